@@ -1,0 +1,28 @@
+"""The one kind of error that a user can act on."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Callable
+
+Warn = Callable[[str], None]
+
+QUOTE_CHARACTERS = 120  # enough to recognise a value and still keep a message on one line
+
+
+class KitError(Exception):
+    """Bad input or a failed step. The command line prints it as one line, with no traceback."""
+
+
+def file_error(path: Path, line: int | None, cause: str) -> KitError:
+    return KitError(f"{path}, line {line}: {cause}" if line else f"{path}: {cause}")
+
+
+def quote(value: object) -> str:
+    """A user's value as it may appear in a message: escaped and short."""
+    text = repr(value)
+    return text if len(text) <= QUOTE_CHARACTERS else text[:QUOTE_CHARACTERS] + "..."
+
+
+def ignore(warning: str) -> None:
+    """A `Warn` for callers that do not show warnings."""

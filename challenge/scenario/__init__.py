@@ -1,0 +1,1 @@
+"""Scenarios: their typed records, and reading and generating their folders."""

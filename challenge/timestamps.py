@@ -1,0 +1,22 @@
+"""Timestamps: text such as 2026-09-08T02:45:00Z at the edges, Unix seconds inside."""
+
+from __future__ import annotations
+
+import re
+from datetime import datetime, timedelta
+from functools import lru_cache
+
+DAY_SECONDS = 86_400
+EPOCH = datetime(1970, 1, 1)
+_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ")
+
+
+@lru_cache(maxsize=4096)  # a week of slot starts and midpoints, which messages repeat
+def format_utc(unix_seconds: float) -> str:
+    return (EPOCH + timedelta(seconds=unix_seconds)).isoformat(timespec="seconds") + "Z"
+
+
+def parse_utc(text: str) -> int:
+    if not _TIMESTAMP.fullmatch(text):
+        raise ValueError("must be a time such as 2026-09-08T02:45:00Z")
+    return int((datetime.fromisoformat(text[:-1]) - EPOCH).total_seconds())
