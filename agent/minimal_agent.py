@@ -1,0 +1,26 @@
+"""The agent's entry script: it wires the protocol to the decision."""
+
+from __future__ import annotations
+
+import gc
+import importlib
+import sys
+
+from anomalies import Detector
+from decision_graph import DecisionGraph
+from protocol import Decide, Json, serve
+
+# A snapshot is thousands of dicts and no cycles. At the default of 700 the collector runs while each is parsed.
+COLLECTOR_THRESHOLD = 100_000
+PIPE_BUFFER_BYTES = 1 << 20  # a snapshot of 1,600 tiles is half of this
+
+
+def start(publication: Json) -> Decide:
+    graph = DecisionGraph(publication, lambda: importlib.import_module("my_strategy").choose_action, Detector)
+    return graph.decide
+
+
+if __name__ == "__main__":
+    gc.set_threshold(COLLECTOR_THRESHOLD)
+    with open(sys.stdin.fileno(), "rb", buffering=PIPE_BUFFER_BYTES, closefd=False) as requests:
+        serve(start, requests, sys.stdout.buffer)

@@ -1,0 +1,66 @@
+"""The command line. Each command is a module with `add_arguments(parser)` and `execute(args)`."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from ..errors import KitError
+from .common import EXIT_INTERRUPTED
+
+COMMANDS = {
+    "run": "play an agent through a scenario, and score it",
+    "score": "score a decisions.csv",
+    "make-scenario": "generate a scenario from a seed",
+    "compare": "tell whether one agent is better than another, and why",
+    "inspect": "audit one run: its points, penalties, nights and tiles",
+    "replay": "make the replay page of a decisions.csv",
+    "hindsight": "plan with the whole weather known, and bound any score",
+    "check": "test an agent in named steps before you submit it",
+    "init": "write an agent folder to edit",
+    "pack": "zip an agent folder for the website",
+    "submit": "upload an agent or a decisions.csv",
+    "fetch": "list or download the website's scenarios",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"error: {message}; see {self.prog} --help\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """`agent-observer COMMAND ...`; returns the exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    script = Path(sys.argv[0]).name
+    parser = _Parser(
+        prog="python3 -m challenge" if script == "__main__.py" else script,
+        usage="%(prog)s COMMAND [--help] ...",
+        epilog="commands:\n" + "\n".join(f"  {name:<15}{summary}" for name, summary in COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="one of the commands below")
+    command = parser.parse_args(words[:1]).command
+    return run_command(command, words[1:], f"{parser.prog} {command}")
+
+
+def run_command(command: str, argv: Sequence[str] | None = None, prog: str | None = None) -> int:
+    module = importlib.import_module(f".{command.replace('-', '_')}", __name__)  # only the one in use: start-up counts
+    parser = _Parser(prog=prog, description=COMMANDS[command])
+    module.add_arguments(parser)
+    args = parser.parse_args(argv)
+    try:
+        return int(module.execute(args))
+    except KitError as error:
+        print(f"error: {error}", file=sys.stderr)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"error: {place}{error.strerror or error}", file=sys.stderr)
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        return EXIT_INTERRUPTED
+    return 1

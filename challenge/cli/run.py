@@ -1,0 +1,87 @@
+"""local_runner.py"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+import sys
+import time
+from pathlib import Path
+
+from ..errors import KitError
+from ..lab.registry import resolve_agent
+from ..paths import AGENT_DIR, SCENARIOS_DIR, find_scenario
+from ..run.local import play_in_subprocess
+from ..run.outputs import LOG_FILE, summarise, write_outputs
+from ..run.play import AGENT_FAILURES, Run
+from ..run.progress import ProgressLine, describe_run
+from ..scenario.load import load_scenario
+from .common import EXIT_INTERRUPTED, print_json, warn
+
+EXIT_AGENT_FAILED = 2
+LOG_TAIL_LINES = 15
+LOG_TAIL_LINE_CHARACTERS = 500
+MAX_SECONDS = 1e9  # thirty years: only to keep infinity out
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--scenario", default=SCENARIOS_DIR / "dev-reference", help="a folder or a bundled name (dev-reference)")
+    add("--agent", default=str(AGENT_DIR), help="a script, a folder, a bare strategy file or a strategy id (agent/)")
+    add("--wallclock", type=float, metavar="SECONDS", help="the time budget (the scenario's)")
+    add("--out", type=Path, default=Path("run_output"), help="the output folder (run_output)")
+    add("--python", default=sys.executable, help="the interpreter that runs the agent (this one)")
+    add("--init-timeout", type=float, default=30.0, metavar="SECONDS", help="for the agent to read initialize (30)")
+    add("--inherit-env", action="store_true", help="give the agent your environment variables")
+    add("--show-agent-stderr", action="store_true", help="send the agent's stderr here, not to agent.log")
+    add("--keep-initial-publication", action="store_true", help="keep initialize in workflow_result.json")
+    add("--no-replay", action="store_true", help="do not write decision_replay.html")
+    add("--quiet", action="store_true", help="show no progress")
+
+
+def execute(args: argparse.Namespace) -> int:
+    started_at = time.monotonic()
+    for flag, seconds in (("--wallclock", args.wallclock), ("--init-timeout", args.init_timeout)):
+        if seconds is not None and not 0 < seconds < MAX_SECONDS:
+            raise KitError(f"{flag} must be a number of seconds above 0")
+    agent = resolve_agent(args.agent)
+    scenario = load_scenario(find_scenario(args.scenario), warn)
+    progress = ProgressLine()
+
+    def show_progress(run: Run) -> None:
+        if progress.is_due():
+            progress.show(describe_run(run))
+
+    run = play_in_subprocess(
+        scenario,
+        agent,
+        args.out,
+        wallclock_seconds=args.wallclock,
+        python=os.path.abspath(found) if (found := shutil.which(args.python)) else args.python,
+        init_timeout_seconds=args.init_timeout,
+        inherit_env=args.inherit_env,
+        show_stderr=args.show_agent_stderr,
+        watchers=() if args.quiet else (show_progress,),
+        warn=warn,
+    )
+    if not args.quiet:
+        progress.finish(describe_run(run))
+    _, report = write_outputs(run, args.out, warn, keep_initial_publication=args.keep_initial_publication)
+    _explain_trouble(run, args.out / LOG_FILE, args.quiet)
+    print_json({**summarise(run, report, args.out), "runner_seconds": round(time.monotonic() - started_at, 3)})
+    if run.interrupted:
+        return EXIT_INTERRUPTED
+    return EXIT_AGENT_FAILED if run.termination_reason in AGENT_FAILURES else 0
+
+
+def _explain_trouble(run: Run, log_path: Path, quiet: bool) -> None:
+    if run.fallbacks:
+        warn(f"the strategy failed {run.fallbacks} times, and rank 1 was taken instead; {log_path} has the first cause")
+    if run.interrupted:
+        warn("interrupted; the decisions committed so far are kept and scored")
+    if run.error:
+        print(f"{run.termination_reason}: {run.error}", file=sys.stderr)
+        if not quiet:
+            for line in log_path.read_text(encoding="utf-8", errors="replace").splitlines()[1:][-LOG_TAIL_LINES:]:
+                print(f"  {LOG_FILE}: {line[:LOG_TAIL_LINE_CHARACTERS]}", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""The experiments lab: registered strategies, suites, and paired comparisons."""

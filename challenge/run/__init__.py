@@ -1,0 +1,1 @@
+"""Playing an agent through a survey: its process, the clock and the output files."""

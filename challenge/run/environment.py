@@ -1,0 +1,57 @@
+"""The environment variables that an agent's process gets."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from ..errors import Warn
+from ..files import MIB, read_text
+from ..rules.snapshots import Publisher
+
+PROTECTED_VARIABLES = ("PATH", "HOME", "TMPDIR", "LD_PRELOAD", "PYTHONPATH", "PYTHONSTARTUP")
+_KEY = re.compile(r"[A-Z][A-Z0-9_]{0,63}")
+
+
+def read_dotenv(path: Path, warn: Warn) -> dict[str, str]:
+    """The settings of a `.env`, if there is one. Warnings never quote a line, since it may hold a key."""
+    settings = {}
+    for number, raw in enumerate(read_text(path, MIB).splitlines() if path.exists() else (), 1):
+        line = raw.strip()
+        if not line or line.startswith("#"):
+            continue
+        key, equals, value = (part.strip() for part in line.partition("="))
+        if not equals or not _KEY.fullmatch(key):
+            warn(f"{path}, line {number}: ignored, as on the platform; write NAME=value, in capitals, with no 'export'")
+        elif key in PROTECTED_VARIABLES:
+            warn(f"{path}, line {number}: ignored, since the platform does not let .env set {key}")
+        else:
+            quoted = len(value) >= 2 and value[0] == value[-1] and value[0] in "'\""
+            settings[key] = value[1:-1] if quoted else value
+    return settings
+
+
+def run_variables(publisher: Publisher, wallclock_seconds: float) -> dict[str, str]:
+    """What the platform tells an agent about its run."""
+    return {
+        "PARTICIPANT_PROTOCOL": publisher.protocol_version,
+        "SAC_SCENARIO": publisher.scenario.scenario_id,
+        "SAC_WALLCLOCK_SECONDS": str(int(wallclock_seconds)),
+        "SAC_LOCAL_RUNNER": "1",
+    }
+
+
+def base_environment(scratch: Path, *, inherit: bool) -> dict[str, str]:
+    # Python cannot start on Windows without SYSTEMROOT.
+    kept = {name: value for name, value in os.environ.items() if inherit or name in ("PATH", "SYSTEMROOT")}
+    return {
+        **kept,
+        "HOME": str(scratch),
+        "TMPDIR": str(scratch),
+        "LANG": "C.UTF-8",
+        "LC_ALL": "C.UTF-8",
+        "PYTHONUNBUFFERED": "1",
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "PYTHONIOENCODING": "utf-8",
+    }

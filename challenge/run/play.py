@@ -1,0 +1,120 @@
+"""The loop of a run: ask the player, commit its decision, and watch the wall clock."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Callable, Protocol
+
+from ..files import Json
+from ..rules import publisher_for, start_survey
+from ..rules.decisions import row_id
+from ..rules.snapshots import Publisher
+from ..rules.survey import Survey
+from ..scenario.records import Scenario
+from .responses import AgentError, decisions_of
+
+AGENT_FAILURES = ("agent_error", "agent_initialization_error")
+
+
+class Player(Protocol):
+    """An agent, in its own process or in ours. Both calls may raise AgentError."""
+
+    def start(self, publisher: Publisher, wallclock_seconds: float) -> None: ...
+
+    def respond(self, sequence: int, timeout_seconds: float) -> Json | None:
+        """The response to the survey's present snapshot; None if the time ran out."""
+
+    def stop(self) -> None: ...
+
+
+@dataclass
+class Run:
+    """A run, in progress or over."""
+
+    survey: Survey
+    wallclock_seconds: float
+    termination_reason: str = ""
+    error: str = ""  # why the agent failed
+    interrupted: bool = False  # by Ctrl-C
+    accounted_seconds: float = 0.0
+    ignored_in_flight_response: bool = False
+    commit_log: list[Json] = field(default_factory=list)
+    sources: Counter[str] = field(default_factory=Counter)  # responses by their optional `decision_source`
+    model: Json | None = None  # the last response's optional `model`: its settings and counts
+
+    @property
+    def fallbacks(self) -> int:
+        return self.sources["fallback"]
+
+
+Watcher = Callable[[Run], None]  # called before the first decision and after each one
+
+
+def play(
+    scenario: Scenario, player: Player, wallclock_seconds: float | None = None, watchers: Sequence[Watcher] = ()
+) -> Run:
+    """Play until the survey or the wall clock ends. An agent's failure or Ctrl-C ends the run and raises nothing."""
+    run = Run(start_survey(scenario), wallclock_seconds or scenario.wallclock_seconds)
+    started = False
+    try:
+        player.start(publisher_for(run.survey), run.wallclock_seconds)
+        started = True
+        run.termination_reason = _decide_all(run, player, watchers)
+    except AgentError as error:
+        run.termination_reason = "agent_error" if started else "agent_initialization_error"
+        run.error = str(error)
+        run.commit_log.append({"sequence": len(run.commit_log) + started, "committed": False, "error": run.error})
+    except KeyboardInterrupt:
+        run.termination_reason, run.interrupted = "trace_complete", True
+    finally:
+        player.stop()
+    return run
+
+
+def _decide_all(run: Run, player: Player, watchers: Sequence[Watcher]) -> str:
+    started_at = time.monotonic()
+
+    def seconds_left() -> float:
+        run.accounted_seconds = min(time.monotonic() - started_at, run.wallclock_seconds)
+        return run.wallclock_seconds - run.accounted_seconds
+
+    while True:
+        for watcher in watchers:
+            watcher(run)
+        if run.survey.finished:
+            return "survey_complete"
+        if not (timeout_seconds := seconds_left()):
+            return "global_wallclock_expired"
+        try:
+            response = player.respond(len(run.commit_log) + 1, timeout_seconds)
+        finally:
+            in_time = seconds_left() > 0
+        if response is None or not in_time:
+            run.ignored_in_flight_response = True
+            return "global_wallclock_expired"
+        _commit(run, response)
+
+
+def _commit(run: Run, response: Json) -> None:
+    sequence = len(run.commit_log) + 1
+    decisions, dropped_reports = decisions_of(response, run.survey)
+    action, *reports = map(run.survey.apply, decisions)
+    entry = {
+        "sequence": sequence,
+        "committed": True,
+        "completed_wallclock_seconds": round(run.accounted_seconds, 6),
+        "decision_id": row_id(sequence),
+        "outcome": action.outcome,
+    }
+    if reports:
+        entry["reports"] = [report.report_result for report in reports]
+    if dropped_reports:
+        entry["dropped_reports"] = dropped_reports
+    run.commit_log.append(entry)
+    if isinstance(source := response.get("decision_source"), str):
+        run.sources[source] += 1
+    if isinstance(response.get("model"), dict):
+        run.model = response["model"]

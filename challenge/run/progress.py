@@ -1,0 +1,48 @@
+"""Progress on stderr: one line rewritten in a terminal, and a line now and then in a log."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+import time
+
+from .play import Run
+
+TERMINAL_INTERVAL_SECONDS = 0.1
+LOG_INTERVAL_SECONDS = 5.0
+
+
+class ProgressLine:
+    def __init__(self) -> None:
+        self._in_terminal = sys.stderr.isatty()
+        self._next_at = 0.0
+        self._width = 0
+
+    def is_due(self) -> bool:
+        return time.monotonic() >= self._next_at
+
+    def show(self, text: str) -> None:
+        self._next_at = time.monotonic() + (TERMINAL_INTERVAL_SECONDS if self._in_terminal else LOG_INTERVAL_SECONDS)
+        if self._in_terminal:
+            text = text[: shutil.get_terminal_size().columns - 1]  # a wrapped line cannot be rewritten
+            sys.stderr.write("\r" + text.ljust(self._width))
+            self._width = len(text)
+        else:
+            sys.stderr.write(text + "\n")
+        sys.stderr.flush()
+
+    def finish(self, text: str) -> None:
+        self.show(text)
+        if self._in_terminal:
+            sys.stderr.write("\n")
+
+
+def describe_run(run: Run) -> str:
+    """Where a run stands. Its score leaves out what is only settled at the end."""
+    survey, scenario = run.survey, run.survey.scenario
+    night = len(scenario.nights) if survey.finished else survey.slot.night_index + 1
+    score = survey.base_science + survey.program_bonus - sum(survey.penalties.values())
+    return (
+        f"night {night}/{len(scenario.nights)}  tiles {len(survey.banked)}/{len(scenario.tiles)}  "
+        f"score so far {score:,.0f}  clock {run.accounted_seconds:.1f}/{run.wallclock_seconds:g} s"
+    )

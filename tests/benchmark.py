@@ -1,0 +1,101 @@
+"""Speed and memory against their targets: python3 -m tests.benchmark [CASE ...]
+
+Each time is a ratio to what `json.dumps` and `json.loads` alone need for the same messages, measured
+in the same run. Use a quiet machine. Memory is read on Linux only.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from challenge.paths import KIT_ROOT, SCENARIOS_DIR
+from challenge.rules import publisher_for, start_survey
+from challenge.rules.decisions import REPORT_ACTIONS, read_decisions
+from challenge.rules.wire import Wire
+from challenge.scenario.config import read_configs
+from challenge.scenario.generate.folder import derive_configs, generate_scenario
+from challenge.scenario.load import load_scenario
+
+CROWDED = {"days": 30, "start_date": "2026-10-05", "tiles_per_region": 200, "coverage_weight": 0.35}
+# name: (base scenario, settings to generate with, highest ratio allowed)
+RUNS = {
+    "season": ("dev-reference", None, 2.0),
+    "crowded": ("dev-reference", CROWDED, 1.5),
+    "finals-season": ("finals-preview", {"days": 180}, 2.0),
+    "finals-crowded": ("finals-preview", CROWDED, 1.5),
+}
+AGENT_MB, RUNNER_MB = 500, 1000
+
+
+def message_lines(folder, trace):
+    scenario = load_scenario(folder)
+    survey = start_survey(scenario)
+    wire = Wire(publisher_for(survey))
+    yield wire.initialize_line()
+    for sequence, decision in enumerate(read_decisions(trace, scenario), 1):
+        if decision.action not in REPORT_ACTIONS.values():
+            yield wire.request_line(sequence)
+        survey.apply(decision)
+
+
+def json_cost(folder, trace):
+    """The seconds that json needs to write and read a run's messages, and their megabytes."""
+    seconds = size = 0
+    for line in message_lines(folder, trace):
+        text = line.decode()
+        started = time.perf_counter()
+        message = json.loads(text)
+        json.dumps(message, ensure_ascii=False, separators=(",", ":"))
+        seconds += time.perf_counter() - started
+        size += len(line)
+        del message
+    return seconds, size / 1e6
+
+
+def peak_mb(pid):
+    status = Path(f"/proc/{pid}/status").read_text()
+    return max((int(line.split()[1]) / 1000 for line in status.splitlines() if line.startswith("VmHWM")), default=0)
+
+
+def timed_run(folder, out):
+    """The seconds of a whole local_runner.py run, and the peak megabytes of the runner and the agent."""
+    command = [sys.executable, "local_runner.py", "--agent", "greedy-v1", "--scenario", folder, "--out", out, "--quiet"]
+    runner_mb = agent_mb = 0
+    started = time.perf_counter()
+    with subprocess.Popen(command, cwd=KIT_ROOT, stdout=subprocess.PIPE) as runner:
+        while runner.poll() is None:
+            try:
+                children = Path(f"/proc/{runner.pid}/task/{runner.pid}/children").read_text().split()
+                runner_mb, agent_mb = max(runner_mb, peak_mb(runner.pid)), max([agent_mb, *map(peak_mb, children)])
+            except OSError:
+                pass
+            time.sleep(0.02)
+        assert json.load(runner.stdout)["termination_reason"] == "survey_complete"
+    return time.perf_counter() - started, runner_mb, agent_mb
+
+
+def whole_run(name, work):
+    base, settings, limit = RUNS[name]
+    folder = SCENARIOS_DIR / base
+    if settings:
+        generate_scenario(derive_configs(read_configs(folder), scenario_id=name, seed=42, **settings), work / name)
+        folder = work / name
+    seconds, runner_mb, agent_mb = timed_run(folder, work / "out")
+    json_seconds, megabytes = json_cost(folder, work / "out" / "decisions.csv")
+    ratio = seconds / json_seconds
+    print(
+        f"{name}: {seconds:.1f} s against {json_seconds:.1f} s of JSON ({megabytes:.0f} MB) = {ratio:.2f}x,"
+        f" target {limit}x; runner {runner_mb:.0f} MB, agent {agent_mb:.0f} MB"
+    )
+    return ratio <= limit and runner_mb < RUNNER_MB and agent_mb < AGENT_MB
+
+
+CASES = dict.fromkeys(RUNS, whole_run)
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        missed = [name for name in sys.argv[1:] or CASES if not CASES[name](name, Path(temporary))]
+    sys.exit(f"missed: {', '.join(missed)}" if missed else 0)

@@ -1,0 +1,46 @@
+"""What the tests share: scratch folders, generated scenarios, and running the kit as a user does."""
+
+import atexit
+import functools
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from challenge.paths import KIT_ROOT, SCENARIOS_DIR
+from challenge.scenario.config import read_configs
+from challenge.scenario.generate.folder import derive_configs, generate_scenario
+from challenge.scenario.load import load_scenario
+
+# .ci/run sets this: slow tests then run, and a missing browser or build tool fails instead of skipping.
+FULL = os.environ.get("AGENT_OBSERVER_FULL_TESTS") == "1"
+
+_ROOT = Path(tempfile.mkdtemp(prefix="agent-observer-tests-"))
+atexit.register(shutil.rmtree, _ROOT, ignore_errors=True)
+
+
+def scratch():
+    """A new empty folder, removed when the tests end."""
+    return Path(tempfile.mkdtemp(dir=_ROOT))
+
+
+@functools.cache
+def bundled(name):
+    return load_scenario(SCENARIOS_DIR / name)
+
+
+@functools.cache
+def generated(seed=1, days=2, base="demo-week", **settings):
+    """A loaded scenario, shared between tests: copy its folder before you change a file."""
+    folder = scratch() / "scenario"
+    configs = read_configs(SCENARIOS_DIR / base)
+    generate_scenario(derive_configs(configs, scenario_id=f"test-{seed}", seed=seed, days=days, **settings), folder)
+    return load_scenario(folder)
+
+
+def kit(*words, **options):
+    """Run `python3 -m challenge WORDS` in a real process."""
+    command = [sys.executable, "-m", "challenge", *map(str, words)]
+    return subprocess.run(command, **{"cwd": KIT_ROOT, "capture_output": True, "encoding": "utf-8", **options})
