@@ -5,8 +5,9 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 from .errors import file_error
 
@@ -14,16 +15,18 @@ Json = dict[str, Any]
 
 MIB = 1 << 20
 MAX_FILE_BYTES = 256 * MIB  # the platform's own limit for a file; 1,600 tiles need 20 MiB
+_CONTAINERS = (dict, list, tuple)
+_SCALARS = frozenset((str, int, float, bool))
 
 
-def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES) -> str:
+def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES, errors: str = "strict") -> str:
     """A UTF-8 file's text, without a byte order mark."""
     if not path.is_file():
         raise file_error(path, None, "no such file; check the path")
     if path.stat().st_size > max_bytes:
         raise file_error(path, None, f"larger than the limit of {max_bytes // MIB} MiB")
     try:
-        text = path.read_bytes().decode("utf-8-sig")
+        text = path.read_bytes().decode("utf-8-sig", errors)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise file_error(path, line, "not UTF-8 text; save it with the UTF-8 encoding") from None
@@ -58,9 +61,39 @@ def write_text(path: Path, text: str) -> None:
         partial.unlink(missing_ok=True)
 
 
+class Formatted:
+    """A large value that `format_json` meets more than once, and so formats once."""
+
+    def __init__(self, content: object) -> None:
+        self.text = format_json(content)
+
+
 def format_json(content: object) -> str:
-    """JSON as the competition prints and stores it."""
-    return json.dumps(content, indent=2, sort_keys=True) + "\n"
+    """JSON as the competition prints and stores it: the text of `json.dumps(content, indent=2, sort_keys=True)`."""
+    return _indented(content, "\n") + "\n"
+
+
+def _indented(value: Any, margin: str) -> str:
+    """Before Python 3.13 `indent` turns json's fast encoder off. Here it still writes each innermost container."""
+    inner = margin + "  "
+    if isinstance(value, Formatted):
+        return value.text[:-1].replace("\n", margin)
+    if not (value and isinstance(value, _CONTAINERS)):
+        return _flat_encoder(inner)(value)
+    if _SCALARS.issuperset(map(type, filter(None, value.values() if isinstance(value, dict) else value))):
+        body = _flat_encoder(inner)(value)[1:-1]
+    elif not isinstance(value, dict):
+        body = f",{inner}".join([_indented(each, inner) for each in value])
+    elif all(isinstance(key, str) for key in value):
+        body = f",{inner}".join([f"{json.dumps(key)}: {_indented(value[key], inner)}" for key in sorted(value)])
+    else:
+        return json.dumps(value, indent=2, sort_keys=True).replace("\n", margin)
+    return f"{{{inner}{body}{margin}}}" if isinstance(value, dict) else f"[{inner}{body}{margin}]"
+
+
+@cache
+def _flat_encoder(margin: str) -> Callable[[Any], str]:
+    return json.JSONEncoder(sort_keys=True, separators=("," + margin, ": "), check_circular=False).encode
 
 
 def write_json(path: Path, content: object) -> None:

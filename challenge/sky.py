@@ -75,10 +75,10 @@ def _days_since_j2000(when: float) -> float:
 def _from_ecliptic(longitude: float, latitude: float, days: float) -> Position:
     """Both angles are radians."""
     obliquity = radians(23.439 - 0.0000004 * days)
-    x = cos(longitude) * cos(latitude)
-    y = sin(longitude) * cos(latitude) * cos(obliquity) - sin(latitude) * sin(obliquity)
-    z = sin(longitude) * cos(latitude) * sin(obliquity) + sin(latitude) * cos(obliquity)
-    return position(degrees(atan2(y, x)) % 360, degrees(asin(z)))
+    sin_tilt, cos_tilt, cos_latitude = sin(obliquity), cos(obliquity), cos(latitude)
+    x, y, z = cos(longitude) * cos_latitude, sin(longitude) * cos_latitude, sin(latitude)
+    ra_deg = degrees(atan2(y * cos_tilt - z * sin_tilt, x)) % 360
+    return position(ra_deg, degrees(asin(y * sin_tilt + z * cos_tilt)))
 
 
 def sun_position(when: float) -> Position:
@@ -114,15 +114,16 @@ class Sky:
         return (280.46061837 + 360.98564736629 * _days_since_j2000(when) + self.longitude_deg) % 360
 
     def altitude_deg(self, target: Position, when: float) -> float:
-        return self.altitudes_deg(target, (self.sidereal_deg(when),))[0]
+        hour_angle = radians((self.sidereal_deg(when) - target.ra_deg + 180) % 360 - 180)
+        return degrees(asin(_clamp(self._sin_lat * target.sin_dec + self._cos_lat * target.cos_dec * cos(hour_angle))))
 
     def altitudes_deg(self, target: Position, sidereal_angles_deg: Iterable[float]) -> list[float]:
         """One target's altitude at many sidereal angles."""
         ra_deg, level, swing = target.ra_deg, self._sin_lat * target.sin_dec, self._cos_lat * target.cos_dec
-        return [
-            degrees(asin(_clamp(level + swing * cos(radians((sidereal_deg - ra_deg + 180) % 360 - 180)))))
-            for sidereal_deg in sidereal_angles_deg
+        sines = [
+            level + swing * cos(radians((angle - ra_deg + 180.0) % 360.0 - 180.0)) for angle in sidereal_angles_deg
         ]
+        return list(map(degrees, map(asin, sines if abs(level) + swing < 1.0 else map(_clamp, sines))))
 
     def _moon(self, when: float) -> Moon:
         moon = moon_position(when)
@@ -147,7 +148,7 @@ class Sky:
         sin_lat, cos_lat, moon_penalty = self._sin_lat, self._cos_lat, moon.penalty
         decay_scale_deg = self.lunar_model.angular_decay_scale_deg
         for ra_deg, _, sin_dec, cos_dec in targets:
-            hour_angle_deg = (sidereal_deg - ra_deg + 180) % 360 - 180
+            hour_angle_deg = (sidereal_deg - ra_deg + 180.0) % 360.0 - 180.0
             hour_angle = radians(hour_angle_deg)
             altitude = asin(_clamp(sin_lat * sin_dec + cos_lat * cos_dec * cos(hour_angle)))
             altitude_deg, cos_alt = degrees(altitude), cos(altitude)
@@ -158,7 +159,7 @@ class Sky:
             lunar = max(0.0, 1 - moon_penalty * exp(-moon_deg / decay_scale_deg)) if moon_penalty else 1.0
             yield (
                 altitude_deg,
-                degrees(atan2(east, north)) % 360,
+                degrees(atan2(east, north)) % 360.0,
                 hour_angle_deg,
                 airmass(altitude_deg),
                 moon_deg,

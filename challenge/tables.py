@@ -8,9 +8,9 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any, Callable, TextIO
 
-from .errors import file_error, quote
+from .errors import Warn, file_error, ignore, quote
 from .files import read_text
 
 # A cell parser raises ValueError with the rest of a sentence: "must be ...".
@@ -18,44 +18,80 @@ Columns = Mapping[str, Callable[[str], Any]]
 
 _IDENTIFIER = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 MAX_MAGNITUDE = 1e15  # far above any amount or seed, and no product of a few of them overflows
+MAX_LINE_CHARACTERS = 100_000  # a real row has 300
 
 
-def read_rows(path: Path, header: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
-    """Each data row's line number and trimmed cells. Blank rows are skipped."""
-    reader = csv.reader(io.StringIO(read_text(path), newline=""), strict=True, skipinitialspace=True)
-    seen_header = False
-    try:
-        for raw in reader:
-            cells = list(map(str.strip, raw))
-            if not any(cells):
-                continue
-            if not seen_header:
-                if cells != list(header):
-                    raise file_error(path, reader.line_num, _header_problem(cells, header))
-                seen_header = True
-            elif len(cells) != len(header):
-                cause = f"has {len(cells)} cells, not {len(header)}; put quotes round a cell that holds a comma"
-                raise file_error(path, reader.line_num, cause)
-            else:
-                yield reader.line_num, cells
-    except csv.Error as error:
-        raise file_error(path, reader.line_num, f"not valid CSV ({error}); check its quotes") from None
-    if not seen_header:
-        raise file_error(path, 1, f"is empty; it must start with the header {','.join(header)}")
+def read_rows(path: Path, header: Sequence[str], warn: Warn = ignore) -> Iterator[tuple[int, list[str]]]:
+    """Each data row's line number and trimmed cells. Blank rows are skipped.
+
+    `warn` hears of the first leniency that the platform's own reader lacks.
+    """
+    read_text(path)  # for its errors; the rows are then streamed, which takes a fifth of the memory
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        reader = csv.reader(_short_lines(path, file), strict=True, skipinitialspace=True)
+        seen_header, leniency = False, ""
+        try:
+            for raw in reader:
+                cells = list(map(str.strip, raw))
+                if not any(cells):
+                    if raw and not leniency:
+                        leniency = f"line {reader.line_num}: the row has only empty cells; delete it"
+                elif not seen_header:
+                    if cells != list(header):
+                        raise file_error(path, reader.line_num, _header_problem(cells, header))
+                    seen_header = True
+                elif len(cells) != len(header):
+                    raise file_error(path, reader.line_num, _length_problem(len(cells), len(header)))
+                else:
+                    yield reader.line_num, cells
+        except csv.Error as error:
+            raise file_error(path, reader.line_num, f"not valid CSV ({error}); check its quotes") from None
+        if not seen_header:
+            raise file_error(path, 1, f"is empty; it must start with the header {','.join(header)}")
+        file.seek(0)
+        if next(csv.reader([file.readline()])) != list(header):
+            leniency = "line 1: the header must be the first line, with no spaces"
+    if leniency:
+        warn(f"{path}, {leniency}. It is read here, but the platform would reject the file")
+
+
+def _short_lines(path: Path, file: TextIO) -> Iterator[str]:
+    for line_number, line in enumerate(file, 1):
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise file_error(path, line_number, f"longer than the limit of {MAX_LINE_CHARACTERS:,} characters")
+        yield line
 
 
 def _header_problem(cells: list[str], header: Sequence[str]) -> str:
-    found = ",".join(cells)
+    found, expected = ",".join(cells), ",".join(header)
     for separator, name in ((";", "semicolons"), ("\t", "tabs"), ("|", "bars")):
         if found.count(separator) >= len(header) - 1:
             return f"cells are separated by {name}; save it as comma-separated CSV"
-    return f"the first row must be exactly the header {','.join(header)}, not {quote(found)}"
+    if found.lower() == expected:
+        return f"the header must be in small letters: {expected}"
+    if sorted(cells) == sorted(header):
+        return f"the columns must be in this order: {expected}"
+    if not set(header) & set(cells):
+        return f"{quote(found)} is not the header; the first row, with no title above it, must be {expected}"
+    missing = [name for name in header if name not in cells]
+    difference = f"lacks {missing[0]}" if missing else f"has {len(cells)} columns, not {len(header)}"
+    return f"the header {difference}; it must be exactly {expected}"
+
+
+def _length_problem(found: int, expected: int) -> str:
+    advice = "put quotes round a cell that holds a comma" if found > expected else "an empty cell still needs its comma"
+    return f"has {found} cells, not {expected}; {advice}"
 
 
 def read_records(path: Path, columns: Columns) -> Iterator[tuple[int, list[Any]]]:
     """Each data row's line number and parsed cells."""
+    parsers = list(columns.values())
     for line, cells in read_rows(path, list(columns)):
-        yield line, [parse_cell(path, line, name, parse, cell) for (name, parse), cell in zip(columns.items(), cells)]
+        try:
+            record = [parse(cell) for parse, cell in zip(parsers, cells)]
+        except ValueError:  # once more, slowly, to name the cell
+            record = [parse_cell(path, line, name, columns[name], cell) for name, cell in zip(columns, cells)]
+        yield line, record
 
 
 def parse_cell(path: Path, line: int, column: str, parse: Callable[[str], Any], cell: str) -> Any:
@@ -98,9 +134,9 @@ def count(cell: str) -> int:
 
 
 def positive_count(cell: str) -> int:
-    if count(cell) == 0:
+    if not (value := count(cell)):
         raise ValueError("must be above 0")
-    return count(cell)
+    return value
 
 
 def one_of(*choices: str) -> Callable[[str], str]:
@@ -113,4 +149,6 @@ def one_of(*choices: str) -> Callable[[str], str]:
 
 
 def boolean(cell: str) -> bool:
-    return one_of("true", "false")(cell.lower()) == "true"  # spreadsheets write TRUE
+    if cell.lower() not in ("true", "false"):  # spreadsheets write TRUE
+        raise ValueError("must be true or false")
+    return cell.lower() == "true"

@@ -16,6 +16,7 @@ def format_utc(unix_seconds: float) -> str:
     return (EPOCH + timedelta(seconds=unix_seconds)).isoformat(timespec="seconds") + "Z"
 
 
+@lru_cache(maxsize=1 << 14)  # slots.csv and weather.csv hold the same times
 def parse_utc(text: str) -> int:
     if not _TIMESTAMP.fullmatch(text):
         raise ValueError("must be a time such as 2026-09-08T02:45:00Z")

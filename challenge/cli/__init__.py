@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import importlib
 import sys
 from collections.abc import Sequence
@@ -11,6 +12,9 @@ from typing import NoReturn
 
 from ..errors import KitError
 from .common import EXIT_INTERRUPTED
+
+# Commands make millions of objects and hardly a cycle. At the default of 700 the collector keeps searching them.
+COLLECTOR_THRESHOLD = 100_000
 
 COMMANDS = {
     "run": "play an agent through a scenario, and score it",
@@ -49,12 +53,12 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def run_command(command: str, argv: Sequence[str] | None = None, prog: str | None = None) -> int:
-    module = importlib.import_module(f".{command.replace('-', '_')}", __name__)  # only the one in use: start-up counts
-    parser = _Parser(prog=prog, description=COMMANDS[command])
-    module.add_arguments(parser)
-    args = parser.parse_args(argv)
+    gc.set_threshold(COLLECTOR_THRESHOLD)
     try:
-        return int(module.execute(args))
+        module = importlib.import_module(f".{command.replace('-', '_')}", __name__)  # only this one: start-up counts
+        parser = _Parser(prog=prog, description=COMMANDS[command])
+        module.add_arguments(parser)
+        return int(module.execute(parser.parse_args(argv)))
     except KitError as error:
         print(f"error: {error}", file=sys.stderr)
     except OSError as error:

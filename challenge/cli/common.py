@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import suppress
 
 from ..files import format_json
 
@@ -10,7 +11,8 @@ EXIT_INTERRUPTED = 130  # the shells' status for Ctrl-C
 
 
 def warn(message: str) -> None:
-    print(f"warning: {message}", file=sys.stderr)
+    with suppress(OSError):  # a closed terminal or pipe must not cost the results
+        print(f"warning: {message}", file=sys.stderr)
 
 
 def print_json(content: object) -> None:

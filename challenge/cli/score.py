@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     scenario = load_scenario(find_scenario(args.scenario), warn)
-    _, report = score_file(scenario, args.decisions, args.termination_reason, as_played=args.as_played)
+    _, report = score_file(scenario, args.decisions, args.termination_reason, as_played=args.as_played, warn=warn)
     out = (args.out or args.decisions.with_name(REPORT_FILE)).resolve()
     if out == args.decisions.resolve():
         raise KitError(f"the report would replace {args.decisions}; choose another --out")

@@ -43,7 +43,8 @@ class Conditions:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self.events_by_slot: list[list[Event]] = [[] for _ in scenario.slots]  # each in file order
-        starts, ends = [slot.start_utc for slot in scenario.slots], [slot.end_utc for slot in scenario.slots]
+        self.slot_starts_utc = starts = [slot.start_utc for slot in scenario.slots]
+        ends = [slot.end_utc for slot in scenario.slots]
         for event in scenario.events:
             for index in range(bisect_right(ends, event.start_utc), bisect_left(starts, event.end_utc)):
                 self.events_by_slot[index].append(event)
@@ -72,6 +73,8 @@ class Conditions:
     def weather_under(self, events: Sequence[Event], slot_index: int) -> Weather | None:
         """The slot's weather where these events apply; None when it is not observable."""
         site = self.scenario.site_weather[slot_index]
+        if not events:
+            return site
         local = [event for event in events if event.scope_type != "ALL"]  # weather.csv already has the others
         if site is None or any(event.force_close for event in local):
             return None

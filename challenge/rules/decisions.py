@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import file_error, quote
+from ..errors import Warn, file_error, ignore, quote
 from ..files import write_text
+from ..scenario import limits
 from ..scenario.config_shapes import PROGRAMS
 from ..scenario.records import Scenario
 from ..tables import format_table, read_rows
@@ -74,14 +75,16 @@ def _malformation(decision: Decision, actions: list[str]) -> str | None:
     return None if decision.tile_id else f"a {decision.action} row needs a tile_id"
 
 
-def read_decisions(path: Path, scenario: Scenario, *, as_played: bool = False) -> list[Decision]:
+def read_decisions(path: Path, scenario: Scenario, *, as_played: bool = False, warn: Warn = ignore) -> list[Decision]:
     """Read a trace, refusing what the platform refuses. `as_played` lets a live run's bad observes through."""
     actions = ["observe", "wait", *(REPORT_ACTIONS.values() if scenario.rules.finals else ())]
     first_lines: dict[str, int] = {}
-    decisions = []
-    for line, cells in read_rows(path, Decision._fields):
+    decisions: list[Decision] = []
+    for line, cells in read_rows(path, Decision._fields, warn):
         decision = Decision(*cells)
         problem = _malformation(decision, actions)
+        if len(decisions) == limits.MAX_DECISIONS:
+            problem = f"more rows than the limit of {limits.MAX_DECISIONS:,}"
         if not problem and first_lines.setdefault(decision.decision_id, line) != line:
             problem = f"decision_id {quote(decision.decision_id)} is also on line {first_lines[decision.decision_id]}"
         if not problem and not as_played and (objection := platform_objection(decision)):

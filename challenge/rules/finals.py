@@ -31,11 +31,13 @@ class Repair(NamedTuple):
 class FinalsConditions(Conditions):
     def __init__(self, scenario: Scenario, rules: FinalsRules) -> None:
         super().__init__(scenario)
-        self._rules = rules
+        self._tag_factors = {
+            tile_id: prod(each for tag, each in rules.tag_factors.items() if (tile_id, tag) in scenario.anomaly_tags)
+            for tile_id, _ in scenario.anomaly_tags
+        }
 
     def tag_factor(self, tile: Tile) -> float:
-        tags = self.scenario.anomaly_tags
-        return prod(factor for tag, factor in self._rules.tag_factors.items() if (tile.tile_id, tag) in tags)
+        return self._tag_factors.get(tile.tile_id, 1.0)
 
     def end_fault(self, fault: Event, end_utc: int) -> None:
         """The slot that holds `end_utc` stays wholly degraded."""
@@ -44,7 +46,7 @@ class FinalsConditions(Conditions):
                 events.remove(fault)
 
     def _band_weather(self, weather: Weather) -> Weather:
-        return weather._replace(instrument_efficiency=1.0)
+        return Weather(weather.seeing_arcsec, weather.transparency, weather.sky_quality, 1.0)
 
 
 class FinalsSurvey(Survey):
@@ -59,6 +61,7 @@ class FinalsSurvey(Survey):
         self.misreports: list[tuple[str, int]] = []  # (row id, time)
         self.tag_reports: dict[tuple[str, str], str] = {}  # row id by (tile id, tag)
         self._misreport_streak = 0
+        self._last_improvable: str | None = None
 
     def apply(self, decision: Decision) -> Action:
         action = super().apply(decision)
@@ -69,7 +72,12 @@ class FinalsSurvey(Survey):
     def wait_is_avoidable(self) -> bool:
         if self.scenario.site_weather[self.slot_index] is None:
             return False
-        return super().wait_is_avoidable() or any(map(self._repeat_would_improve, self.banked))
+        if super().wait_is_avoidable():
+            return True
+        last = self._last_improvable  # it usually still is, which spares the search
+        if not (last and self._repeat_would_improve(last)):
+            self._last_improvable = next(filter(self._repeat_would_improve, self.banked), None)
+        return self._last_improvable is not None
 
     def extra_rewards(self) -> dict[str, float]:
         correct = sum(pair in self.scenario.anomaly_tags for pair in self.tag_reports)
@@ -172,8 +180,8 @@ class FinalsPublisher(Publisher):
         super().__init__(survey)
         self._answered_utc: list[int] = []  # when each misreport, oldest first, got its answer
 
-    def snapshot_without_candidates(self, sequence: int) -> Json:
-        snapshot = super().snapshot_without_candidates(sequence)
+    def moment(self, sequence: int) -> Json:
+        snapshot = super().moment(sequence)
         last = self.survey.last_exposure
         snapshot["tile_last_finished"] = last and {
             "tile_id": last.decision.tile_id,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from math import fsum
@@ -30,9 +31,8 @@ def evenness(counts: Sequence[int]) -> float:
 def feasible_tile_count(conditions: Conditions, request: Request) -> int:
     """How many of a request's tiles could have been completed in time, from the start of some slot."""
     slots, tiles = conditions.scenario.slots, conditions.scenario.tiles
-    starts = [
-        (i, s.start_utc) for i, s in enumerate(slots) if request.available_utc <= s.start_utc < request.deadline_utc
-    ]
+    first, stop = (bisect_left(conditions.slot_starts_utc, t) for t in (request.available_utc, request.deadline_utc))
+    starts = [(index, slots[index].start_utc) for index in range(first, stop)]
     return sum(
         any(
             start_utc + tile.exptime_seconds <= request.deadline_utc
@@ -123,17 +123,22 @@ def score_report(survey: Survey, termination_reason: str) -> Json:
 
 
 def _action_entry(survey: Survey, action: Action) -> Json:
-    entry = action.decision._asdict()
-    del entry["reason"]
-    entry.update(
-        start_utc="" if action.start_utc is None else format_utc(action.start_utc),
-        elapsed_seconds=action.elapsed_seconds,
-        outcome=action.outcome,
-        base_science_score=round(action.base_science, 6),
-        program_bonus_score=round(action.program_bonus, 6),
-        penalty=round(action.penalty, 6),
-        segments=[_segment_entry(survey, segment, action.decision.program) for segment in action.segments],
-    )
+    decision = action.decision
+    entry: Json = {
+        "decision_id": decision.decision_id,
+        "slot_id": decision.slot_id,
+        "action": decision.action,
+        "tile_id": decision.tile_id,
+        "program": decision.program,
+        "request_id": decision.request_id,
+        "start_utc": "" if action.start_utc is None else format_utc(action.start_utc),
+        "elapsed_seconds": action.elapsed_seconds,
+        "outcome": action.outcome,
+        "base_science_score": round(action.base_science, 6),
+        "program_bonus_score": round(action.program_bonus, 6),
+        "penalty": round(action.penalty, 6),
+        "segments": [_segment_entry(survey, segment, decision.program) for segment in action.segments],
+    }
     if action.report_result:
         entry["report_result"] = action.report_result
     return entry

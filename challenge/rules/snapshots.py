@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import Callable, TypeVar
 
@@ -16,6 +17,7 @@ from .settlement import scoring_contract
 from .survey import Survey
 
 Rendered = TypeVar("Rendered")
+_NightInWork = tuple[list[Window], Iterator[Iterator[Window]]]  # the windows so far, and each remaining tile's
 
 
 class Publisher:
@@ -30,7 +32,10 @@ class Publisher:
         self.survey = survey
         self.scenario = survey.scenario
         self.tile_values = {key: round(tile.science_value, 6) for key, tile in self.scenario.tiles.items()}
-        self._windows: dict[int, list[Window]] = {}  # by night index, from tonight on
+        self._nights: dict[int, _NightInWork] = {}  # by night index, from tonight on
+        self._next_night = 0  # the first whose windows may be unfinished
+        requests = self.scenario.requests.values()
+        self._request_changes_utc = sorted(when for each in requests for when in (each.issued_utc, each.deadline_utc))
 
     def initial_publication(self) -> Json:
         """The payload of `initialize`, without its `target_catalog`."""
@@ -115,15 +120,40 @@ class Publisher:
             yield window, geometry, renderings[key]
 
     def night_windows(self, night_index: int) -> list[Window]:
-        if night_index not in self._windows:
+        windows, unfinished = self._night_in_work(night_index)
+        for found in unfinished:
+            windows.extend(found)
+        return windows
+
+    def prepare_windows(self) -> bool:
+        """Work out one more tile's windows for a coming snapshot. False when there is nothing left to prepare."""
+        workflow, tonight = self.scenario.configs.workflow, self.survey.slot.night_index
+        next_weekly_night = tonight - tonight % workflow["weekly_horizon_days"] + workflow["weekly_horizon_days"]
+        self._next_night = max(self._next_night, tonight)
+        if self._next_night >= min(next_weekly_night + workflow["tile_window_horizon_days"], len(self.scenario.nights)):
+            return False
+        windows, unfinished = self._night_in_work(self._next_night)
+        found = next(unfinished, None)
+        if found is None:
+            self._next_night += 1
+        else:
+            windows.extend(found)
+        return True
+
+    def _night_in_work(self, night_index: int) -> _NightInWork:
+        if night_index not in self._nights:
             scenario, tonight = self.scenario, self.survey.slot.night_index
             minimum_deg = scenario.rules.minimum_altitude_deg
             night = NightSky(scenario.sky, scenario.nights[night_index], scenario.slots, minimum_deg)
-            self._windows = {index: windows for index, windows in self._windows.items() if index >= tonight}
-            self._windows[night_index] = night.windows(scenario.tiles.values())
-        return self._windows[night_index]
+            self._nights = {index: each for index, each in self._nights.items() if index >= tonight}
+            self._nights[night_index] = [], map(night.tile_windows, scenario.tiles.values())
+        return self._nights[night_index]
 
     def snapshot_without_candidates(self, sequence: int) -> Json:
+        return {**self.moment(sequence), **self.standing()}
+
+    def moment(self, sequence: int) -> Json:
+        """The part of a snapshot that tells the time and the weather."""
         survey, slot = self.survey, self.survey.slot
         night = self.scenario.nights[slot.night_index]
         starts_night = survey.now_utc == night.start_utc
@@ -142,14 +172,23 @@ class Publisher:
                 "slot_offset_seconds": survey.now_utc - slot.start_utc,
             },
             "current_site_weather": {**site_weather, "tile_id": None},
-            "active_requests": [self._request_progress(request) for request in self._active_requests()],
             "night_start": self._night_start() if starts_night else None,
             "weekly": self._weekly() if starts_week else None,
+        }
+
+    def standing(self) -> Json:
+        """The part of a snapshot that changes only when `standing_key` does."""
+        return {
+            "active_requests": [self._request_progress(request) for request in self._active_requests()],
             "progress": {
-                "completed_tile_ids": sorted(survey.banked),
-                "flexible_completed_by_region": dict(sorted(survey.flexible_completed.items())),
+                "completed_tile_ids": sorted(self.survey.banked),
+                "flexible_completed_by_region": dict(sorted(self.survey.flexible_completed.items())),
             },
         }
+
+    def standing_key(self) -> tuple[int, int, int]:
+        survey = self.survey
+        return len(survey.banked), survey.visit_count, bisect_right(self._request_changes_utc, survey.now_utc)
 
     def _shown_event_ids(self, events: Sequence[Event]) -> list[str]:
         return [event.event_id for event in events]

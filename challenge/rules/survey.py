@@ -42,6 +42,7 @@ class Survey:
         self.program_bonus = 0.0
         self.flexible_completed: Counter[str] = Counter()  # by region
         self.visits: Counter[tuple[str, str]] = Counter()  # by (request id, tile id)
+        self.visit_count = 0
         self.penalties: defaultdict[str, float] = defaultdict(float)  # those charged while playing
         self.wait_seconds: Counter[str] = Counter()
         self.actions: list[Action] = []
@@ -180,6 +181,7 @@ class Survey:
         action.base_science, action.program_bonus = self._bank(tile, base, bonus)
         if action.decision.request_id:
             self.visits[action.decision.request_id, tile.tile_id] += 1
+            self.visit_count += 1
         if self.pending.pop(tile.tile_id, None) and not tile.required:
             self.flexible_completed[tile.region_id] += 1
         return "completed"

@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from itertools import islice
+from typing import Callable
 
 from ..files import Json
 from ..scenario import columns
@@ -40,6 +41,8 @@ class Wire:
         self._publisher = publisher
         self._prepared_for: object = None
         self._prepared: list[tuple[str, str]] = []
+        self._standing_key: object = None
+        self._standing = ""
         self._tile_text = {
             tile.tile_id: _members(
                 {
@@ -65,28 +68,33 @@ class Wire:
         return b"".join((_utf8(head), b',"target_catalog":[', b",".join(chunks), b"]}}\n"))
 
     def request_line(self, sequence: int) -> bytes:
-        survey = self._publisher.survey
+        publisher, survey = self._publisher, self._publisher.survey
         candidates = ",".join(
             [
                 text + ("true}" if tile_id in survey.banked else "false}")
                 for tile_id, text in self._candidate_texts(survey.slot_index, survey.now_utc)
             ]
         )
-        rest = _members(self._publisher.snapshot_without_candidates(sequence))
+        if (key := publisher.standing_key()) != self._standing_key:
+            self._standing_key, self._standing = key, _members(publisher.standing())
         return _utf8(
-            f'{self._envelope("decision_request")},"decision_sequence":{sequence},'
-            f'"payload":{{"candidate_tiles":[{candidates}],{rest}}}}}\n'
+            f'{self._envelope("decision_request")},"decision_sequence":{sequence},"payload":'
+            f'{{"candidate_tiles":[{candidates}],{_members(publisher.moment(sequence))},{self._standing}}}}}\n'
         )
 
-    def work_ahead(self) -> None:
-        """While the agent thinks, prepare the candidates that follow if it spends as long as it last did."""
+    def work_ahead(self, is_answered: Callable[[], bool]) -> None:
+        """Use the time in which the agent thinks.
+
+        First come the candidates that follow if it spends as long as it last did, then the windows of coming nights.
+        """
         survey, slots = self._publisher.survey, self._publisher.scenario.slots
         last = survey.actions[-1] if survey.actions else None
         when_utc = survey.now_utc + last.elapsed_seconds if last and last.segments else survey.slot.end_utc
-        for index in range(survey.slot_index, len(slots)):
-            if when_utc < slots[index].end_utc:
-                self._candidate_texts(index, max(when_utc, slots[index].start_utc))
-                return
+        index = next((i for i in range(survey.slot_index, len(slots)) if when_utc < slots[i].end_utc), None)
+        if index is not None:
+            self._candidate_texts(index, max(when_utc, slots[index].start_utc))
+        while not is_answered() and self._publisher.prepare_windows():
+            pass
 
     def _candidate_texts(self, slot_index: int, when_utc: int) -> list[tuple[str, str]]:
         """Each candidate's id, and its text up to the value of `already_completed`."""
@@ -97,12 +105,12 @@ class Wire:
             self._prepared_for = key
             self._prepared = [
                 (
-                    tile.tile_id,
-                    f'{{{tile_text[tile.tile_id]},"window_start_utc":"{window["window_start_utc"]}",'
+                    tile_id := tile.tile_id,
+                    f'{{{tile_text[tile_id]},"window_start_utc":"{window["window_start_utc"]}",'
                     f'"window_end_utc":"{window["window_end_utc"]}","geometry":{{"altitude_deg":{altitude!r},'
                     f'"azimuth_deg":{azimuth!r},"hour_angle_deg":{hour_angle!r},"airmass":{airmass!r},'
-                    f'"moon_separation_deg":{moon!r},"lunar_quality_factor":{lunar!r},"tile_id":"{tile.tile_id}",'
-                    f'"timestamp_utc":"{now}"}},"effective_weather":{{{weather},"tile_id":"{tile.tile_id}"}},'
+                    f'"moon_separation_deg":{moon!r},"lunar_quality_factor":{lunar!r},"tile_id":"{tile_id}",'
+                    f'"timestamp_utc":"{now}"}},"effective_weather":{{{weather},"tile_id":"{tile_id}"}},'
                     '"already_completed":',
                 )
                 for (tile, _, _, window), (altitude, azimuth, hour_angle, airmass, moon, lunar), weather in listed

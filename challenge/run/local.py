@@ -42,4 +42,4 @@ def play_in_subprocess(
         show_stderr=show_stderr,
     )
     clear_outputs(out)
-    return play(scenario, ProcessPlayer(settings), wallclock_seconds, watchers)
+    return play(scenario, ProcessPlayer(settings), wallclock_seconds, watchers, survive_termination=True)

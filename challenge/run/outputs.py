@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections import Counter
 from pathlib import Path
 
-from ..errors import Warn
-from ..files import Json, sha256_of, write_json
+from ..errors import Warn, ignore
+from ..files import Formatted, Json, sha256_of, write_json
 from ..rules import play_decisions, publisher_for
 from ..rules.decisions import platform_objection, read_decisions, write_decisions
+from ..rules.mismatch import wrong_scenario_warning
 from ..rules.settlement import score_report
 from ..rules.survey import Survey
 from ..rules.wire import target_catalog
 from ..scenario.config import config_path
 from ..scenario.records import Scenario
+from .interrupts import Interrupts
 from .play import Run
 
 DECISIONS_FILE = "decisions.csv"
@@ -32,43 +34,62 @@ def clear_outputs(out: Path) -> None:
 
 
 def score_file(
-    scenario: Scenario, path: Path, termination_reason: str, *, as_played: bool = False
+    scenario: Scenario, path: Path, termination_reason: str, *, as_played: bool = False, warn: Warn = ignore
 ) -> tuple[Survey, Json]:
-    """Play a decisions.csv from the start: the survey that results, and its score_report.json."""
-    survey = play_decisions(scenario, read_decisions(path, scenario, as_played=as_played))
-    digests = {"decisions": sha256_of(path), "score_config": sha256_of(config_path(scenario.folder, "score"))}
-    return survey, {**score_report(survey, termination_reason), "input_sha256": digests}
+    """Play a decisions.csv from the start: the survey that results, and its score_report.json.
+
+    `warn` hears if the platform would reject the file, or if it seems to come from another scenario.
+    """
+    survey = play_decisions(scenario, read_decisions(path, scenario, as_played=as_played, warn=warn))
+    if suspicion := wrong_scenario_warning(survey):
+        warn(f"{path}: {suspicion}")
+    return survey, _report_of(survey, path, termination_reason)
+
+
+def _report_of(survey: Survey, trace: Path, termination_reason: str) -> Json:
+    digests = {"decisions": sha256_of(trace), "score_config": sha256_of(config_path(survey.scenario.folder, "score"))}
+    return {**score_report(survey, termination_reason), "input_sha256": digests}
 
 
 def write_outputs(run: Run, out: Path, warn: Warn, *, keep_initial_publication: bool = False) -> tuple[Survey, Json]:
-    """Write the run's files. The survey and report returned come from a fresh replay of its decisions.csv."""
-    scenario = run.survey.scenario
-    decisions = [action.decision for action in run.survey.actions]
-    write_decisions(out / DECISIONS_FILE, decisions)
-    for line, decision in enumerate(decisions, 2):
-        if objection := platform_objection(decision):
-            warn(f"the platform would reject {out / DECISIONS_FILE} at line {line}: {objection}")
-            break
-    survey, report = score_file(scenario, out / DECISIONS_FILE, run.termination_reason, as_played=True)
-    write_json(out / REPORT_FILE, report)
+    """Write the run's files, which Ctrl-C does not cut short. Returns its survey and its score_report.json."""
+    with Interrupts() as interrupts:
+        decisions = [action.decision for action in run.survey.actions]
+        write_decisions(out / DECISIONS_FILE, decisions)
+        for line, decision in enumerate(decisions, 2):
+            if objection := platform_objection(decision):
+                warn(f"the platform would reject {out / DECISIONS_FILE} at line {line}: {objection}")
+                break
+        report = _report_of(run.survey, out / DECISIONS_FILE, run.termination_reason)
+        stored = {**report, "actions": Formatted(report["actions"])}
+        write_json(out / REPORT_FILE, stored)
+        write_json(out / WORKFLOW_FILE, _workflow_result(run, stored, keep_initial_publication))
+        write_json(out / RUN_FILE, _run_record(run))
+    run.interrupted |= interrupts.received
+    return run.survey, report
 
+
+def _workflow_result(run: Run, report: Json, keep_initial_publication: bool) -> Json:
     workflow = {
         "schema_version": "workflow-result-v2",
         "termination_reason": run.termination_reason,
         "global_wallclock_seconds": run.wallclock_seconds,
         "accounted_wallclock_seconds": min(round(run.accounted_seconds, 6), run.wallclock_seconds),
         "ignored_in_flight_response": run.ignored_in_flight_response,
-        "committed_action_count": len(decisions),
+        "committed_action_count": len(run.survey.actions),
         "commit_log": run.commit_log,
         "score_report": {key: section for key, section in report.items() if key != "input_sha256"},
     }
     if keep_initial_publication:
-        publisher = publisher_for(survey)
+        publisher = publisher_for(run.survey)
         targets = list(target_catalog(publisher))
         workflow["initial_publication"] = {**publisher.initial_publication(), "target_catalog": targets}
-    write_json(out / WORKFLOW_FILE, workflow)
+    return workflow
 
-    record = {
+
+def _run_record(run: Run) -> Json:
+    scenario = run.survey.scenario
+    return {
         "schema_version": "agent-observer-run-v1",
         "scenario": str(scenario.folder.resolve()),
         "scenario_id": scenario.scenario_id,
@@ -77,8 +98,6 @@ def write_outputs(run: Run, out: Path, warn: Warn, *, keep_initial_publication: 
         "error": run.error,
         "interrupted": run.interrupted,
     }
-    write_json(out / RUN_FILE, record)
-    return survey, report
 
 
 def summarise(run: Run, report: Json, out: Path) -> Json:

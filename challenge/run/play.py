@@ -13,10 +13,13 @@ from ..rules import publisher_for, start_survey
 from ..rules.decisions import row_id
 from ..rules.snapshots import Publisher
 from ..rules.survey import Survey
+from ..scenario import limits
 from ..scenario.records import Scenario
+from .interrupts import Interrupts
 from .responses import AgentError, decisions_of
 
 AGENT_FAILURES = ("agent_error", "agent_initialization_error")
+MAX_SOURCE_CHARACTERS = 40  # a source is one word
 
 
 class Player(Protocol):
@@ -54,27 +57,37 @@ Watcher = Callable[[Run], None]  # called before the first decision and after ea
 
 
 def play(
-    scenario: Scenario, player: Player, wallclock_seconds: float | None = None, watchers: Sequence[Watcher] = ()
+    scenario: Scenario,
+    player: Player,
+    wallclock_seconds: float | None = None,
+    watchers: Sequence[Watcher] = (),
+    *,
+    survive_termination: bool = False,
 ) -> Run:
-    """Play until the survey or the wall clock ends. An agent's failure or Ctrl-C ends the run and raises nothing."""
+    """Play until the survey or the wall clock ends. An agent's failure or Ctrl-C ends the run and raises nothing.
+
+    With `survive_termination`, SIGTERM and SIGHUP do the same as Ctrl-C.
+    """
     run = Run(start_survey(scenario), wallclock_seconds or scenario.wallclock_seconds)
     started = False
-    try:
-        player.start(publisher_for(run.survey), run.wallclock_seconds)
-        started = True
-        run.termination_reason = _decide_all(run, player, watchers)
-    except AgentError as error:
-        run.termination_reason = "agent_error" if started else "agent_initialization_error"
-        run.error = str(error)
-        run.commit_log.append({"sequence": len(run.commit_log) + started, "committed": False, "error": run.error})
-    except KeyboardInterrupt:
-        run.termination_reason, run.interrupted = "trace_complete", True
-    finally:
-        player.stop()
+    with Interrupts(terminations=survive_termination) as interrupts:
+        try:
+            interrupts.allow(player.start, publisher_for(run.survey), run.wallclock_seconds)
+            started = True
+            run.termination_reason = _decide_all(run, player, watchers, interrupts)
+        except AgentError as error:
+            run.termination_reason = "agent_error" if started else "agent_initialization_error"
+            run.error = str(error)
+            run.commit_log.append({"sequence": len(run.commit_log) + started, "committed": False, "error": run.error})
+        except KeyboardInterrupt:
+            run.termination_reason, run.interrupted = "trace_complete", True
+        finally:
+            player.stop()
+    run.interrupted |= interrupts.received
     return run
 
 
-def _decide_all(run: Run, player: Player, watchers: Sequence[Watcher]) -> str:
+def _decide_all(run: Run, player: Player, watchers: Sequence[Watcher], interrupts: Interrupts) -> str:
     started_at = time.monotonic()
 
     def seconds_left() -> float:
@@ -89,7 +102,7 @@ def _decide_all(run: Run, player: Player, watchers: Sequence[Watcher]) -> str:
         if not (timeout_seconds := seconds_left()):
             return "global_wallclock_expired"
         try:
-            response = player.respond(len(run.commit_log) + 1, timeout_seconds)
+            response = interrupts.allow(player.respond, len(run.commit_log) + 1, timeout_seconds)
         finally:
             in_time = seconds_left() > 0
         if response is None or not in_time:
@@ -101,6 +114,8 @@ def _decide_all(run: Run, player: Player, watchers: Sequence[Watcher]) -> str:
 def _commit(run: Run, response: Json) -> None:
     sequence = len(run.commit_log) + 1
     decisions, dropped_reports = decisions_of(response, run.survey)
+    if len(run.survey.actions) + len(decisions) > limits.MAX_DECISIONS:
+        raise AgentError(f"the answer to request {sequence} takes the run past {limits.MAX_DECISIONS:,} rows")
     action, *reports = map(run.survey.apply, decisions)
     entry = {
         "sequence": sequence,
@@ -115,6 +130,6 @@ def _commit(run: Run, response: Json) -> None:
         entry["dropped_reports"] = dropped_reports
     run.commit_log.append(entry)
     if isinstance(source := response.get("decision_source"), str):
-        run.sources[source] += 1
+        run.sources[source[:MAX_SOURCE_CHARACTERS]] += 1
     if isinstance(response.get("model"), dict):
         run.model = response["model"]

@@ -19,6 +19,7 @@ from ..rules.snapshots import Publisher
 from ..rules.wire import Wire
 from .channels import MAX_LINE_BYTES, READ_BYTES, open_channel
 from .environment import run_variables
+from .interrupts import Interrupts
 from .responses import AgentError, parse_response
 
 MAX_LOG_BYTES = 8 * MIB
@@ -46,48 +47,37 @@ class ProcessPlayer:
         self._log_keeper: threading.Thread | None = None
 
     def start(self, publisher: Publisher, wallclock_seconds: float) -> None:
-        settings = self._settings
         self._publisher, self._wire = publisher, Wire(publisher)
-        settings.log_path.write_text(f"# stderr of {settings.entry.name}\n", encoding="utf-8")
+        with Interrupts() as interrupts:  # until `stop` knows of the process
+            self._spawn(run_variables(publisher, wallclock_seconds))
+        if interrupts.received:
+            raise KeyboardInterrupt
+        line, timeout_seconds = self._wire.initialize_line(), self._settings.init_timeout_seconds
         try:
-            process = subprocess.Popen(
-                [settings.python, "-B", str(settings.entry)],
-                bufsize=0,
-                cwd=settings.entry.parent,
-                env={**settings.environment, **run_variables(publisher, wallclock_seconds), **settings.dotenv},
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=None if settings.show_stderr else subprocess.PIPE,
-                start_new_session=True,  # Windows ignores this; taskkill follows the tree there
-            )
-        except OSError as error:
-            raise AgentError(f"{settings.python} could not be started ({error.strerror}); check --python") from None
-        self._process, self._channel = process, open_channel(process)
-        if process.stderr:
-            self._log_keeper = threading.Thread(target=_keep_log, args=(process.stderr, settings.log_path), daemon=True)
-            self._log_keeper.start()
-        line = self._wire.initialize_line()
-        try:
-            self._channel.write(line, time.monotonic() + settings.init_timeout_seconds)
+            self._channel.write(line, time.monotonic() + timeout_seconds)
         except TimeoutError:
-            raise AgentError(f"the agent did not read initialize within {settings.init_timeout_seconds:g} s") from None
+            raise AgentError(f"the agent did not read initialize within {timeout_seconds:g} s") from None
         except EOFError:
             raise self._exit_error() from None
+        self._channel.widen()
 
     def respond(self, sequence: int, timeout_seconds: float) -> Json | None:
-        deadline = time.monotonic() + timeout_seconds
+        deadline, channel = time.monotonic() + timeout_seconds, self._channel
+
+        def check_early_answer() -> None:
+            if line := channel.peek_line():
+                self._parse(line, sequence)
+
         try:
-            self._channel.write(self._wire.request_line(sequence), deadline)
+            channel.write(self._wire.request_line(sequence), deadline, on_stall=check_early_answer)
             if HAS_SPARE_CORE:
-                self._wire.work_ahead()
-            line = self._channel.read_line(deadline)
+                self._wire.work_ahead(lambda: channel.has_output() or time.monotonic() >= deadline)
+            return self._parse(channel.read_line(deadline), sequence)
         except TimeoutError:
             return None
         except EOFError:
+            check_early_answer()
             raise self._exit_error() from None
-        if len(line) > MAX_LINE_BYTES:
-            raise AgentError(f"the answer to request {sequence} is longer than 1 MiB: {quote(line[:200]).lstrip('b')}")
-        return parse_response(line, sequence, self._publisher.accepted_protocol_versions)
 
     def stop(self) -> None:
         """End the agent and all its children, without grace."""
@@ -102,6 +92,32 @@ class ProcessPlayer:
         self._channel.close()
         if self._log_keeper:
             self._log_keeper.join(EXIT_GRACE_SECONDS)
+
+    def _spawn(self, variables: dict[str, str]) -> None:
+        settings = self._settings
+        settings.log_path.write_text(f"# stderr of {settings.entry.name}\n", encoding="utf-8", errors="replace")
+        try:
+            process = subprocess.Popen(
+                [settings.python, "-B", str(settings.entry)],
+                bufsize=0,
+                cwd=settings.entry.parent,
+                env={**settings.environment, **variables, **settings.dotenv},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=None if settings.show_stderr else subprocess.PIPE,
+                start_new_session=True,  # Windows ignores this; taskkill follows the tree there
+            )
+        except OSError as error:
+            raise AgentError(f"{settings.python} could not be started ({error.strerror}); check --python") from None
+        self._process, self._channel = process, open_channel(process)
+        if process.stderr:
+            self._log_keeper = threading.Thread(target=_keep_log, args=(process.stderr, settings.log_path), daemon=True)
+            self._log_keeper.start()
+
+    def _parse(self, line: bytes, sequence: int) -> Json:
+        if len(line) > MAX_LINE_BYTES:
+            raise AgentError(f"the answer to request {sequence} is longer than 1 MiB: {quote(line[:200]).lstrip('b')}")
+        return parse_response(line, sequence, self._publisher.accepted_protocol_versions)
 
     def _exit_error(self) -> AgentError:
         assert self._process

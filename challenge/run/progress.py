@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 import sys
 import time
+from contextlib import suppress
 
 from .play import Run
 
@@ -25,16 +26,21 @@ class ProgressLine:
         self._next_at = time.monotonic() + (TERMINAL_INTERVAL_SECONDS if self._in_terminal else LOG_INTERVAL_SECONDS)
         if self._in_terminal:
             text = text[: shutil.get_terminal_size().columns - 1]  # a wrapped line cannot be rewritten
-            sys.stderr.write("\r" + text.ljust(self._width))
+            _write("\r" + text.ljust(self._width))
             self._width = len(text)
         else:
-            sys.stderr.write(text + "\n")
-        sys.stderr.flush()
+            _write(text + "\n")
 
     def finish(self, text: str) -> None:
         self.show(text)
         if self._in_terminal:
-            sys.stderr.write("\n")
+            _write("\n")
+
+
+def _write(text: str) -> None:
+    with suppress(OSError):  # a closed terminal or pipe must not cost the run
+        sys.stderr.write(text)
+        sys.stderr.flush()
 
 
 def describe_run(run: Run) -> str:

@@ -13,6 +13,8 @@ from ..scenario.shapes import nesting_depth
 
 MAX_RESPONSE_DEPTH = 64  # a response with reports nests three deep
 
+_decode = json.JSONDecoder(parse_constant=str).decode  # NaN is let through as text, so that our files stay valid JSON
+
 
 class AgentError(Exception):
     """The agent broke the protocol or stopped, which ends the run."""
@@ -23,7 +25,7 @@ def parse_response(line: bytes, sequence: int, protocol_versions: Container[str]
         return AgentError(f"the answer to request {sequence} {cause}: {quote(line.rstrip()).lstrip('b')}")
 
     try:
-        response = json.loads(line.decode("utf-8"))
+        response = _decode(line.decode("utf-8"))
     except UnicodeDecodeError:
         raise refuse("is not UTF-8") from None
     except RecursionError:

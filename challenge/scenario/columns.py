@@ -22,9 +22,11 @@ class Table(NamedTuple):
 
 
 def _weather_cell(cell: str) -> float | None:
-    if cell and number(cell) < 0:
+    if not cell:
+        return None
+    if (value := number(cell)) < 0:
         raise ValueError("must not be negative")
-    return number(cell) if cell else None
+    return value
 
 
 _SLOT: Columns = {

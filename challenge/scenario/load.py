@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Container, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -152,6 +153,8 @@ def _value_tiles(folder: Path, tiles: dict[str, Tile]) -> tuple[dict[str, Tile],
             weights[weight] = parse_cell(path, line, "science_weight", number, weight)
         values[tile_id] += weights[weight]  # not sum(), which rounds differently from Python 3.12 on
         target_count += 1
+        if target_count > limits.MAX_TARGETS:
+            raise file_error(path, line, f"more rows than the limit of {limits.MAX_TARGETS:,}")
     return {tile_id: tile._replace(science_value=values[tile_id]) for tile_id, tile in tiles.items()}, target_count
 
 
@@ -193,7 +196,9 @@ def _read_requests(folder: Path, tiles: dict[str, Tile]) -> dict[str, Request]:
     requests = [Request._make((*record, {})) for _, record in _unique_records(folder, columns.REQUESTS)]
     by_id = {request.request_id: request for request in sorted(requests, key=lambda r: (r.issued_utc, r.request_id))}
     path = columns.REQUEST_TILES.path(folder)
-    records = read_records(path, columns.REQUEST_TILES.columns)
+    records = list(islice(read_records(path, columns.REQUEST_TILES.columns), limits.MAX_SLOTS + 1))
+    if len(records) > limits.MAX_SLOTS:
+        raise file_error(path, records[-1][0], f"more rows than the limit of {limits.MAX_SLOTS:,}")
     for line, (request_id, tile_id, visits) in sorted(records, key=lambda numbered: numbered[1]):
         _check_listed(path, line, request_id, by_id, columns.REQUESTS)
         _check_listed(path, line, tile_id, tiles, columns.TILES)

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..errors import KitError, Warn, file_error
 from ..files import Json, read_json, sha256_of, write_json
 from . import limits
-from .columns import TABLES_DIR
+from .columns import ANOMALIES, TABLES_DIR
 from .config import Configs, config_path
 
 MANIFEST_FILE = TABLES_DIR / "scenario_manifest.json"
@@ -28,13 +28,15 @@ def write_manifest(folder: Path, configs: Configs, row_counts: dict[str, int]) -
 
 
 def changed_files(folder: Path) -> list[str]:
-    """The scenario's files, of those present, whose digest is not the manifest's."""
+    """The scenario's files whose digest is not the manifest's. Of absent ones, only the tags change a score."""
     listed = read_json(folder / MANIFEST_FILE, limits.MAX_CONFIG_BYTES).get("files")
     if not isinstance(listed, dict) or not all(isinstance(entry, dict) for entry in listed.values()):
         raise file_error(folder / MANIFEST_FILE, None, "has no table of files")
     present = [*folder.glob("config/*"), *(folder / TABLES_DIR).glob("*")]
     names = sorted(path.relative_to(folder).as_posix() for path in present if path.is_file())
-    return [name for name in names if name in listed and listed[name].get("sha256") != sha256_of(folder / name)]
+    changed = [name for name in names if name in listed and listed[name].get("sha256") != sha256_of(folder / name)]
+    tags = ANOMALIES.path(Path()).as_posix()
+    return [*changed, tags] if (tags in listed) != (tags in names) else changed
 
 
 def check_manifest(folder: Path, warn: Warn) -> None:

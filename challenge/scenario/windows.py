@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import groupby
 from math import fsum
 from typing import NamedTuple
 
 from ..files import Json
-from ..sky import Sky, airmass
+from ..sky import Moon, Sky, airmass
 from ..timestamps import format_utc
 from .records import Night, Slot, Tile
 
@@ -66,33 +67,36 @@ class NightSky:
                 yield slice(start, stop), altitudes[start:stop]
 
     def windows(self, tiles: Iterable[Tile]) -> list[Window]:
-        night, lunar_factor = self._night, self._sky.lunar_factor
-        moons = [self._sky.moon(slot.midpoint_utc) for slot in self._slots]
-        windows = []
-        for tile in tiles:
-            for number, (run, altitudes) in enumerate(self.eligible_runs(tile), 1):
-                slots = self._slots[run]
-                start_utc, end_utc = slots[0].start_utc, slots[-1].end_utc
-                airmasses = list(map(airmass, altitudes))
-                lunar = [lunar_factor(tile.position, moon) for moon in moons[run]]
-                least_airmass = min(airmasses)
-                row = (
-                    f"{night.night_date}_{tile.tile_id}_W{number:02d}",
-                    night.night_id,
-                    night.night_date,
-                    tile.tile_id,
-                    format_utc(start_utc),
-                    format_utc(end_utc),
-                    end_utc - start_utc,
-                    format_utc(slots[airmasses.index(least_airmass)].midpoint_utc),
-                    round(least_airmass, 6),
-                    round(fsum(airmasses) / len(slots), 6),
-                    round(fsum(lunar) / len(slots), 6),
-                    round(min(lunar), 6),
-                    tile.region_id,
-                    tile.scheduling_class,
-                    tile.exptime_seconds,
-                    format_utc(tile.available_until_utc),
-                )
-                windows.append(Window(tile, start_utc, end_utc, dict(zip(WINDOW_COLUMNS, row))))
-        return windows
+        return [window for tile in tiles for window in self.tile_windows(tile)]
+
+    def tile_windows(self, tile: Tile) -> Iterator[Window]:
+        night = self._night
+        for number, (run, altitudes) in enumerate(self.eligible_runs(tile), 1):
+            slots = self._slots[run]
+            start_utc, end_utc = slots[0].start_utc, slots[-1].end_utc
+            airmasses = list(map(airmass, altitudes))
+            lunar = [self._sky.lunar_factor(tile.position, moon) if moon.penalty else 1.0 for moon in self._moons[run]]
+            least_airmass = min(airmasses)
+            row = (
+                f"{night.night_date}_{tile.tile_id}_W{number:02d}",
+                night.night_id,
+                night.night_date,
+                tile.tile_id,
+                format_utc(start_utc),
+                format_utc(end_utc),
+                end_utc - start_utc,
+                format_utc(slots[airmasses.index(least_airmass)].midpoint_utc),
+                round(least_airmass, 6),
+                round(fsum(airmasses) / len(slots), 6),
+                round(fsum(lunar) / len(slots), 6),
+                round(min(lunar), 6),
+                tile.region_id,
+                tile.scheduling_class,
+                tile.exptime_seconds,
+                format_utc(tile.available_until_utc),
+            )
+            yield Window(tile, start_utc, end_utc, dict(zip(WINDOW_COLUMNS, row)))
+
+    @cached_property
+    def _moons(self) -> list[Moon]:
+        return [self._sky.moon(slot.midpoint_utc) for slot in self._slots]
