@@ -18,8 +18,8 @@ from .shares import WaitingShares
 
 SHORTLIST_SIZE = 60  # starts a tile; with fewer the prices fit the sample and not the table
 SHORTLIST_DEPTH = 8  # in temperatures: a worse start has under a thousandth of the best one's weight
-MOMENTUM = 0.7
-TIME_STEP = 0.7
+MOMENTUM = 0.5
+TIME_STEP = 1.5
 
 
 class Choice(NamedTuple):

@@ -10,7 +10,7 @@ from .demands import waiting_costs
 from .exposures import Exposures
 
 MAX_SHARING_TILES = 200  # with more, waiting is about a per cent of the score, and not worth the time to divide
-STEP = 0.1  # a point of temperature moves a share by a tenth at most
+STEP = 0.2  # for each point of temperature: the most that a step adds to the log of a share
 MAX_STEP = 2.0
 
 
@@ -35,6 +35,7 @@ class WaitingShares:
                 covered = {slot for start in starts for slot in ticks.slots_starting_in(start, start + length)}
                 self.repeat_slots[number] = sorted(covered)
         self.shares = {number: [1.0] * len(slots) for number, slots in self.slots.items()}
+        self.count = sum(map(len, self.slots.values()))
         self._unshared = [1.0] * len(self.costs)
         self._normalise()
 
