@@ -7,19 +7,35 @@ from typing import NamedTuple
 
 from ..errors import KitError
 from ..run.agents import Agent, find_agent
+from .repertoire import KINDS, VOLUNTARY_WAIT
 
 BASELINES_DIR = Path(__file__).with_name("baselines")
+_NEVER_WAITS = tuple(kind for kind in KINDS if kind != VOLUNTARY_WAIT)
 
 
 class Entry(NamedTuple):
     path: Path
     summary: str
+    deterministic: bool = True
+    repertoire: tuple[str, ...] | None = None  # None declares nothing
+
+
+def _baseline(module: str, summary: str, repertoire: tuple[str, ...] = _NEVER_WAITS) -> Entry:
+    return Entry(BASELINES_DIR / f"{module}.py", summary, deterministic=True, repertoire=repertoire)
 
 
 REGISTRY = {
-    "greedy-v1": Entry(BASELINES_DIR / "greedy_v1.py", "The stock greedy: always rank 1, never waits."),
-    "finals-stock-v1": Entry(
-        BASELINES_DIR / "greedy_v1.py", "The organisers' finals agent: the stock greedy under their anomaly detector."
+    "greedy-v1": _baseline("greedy_v1", "The stock greedy: always rank 1, never waits."),
+    "random-v1": _baseline("random_v1", "A uniform pick among the candidates and waiting: a floor.", KINDS),
+    "reference-v1": _baseline(
+        "reference_v1",
+        "The organisers' example: the greedy, with REQUIRED rescue and a coverage term that often loses.",
+    ),
+    "unified-v1": _baseline(
+        "unified_v1", "The greedy plus published urgency and coverage terms; no steady gain over it."
+    ),
+    "finals-stock-v1": _baseline(
+        "greedy_v1", "The organisers' finals agent: the stock greedy under their anomaly detector."
     ),
 }
 

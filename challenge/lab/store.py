@@ -6,6 +6,12 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
+
+from ..files import write_text
+
+DEFAULT_CACHE = Path(".compare_cache")
+CACHE_TAG = "CACHEDIR.TAG"  # the convention by which backup tools, and we, know a cache
 
 
 @contextmanager
@@ -21,3 +27,22 @@ def publishing(folder: Path) -> Iterator[Path]:
         except OSError:
             if not folder.is_dir():
                 raise
+
+
+class Store(NamedTuple):
+    root: Path
+
+    @property
+    def scenarios(self) -> Path:
+        return self.root / "scenarios"
+
+    def run_folder(self, key: str) -> Path:
+        return self.root / "runs" / key[:32]
+
+
+def open_store(root: Path) -> Store:
+    root.mkdir(parents=True, exist_ok=True)
+    if not any(root.iterdir()):
+        write_text(root / CACHE_TAG, "Signature: 8a477f597d28d172789f06886806bc55\n")
+        write_text(root / ".gitignore", "*\n")
+    return Store(root.resolve())

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +9,7 @@ from ..errors import KitError
 from ..paths import SCENARIOS_DIR
 from ..scenario.config import Configs, read_configs
 from ..scenario.generate.folder import derive_configs, generate_scenario
-from .digests import generator_digest
+from .digests import digest_of, generator_digest
 from .store import publishing
 from .variations import VARIATIONS
 
@@ -102,12 +100,14 @@ def case_configs(case: Case) -> Configs:
     return configs
 
 
+def scenario_path(case: Case, cache_dir: Path) -> Path:
+    return cache_dir / f"{case.name}-{digest_of([case_configs(case), generator_digest()])[:12]}"
+
+
 def scenario_folder(case: Case, cache_dir: Path) -> Path:
     """The case's scenario under `cache_dir`, generated if it is not there yet. Several processes may ask at once."""
-    configs = case_configs(case)
-    digest = hashlib.sha256(json.dumps([configs, generator_digest()]).encode()).hexdigest()
-    folder = cache_dir / f"{case.name}-{digest[:12]}"
+    folder = scenario_path(case, cache_dir)
     if not folder.exists():
         with publishing(folder) as draft:
-            generate_scenario(configs, draft)
+            generate_scenario(case_configs(case), draft)
     return folder
