@@ -40,6 +40,17 @@ def generated(seed=1, days=2, base="demo-week", **settings):
     return load_scenario(folder)
 
 
+def copy_of(scenario):
+    """A copy of a loaded scenario's folder, to change."""
+    return Path(shutil.copytree(scenario.folder, scratch() / "scenario"))
+
+
+@functools.cache
+def tiny(base="demo-week", days=2):
+    """Eight tiles: for tests that start many processes."""
+    return generated(base=base, days=days, tiles_per_region=1)
+
+
 def kit(*words, **options):
     """Run `python3 -m challenge WORDS` in a real process."""
     command = [sys.executable, "-m", "challenge", *map(str, words)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..errors import quote
 from .survey import Survey
 
-# A trace that follows its own scenario's candidates has none of these; under another seed a third or more fail.
+# A trace that follows its own scenario's candidates has none of these; under another seed, 30 to 50 % of observes.
 BLIND_OUTCOMES = ("outside_tile_window", "unsafe_observation", "invalid_request_tag", "geometry_or_night_interrupted")
 SUSPICIOUS_SHARE = 0.2
 SUSPICIOUS_COUNT = 3
@@ -17,10 +17,11 @@ def wrong_scenario_warning(survey: Survey) -> str | None:
     scenario, actions = survey.scenario, survey.actions
     name = quote(scenario.scenario_id)
     if strangers := [action.decision.slot_id for action in actions if action.outcome == "unknown_slot"]:
+        advice = ADVICE if len(strangers) >= SUSPICIOUS_SHARE * len(actions) else "Correct them, or check --scenario"
         return (
             f"{len(strangers):,} of {len(actions):,} rows name a slot that {name} lacks, first {quote(strangers[0])},"
             f" and each costs {scenario.rules.invalid_action:g}. Its slots run from {scenario.slots[0].slot_id}"
-            f" to {scenario.slots[-1].slot_id}. {ADVICE}"
+            f" to {scenario.slots[-1].slot_id}. {advice}"
         )
     observes = [action for action in actions if action.decision.action == "observe"]
     if strangers := [each for action in observes if (each := action.decision.tile_id) not in scenario.tiles]:
