@@ -1,129 +1,292 @@
-"""The organisers' stock anomaly detector, under which the website hosts a bare strategy in the finals.
+"""Finals only: find hidden tags and instrument faults from the realised scores, and report them.
 
-The runner puts this file in the place of `agent/anomalies.py`, so it imports as the agent's files do.
+An exposure's score, over what the weather seen before and after it should have given, is
+
+    tag factor * fault multiplier * cold-wave efficiency * jitter
+
+Each of the first three has a few possible values, and each reading updates their odds by Bayes' rule: the
+tag's for that tile, the fault's for its region, and the cold wave's for that event. So a cold wave, which
+lowers every tile, and a fault, which lowers a region, are not taken for a reddened tile.
 """
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Sequence
-from math import acos, cos, degrees, radians, sin
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timezone
+from math import cos, erf, exp, radians, sin, sqrt
 from typing import NamedTuple
 
 from decision_graph import Choice, PassiveDetector
-from scoring_preview import CandidatePreview, Json
+from scoring_preview import CandidatePreview, Json, unix_seconds
 
-# All of these are the organisers' published settings.
-LABEL_RATIOS = {"NOVA": (1.30, 1.65), "Reddening": (0.70, 0.87)}
-READS_FOR_A_TAG, SHARE_FOR_A_TAG, NIGHTS_FOR_A_TAG = 5, 0.8, 2
-FAULT_RATIO, FAULT_WINDOW, LOW_READS_FOR_A_FAULT = 0.60, 6, 2
-OVERRIDE_REASON = "repeat observation to confirm an anomalous realized-score deviation"
+Odds = dict[float, float]  # probability by multiplier
+
+DAY_SECONDS = 86_400
+SIDEREAL_DEG_PER_SECOND = 360.98564736629 / DAY_SECONDS
+
+# The published generator's ranges.
+JITTER = (0.9, 1.0)
+FAULT_MULTIPLIERS = [0.4 + 0.025 * step for step in range(13)]
+COLD_EFFICIENCIES = [0.68 + 0.024 * step for step in range(7)]
+SLOT_STEP = 0.04  # the standard deviation of log quality from one slot to the next
+
+EXPECTED_TAGS = 3  # of each kind in a catalogue; the published scenarios have two or three
+FAULT_HAZARD = 0.5  # faults that a region can expect in one survey
+MODEL_ERROR = 0.012  # of an expected score: the Moon's drift, and the steps of the grids above
+SURPRISE = 1e-5  # the likelihood left for what nothing here explains,
+UNSEEN_EVENT = 0.03  # and for a reading in which an event may have come or gone unseen
+DEVIATIONS = [0.5 * step for step in range(-7, 8)]  # of a slot that was not seen, in standard deviations
+
+SURE_OF_TAG = 0.995  # a tag report loses nothing by waiting,
+SURE_ON_LAST_NIGHT = 0.9  # until the end; it breaks even at 0.6
+SURE_OF_FAULT = 0.3  # while a misreport is free
+SURE_OF_FAULT_AT_A_COST = 0.9
+WORTH_A_SECOND_LOOK = 0.3
+MAX_SECOND_LOOKS = 2
 
 
-class _Exposure(NamedTuple):
-    tile_id: str
-    expected: float
-    cold: bool
+class Exposure(NamedTuple):
+    start: float
+    program: str
+    listing: Json  # the tile's entry in candidate_tiles
+    site_weather: Json
+
+
+class Reading(NamedTuple):
+    ratios: list[tuple[float, float]]  # (probability, realised over expected), over the weather not seen
+    floor: float  # the least likelihood of any explanation
+
+    def likelihood(self, multiplier: float) -> float:
+        """The density of this reading if the hidden multipliers come to this, but for the jitter."""
+        (low, high), blur = JITTER, MODEL_ERROR * sqrt(2)
+        inside = sum(
+            p * (erf((high - r / multiplier) / blur) - erf((low - r / multiplier) / blur)) for p, r in self.ratios
+        )
+        return self.floor + inside / (2 * (high - low) * multiplier)
+
+
+def _normalised(weights: Odds) -> Odds:
+    total = sum(weights.values())
+    return {multiplier: weight / total for multiplier, weight in weights.items()}
+
+
+def _clarity(weather: Json) -> float:
+    return float(weather["transparency"] * weather["sky_quality"] / weather["seeing_arcsec"])
+
+
+class Expectation:
+    """The scorer's formula, segment by segment, on the snapshots before and after an exposure."""
+
+    def __init__(self, publication: Json) -> None:
+        contract = publication["scoring_contract"]
+        self._config, self._interface = contract["score_config"], contract["weather_score_interface"]
+        self._latitude = radians(publication["site"]["latitude_deg"])
+        self._declinations = {t["tile_id"]: radians(float(t["dec_deg"])) for t in publication["tile_catalog"]["tiles"]}
+
+    def read(self, exposure: Exposure, score: float, snapshot: Json) -> Reading:
+        before = exposure.listing
+        same_night = snapshot["cursor"]["night_id"] == exposure.site_weather["night_id"]
+        listings = snapshot["candidate_tiles"] if same_night else []
+        after = next((each for each in listings if each["tile_id"] == before["tile_id"]), None)
+        segments = list(self._segments(exposure, after, snapshot["current_site_weather"] if same_night else None))
+        if not any(doubt for _, _, doubt in segments):
+            deviations: Odds = {0.0: 1.0}
+        else:
+            deviations = _normalised({deviation: exp(-(deviation**2) / 2) for deviation in DEVIATIONS})
+        ratios = []
+        for deviation, probability in deviations.items():
+            qualities = [(share, quality * exp(deviation * doubt)) for share, quality, doubt in segments]
+            expected = sum(share * self._payoff(quality, exposure.program) for share, quality in qualities)
+            ratios.append((probability, score / (before["tile_science_value"] * expected)))
+
+        events = before["effective_weather"]["active_event_ids"]
+        steady = after is not None and after["effective_weather"]["active_event_ids"] == events
+        return Reading(ratios, SURPRISE if steady or len(segments) == 1 else UNSEEN_EVENT)
+
+    def _segments(
+        self, exposure: Exposure, after: Json | None, site: Json | None
+    ) -> Iterator[tuple[float, float, float]]:
+        """Each segment's share of the exposure, its likely quality, and the doubt about that in log quality."""
+        listing, slot_seconds = exposure.listing, exposure.site_weather["duration_seconds"]
+        seconds, first_slot = listing["nominal_exptime_seconds"], unix_seconds(exposure.site_weather["timestamp_utc"])
+        clarity = _clarity(listing["effective_weather"])
+        lunar = listing["geometry"]["lunar_quality_factor"]
+        lunar_drift = after["geometry"]["lunar_quality_factor"] - lunar if after else 0.0
+        change, slots_to_next = 1.0, 0.0  # up to the next slot that was seen open, if any
+        if site and site["is_observable"]:
+            slots_to_next = (unix_seconds(site["timestamp_utc"]) - first_slot) / slot_seconds
+            later = after["effective_weather"] if after and after["effective_weather"]["is_observable"] else None
+            change = _clarity(later) / clarity if later else _clarity(site) / _clarity(exposure.site_weather)
+
+        start, index = exposure.start, 0
+        while start < exposure.start + seconds:
+            stop = min(exposure.start + seconds, first_slot + (index + 1) * slot_seconds)
+            middle_seconds = (start + stop) / 2 - exposure.start
+            way = index / slots_to_next if slots_to_next else 0.0
+            atmospheric = (
+                clarity * change**way / self._airmass(listing, middle_seconds) ** self._interface["airmass_exponent"]
+            )
+            quality = min(atmospheric, self._interface["maximum_weather_quality"])
+            quality *= lunar + lunar_drift * middle_seconds / seconds
+            yield (stop - start) / seconds, quality, SLOT_STEP * sqrt(max(0.0, index * (1 - way)))
+            start, index = stop, index + 1
+
+    def _airmass(self, listing: Json, seconds_later: float) -> float:
+        """Above 30 degrees the secant is within 0.3 % of the scorer's airmass."""
+        hour_angle = radians(listing["geometry"]["hour_angle_deg"] + seconds_later * SIDEREAL_DEG_PER_SECOND)
+        declination = self._declinations[listing["tile_id"]]
+        height = sin(self._latitude) * sin(declination) + cos(self._latitude) * cos(declination) * cos(hour_angle)
+        return 1 / max(height, 0.01)
+
+    def _payoff(self, quality: float, program: str) -> float:
+        limits = self._config["quality_thresholds"]
+        band = "DARK" if quality >= limits["dark"] else "BRIGHT" if quality >= limits["bright"] else "BACKUP"
+        return float(quality * (1 + self._config["program_bonus"][band] * (band == program)))
 
 
 class Detector(PassiveDetector):
-    """Timestamps are compared as text, which sorts as they do."""
-
     def __init__(self, publication: Json) -> None:
         super().__init__(publication)
-        self._bonuses = publication["scoring_contract"]["score_config"]["program_bonus"]
-        self._tiles = {tile["tile_id"]: tile for tile in publication["tile_catalog"]["tiles"]}
-        self._reads: dict[str, list[tuple[str | None, str]]] = {}  # (label, night id) by tile
+        config, calendar = publication["scoring_contract"]["score_config"], publication["calendar"]
+        tags = config.get("anomaly_tags", {})
+        nova, reddening = tags.get("nova_factor", 1.5), tags.get("reddening_factor", 0.8)
+        self._factors_by_kind = {"NOVA": (nova, nova * reddening), "Reddening": (reddening, nova * reddening)}
+        rate = min(0.1, EXPECTED_TAGS / publication["tile_catalog"]["tile_count"])
+        self._tag_prior = _normalised({nova * reddening: rate**2, nova: rate, reddening: rate, 1.0: 1.0})
+        self._repair_seconds = config.get("fault_response", {}).get("repair_duration_days", 2) * DAY_SECONDS
+        self._free_misreports = config.get("reporting", {}).get("fault_misreport_free_allowance", 1)
+        self._survey_seconds = calendar["night_count"] * DAY_SECONDS
+        self._last_night_id = "N" + calendar["last_night"].replace("-", "")
+        self._expectation = Expectation(publication)
+
+        self._tags: dict[str, Odds] = {}  # by tile
+        self._faults: dict[str, tuple[float, Odds]] = {}  # by region: when last read, and the odds then
+        self._chills: dict[tuple[str, ...], Odds] = {}  # by the site-wide events under way
+        self._tile_factors: dict[str, float] = {}
+        self._suspects: dict[tuple[str, str], float] = {}  # the chance of each unreported (tile, kind) worth a thought
         self._reported: set[tuple[str, str]] = set()
-        self._ratios: deque[float] = deque(maxlen=FAULT_WINDOW)
-        self._awaiting_status = False
-        self._fault: Json | None = None
-        self._forecasts: list[Json] = []
-        self._last_finished: Json | None = None
-        self._pending: _Exposure | None = None
+        self._second_looks: Counter[str] = Counter()
+        self._repair_due = 0.0  # of the fault that we last reported
+        self._confirmed: Json | None = None
+        self._misreports = 0  # in a row
+        self._exposure: Exposure | None = None
 
     def reports(self, snapshot: Json) -> list[Json]:
-        if status := snapshot.get("fault_status"):
-            self._awaiting_status = False
-            self._ratios.clear()
-            if status["status"] == "fault":
-                self._fault = status
-        finished = snapshot["tile_last_finished"]
-        if not finished or finished == self._last_finished:
-            return []
-        self._last_finished = dict(finished)
-        exposure, self._pending = self._pending, None
-        if not exposure or exposure.tile_id != finished["tile_id"] or exposure.expected <= 0:
-            return []
-        self._raise_best(exposure.tile_id, finished["score"])
-        if not finished["score"] or exposure.cold:
-            return []
-        ratio = finished["score"] / exposure.expected
-        return self._tag_reports(snapshot, exposure.tile_id, ratio) + self._fault_reports(snapshot, ratio)
+        now = unix_seconds(snapshot["cursor"]["timestamp_utc"])
+        exposure, finished = self._exposure, snapshot["tile_last_finished"]
+        if exposure and finished and finished["tile_id"] == exposure.listing["tile_id"] and finished["score"] > 0:
+            self.best_scores[finished["tile_id"]] = max(
+                self.best_scores.get(finished["tile_id"], 0.0), finished["score"]
+            )
+            self._learn(exposure, self._expectation.read(exposure, finished["score"], snapshot))
+        self._follow_repair(snapshot.get("fault_status"), now)
+        return self._tag_reports(snapshot["cursor"]["night_id"]) + self._fault_reports(now)
 
     def prepare(self, snapshot: Json) -> Json:
-        if fault := self._fault_under_repair(snapshot):
-            clear = [tile for tile in snapshot["candidate_tiles"] if not _in_scope(self._tiles[tile["tile_id"]], fault)]
-            return {**snapshot, "candidate_tiles": clear or snapshot["candidate_tiles"]}
-        return snapshot
+        """Tell the strategy what we believe: `tile_factors`, and a `fault_status` in every snapshot."""
+        status = self._confirmed or self._suspected_fault() or {"status": "normal"}
+        return {**snapshot, "tile_factors": self._tile_factors, "fault_status": status}
 
     def review(self, snapshot: Json, rows: Sequence[CandidatePreview], choice: Choice) -> Choice:
-        if rows and rows[0].estimated_gain_per_second <= 0:
-            suspects = (Choice(row, OVERRIDE_REASON, "detector") for row in rows if self._is_suspect(row.tile_id))
-            choice = next(suspects, choice)
-        self._pending = None
-        if row := choice.row:
-            expected = row.tile_science_value * row.combined_quality * (1 + self._bonuses[row.quality_band])
-            self._raise_best(row.tile_id, expected)
-            if snapshot["weekly"]:
-                self._forecasts = snapshot["weekly"]["weather_forecast"]
-            now = snapshot["cursor"]["timestamp_utc"]
-            cold = any(
-                each["condition"] == "cold_wave" and each["predicted_start_utc"] <= now < each["predicted_end_utc"]
-                for each in self._forecasts
-            )
-            self._pending = _Exposure(row.tile_id, expected, cold)
+        if not (choice.row and (choice.row.request_id or choice.row.terminal_penalty_avoidance)):
+            choice = self._second_look(rows) or choice
+        self._exposure = None
+        if choice.row:
+            listing = next(each for each in snapshot["candidate_tiles"] if each["tile_id"] == choice.row.tile_id)
+            start = unix_seconds(snapshot["cursor"]["timestamp_utc"])
+            self._exposure = Exposure(start, choice.row.program, listing, snapshot["current_site_weather"])
         return choice
 
-    def _raise_best(self, tile_id: str, score: float) -> None:
-        self.best_scores[tile_id] = max(self.best_scores.get(tile_id, 0.0), score)
+    def _learn(self, exposure: Exposure, reading: Reading) -> None:
+        tile_id, region_id = exposure.listing["tile_id"], exposure.listing["region_id"]
+        events = tuple(exposure.site_weather["active_event_ids"])
+        tags: Odds = defaultdict(float)
+        faults: Odds = defaultdict(float)
+        chills: Odds = defaultdict(float)
+        for tag, tag_chance in self._tags.get(tile_id, self._tag_prior).items():
+            for fault, fault_chance in self._fault_odds(region_id, exposure.start).items():
+                for chill, chill_chance in self._chill_odds(events).items():
+                    weight = tag_chance * fault_chance * chill_chance * reading.likelihood(tag * fault * chill)
+                    tags[tag] += weight
+                    faults[fault] += weight
+                    chills[chill] += weight
+        self._tags[tile_id] = odds = _normalised(tags)
+        self._faults[region_id] = exposure.start, _normalised(faults)
+        self._chills[events] = _normalised(chills)
+        self._tile_factors[tile_id] = sum(factor * chance for factor, chance in odds.items())
+        for kind, factors in self._factors_by_kind.items():
+            self._suspects.pop((tile_id, kind), None)
+            chance = sum(odds[factor] for factor in set(factors))
+            if chance > WORTH_A_SECOND_LOOK and (tile_id, kind) not in self._reported:
+                self._suspects[tile_id, kind] = chance
 
-    def _fault_under_repair(self, snapshot: Json) -> Json | None:
-        running = self._fault and snapshot["cursor"]["timestamp_utc"] < self._fault["repair_complete_utc"]
-        return self._fault if running else None
+    def _chill_odds(self, events: tuple[str, ...]) -> Odds:
+        """A site-wide event that leaves the dome open is a cold wave."""
+        if events not in self._chills:
+            count = len(events)
+            self._chills[events] = _normalised({efficiency**count: 1.0 for efficiency in COLD_EFFICIENCIES})
+        return self._chills[events]
 
-    def _is_suspect(self, tile_id: str) -> bool:
-        label = self._reads[tile_id][-1][0] if tile_id in self._reads else None
-        return label is not None and (tile_id, label) not in self._reported
+    def _fault_odds(self, region_id: str, now: float) -> Odds:
+        if status := self._confirmed:
+            in_scope = region_id in status["spatial_scope_payload"].get("region_ids", (region_id,))
+            return {status["instrument_efficiency_multiplier"]: float(in_scope), 1.0: 1.0 - 0.99 * in_scope}
+        read_at, odds = self._faults.get(region_id, (now - DAY_SECONDS, {1.0: 1.0}))
+        onset = min(0.5, FAULT_HAZARD * (now - read_at) / self._survey_seconds)
+        if self._repair_due and read_at < self._repair_due - self._repair_seconds:
+            onset = 0.3  # a fault takes up to four regions, and this one has not been read since we found it
+        fresh = odds[1.0] * onset / len(FAULT_MULTIPLIERS)
+        return {**{each: odds.get(each, 0.0) + fresh for each in FAULT_MULTIPLIERS}, 1.0: odds[1.0] * (1 - onset)}
 
-    def _tag_reports(self, snapshot: Json, tile_id: str, ratio: float) -> list[Json]:
-        label = next((name for name, (low, high) in LABEL_RATIOS.items() if low <= ratio <= high), None)
-        reads = self._reads.setdefault(tile_id, [])
-        reads.append((label, snapshot["cursor"]["night_id"]))
-        if label is None or (tile_id, label) in self._reported or len(reads) < READS_FOR_A_TAG:
+    def _follow_repair(self, status: Json | None, now: float) -> None:
+        if status and status["status"] == "fault":
+            self._confirmed, self._misreports = status, 0
+        elif status or 0 < self._repair_due <= now:
+            self._misreports += bool(status)
+            self._repair_due, self._confirmed = 0.0, None
+            self._faults = dict.fromkeys(self._faults, (now, {1.0: 1.0}))
+
+    def _faulty_regions(self, certainty: float) -> list[str]:
+        return sorted(region_id for region_id, (_, odds) in self._faults.items() if 1 - odds[1.0] > certainty)
+
+    def _suspected_fault(self) -> Json | None:
+        """Our own `fault_status`, for the day or more until the observatory answers."""
+        if not self._repair_due or not (region_ids := self._faulty_regions(0.5)):
+            return None
+        odds = self._faults[region_ids[0]][1]
+        return {
+            "status": "fault",
+            "spatial_scope_type": "REGION_SET",
+            "spatial_scope_payload": {"region_ids": region_ids},
+            "instrument_efficiency_multiplier": sum(multiplier * chance for multiplier, chance in odds.items()),
+            "repair_complete_utc": f"{datetime.fromtimestamp(self._repair_due, timezone.utc):%Y-%m-%dT%H:%M:%SZ}",
+        }
+
+    def _fault_reports(self, now: float) -> list[Json]:
+        certainty = SURE_OF_FAULT if self._misreports < self._free_misreports else SURE_OF_FAULT_AT_A_COST
+        if self._repair_due or not self._faulty_regions(certainty):
             return []
-        nights = [night_id for each, night_id in reads if each == label]
-        if len(nights) / len(reads) < SHARE_FOR_A_TAG or len(set(nights)) < NIGHTS_FOR_A_TAG:
-            return []
-        self._reported.add((tile_id, label))
-        return [{"kind": label, "tile_id": tile_id}]
-
-    def _fault_reports(self, snapshot: Json, ratio: float) -> list[Json]:
-        self._ratios.append(ratio)
-        low_reads = sum(each <= FAULT_RATIO for each in self._ratios)
-        if low_reads < LOW_READS_FOR_A_FAULT or self._awaiting_status or self._fault_under_repair(snapshot):
-            return []
-        self._awaiting_status = True
-        self._ratios.clear()
+        self._repair_due = now + self._repair_seconds
         return [{"kind": "Instrument_Failure"}]
 
+    def _tag_reports(self, night_id: str) -> list[Json]:
+        certainty = SURE_ON_LAST_NIGHT if night_id == self._last_night_id else SURE_OF_TAG
+        sure = [pair for pair, chance in self._suspects.items() if chance > certainty]
+        for pair in sure:
+            self._reported.add(pair)
+            del self._suspects[pair]
+        return [{"kind": kind, "tile_id": tile_id} for tile_id, kind in sure]
 
-def _in_scope(tile: Json, fault: Json) -> bool:
-    scope = fault["spatial_scope_payload"]
-    if fault["spatial_scope_type"] == "REGION_SET":
-        return tile["region_id"] in scope["region_ids"]
-    if fault["spatial_scope_type"] != "SKY_CAP_ICRS":
-        return False
-    dec, cap_dec = radians(float(tile["dec_deg"])), radians(scope["dec_deg"])
-    cosine = sin(dec) * sin(cap_dec) + cos(dec) * cos(cap_dec) * cos(radians(float(tile["ra_deg"]) - scope["ra_deg"]))
-    return bool(degrees(acos(max(-1.0, min(1.0, cosine)))) <= scope["radius_deg"])
+    def _second_look(self, rows: Sequence[CandidatePreview]) -> Choice | None:
+        doubts = {
+            tile_id: (kind, chance) for (tile_id, kind), chance in self._suspects.items() if chance < SURE_ON_LAST_NIGHT
+        }
+        for row in rows if doubts else ():
+            if row.tile_id in doubts and self._second_looks[row.tile_id] < MAX_SECOND_LOOKS:
+                self._second_looks[row.tile_id] += 1
+                kind, chance = doubts[row.tile_id]
+                return Choice(
+                    row, f"A second look: its score so far gives {kind} a chance of {chance:.0%}.", "detector"
+                )
+        return None
