@@ -5,12 +5,16 @@ in the same run. Use a quiet machine. Memory is read on Linux only.
 """
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from challenge.lab.store import Store
+from challenge.lab.suites import scenario_folder, suite_cases
 from challenge.paths import KIT_ROOT, SCENARIOS_DIR
 from challenge.rules import publisher_for, start_survey
 from challenge.rules.decisions import REPORT_ACTIONS, read_decisions
@@ -28,6 +32,7 @@ RUNS = {
     "finals-crowded": ("finals-preview", CROWDED, 1.5),
 }
 AGENT_MB, RUNNER_MB = 500, 1000
+LAB_SEASONS, LAB_SPEED_UP = 6, 1.7
 
 
 def message_lines(folder, trace):
@@ -93,7 +98,41 @@ def whole_run(name, work):
     return ratio <= limit and runner_mb < RUNNER_MB and agent_mb < AGENT_MB
 
 
-CASES = dict.fromkeys(RUNS, whole_run)
+def timed_comparison(work, workers, *words):
+    """The wall and CPU seconds of a whole `compare` that finds its scenarios generated, and none of its runs."""
+    shutil.rmtree(work / "cache" / "runs", ignore_errors=True)
+    command = [sys.executable, "-m", "challenge", "compare", "--quiet", "--workers", str(workers), *words]
+    places = ["--cache", work / "cache", "--out", work / "compared"]
+    started, before = time.perf_counter(), os.times()
+    subprocess.run([*command, *places], cwd=KIT_ROOT, stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - started, sum(os.times()[2:4]) - sum(before[2:4])
+
+
+def lab_season(name, work):
+    """Against itself a strategy is played once, so this is one run with all of the command's costs."""
+    seconds, cpu_seconds = timed_comparison(work, 1, "--agent", "greedy-v1", "--suite", "dev-reference")
+    trace = work / "compared" / "runs" / "agent" / "dev-reference" / "decisions.csv"
+    json_seconds, _ = json_cost(SCENARIOS_DIR / "dev-reference", trace)
+    print(
+        f"{name}: {seconds:.1f} s ({cpu_seconds:.1f} s of CPU) against {json_seconds:.1f} s of JSON"
+        f" = {seconds / json_seconds:.2f}x, target below 1x"
+    )
+    return seconds < json_seconds
+
+
+def lab_workers(name, work):
+    for case in suite_cases("season")[:LAB_SEASONS]:
+        scenario_folder(case, Store(work / "cache").scenarios)
+    words = ("--agent", "random-v1", "--suite", "season", "--limit", str(LAB_SEASONS))
+    (one, one_cpu), (two, two_cpu) = (timed_comparison(work, workers, *words) for workers in (1, 2))
+    print(
+        f"{name}: {one:.1f} s with one worker, {two:.1f} s with two = {one / two:.2f}x, target {LAB_SPEED_UP}x;"
+        f" CPU {one_cpu:.1f} s and {two_cpu:.1f} s"
+    )
+    return one / two >= LAB_SPEED_UP
+
+
+CASES = {**dict.fromkeys(RUNS, whole_run), "lab-season": lab_season, "lab-workers": lab_workers}
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:

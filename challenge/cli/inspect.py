@@ -94,7 +94,8 @@ def _behaviour(audit: Json) -> Iterator[str]:
 def _finals(finals: Json | None) -> Iterator[str]:
     if not finals:
         return
-    yield f"Repeats: {finals['repeats']}, of which {finals['improving_repeats']} added {finals['repeat_points']:,.2f}"
+    added = f"{finals['improving_repeats']} added {finals['repeat_points']:,.2f} points"
+    yield f"Completed repeats: {finals['repeats']}, of which {added}"
     yield from _table("Tags", finals["tag_list"])
     yield from _table("Reports", finals["report_list"])
     for fault in finals["fault_list"]:

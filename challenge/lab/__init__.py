@@ -1,1 +1,1 @@
-"""The experiments lab: registered strategies, suites, and paired comparisons."""
+"""The experiments lab. Its public Python functions are in `challenge.lab.api`; see docs/lab.md."""

@@ -77,7 +77,7 @@ def load_run(folder: Path, scenario_name: str | None, warn: Warn) -> AuditedRun:
     for decision in read_decisions(folder / DECISIONS_FILE, scenario, as_played=True):
         cursor, before = min(survey.slot_index, len(scenario.slots) - 1), survey.banked.get(decision.tile_id)
         action = survey.apply(decision)
-        gain = sum(survey.banked.get(decision.tile_id, ())) - sum(before or ())
+        gain = fsum(survey.banked.get(decision.tile_id, ())) - fsum(before or ())
         named = slot_indices.get(decision.slot_id, cursor)  # a report stays with its action; others may skip ahead
         rows.append(Row(action, named if action.report_result else max(cursor, named), gain, before is not None))
     reported, total = report.get("score"), settle(survey)["score"]["total"]
@@ -161,8 +161,8 @@ def _final_penalties(survey: Survey, settled: Json) -> Iterator[Json]:
     attempts = Counter(action.decision.tile_id for action in survey.actions if action.decision.action == "observe")
     for tile_id in settled["completion"]["required_missing"]:
         until = format_utc(scenario.tiles[tile_id].available_until_utc)
-        tried = f"{attempts[tile_id]} attempts failed" if attempts[tile_id] else "never attempted"
-        yield _penalty("required_miss", rules.required_miss, f"{tile_id}, available until {until}: {tried}")
+        tried = f"failed attempts: {attempts[tile_id]}" if attempts[tile_id] else "never attempted"
+        yield _penalty("required_miss", rules.required_miss, f"{tile_id}, available until {until}; {tried}")
     for region_id, short in settled["completion"]["flexible_shortfall"].items():
         if short:
             cause = f"{region_id}: {rules.flexible_quota - short} of a quota of {rules.flexible_quota} FLEXIBLE tiles"

@@ -56,7 +56,7 @@ def tile_closeup(run: AuditedRun, tile_id: str) -> Json:
         "tags": sorted(tag for key, tag in scenario.anomaly_tags if key == tile.tile_id),
         "requests": [key for key, request in scenario.requests.items() if tile.tile_id in request.required_visits],
         "completed": tile.tile_id in run.survey.banked,
-        "points": round(sum(run.survey.banked.get(tile.tile_id, ())), 6),
+        "points": round(fsum(run.survey.banked.get(tile.tile_id, ())), 6),
         "completable_slots": len(chances),
         "completable_nights": len({slot.night_index for _, slot in chances}),
         "best_offer": best and {"points": round(best[0], 6), "start_utc": format_utc(best[1].start_utc)},

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import faulthandler
 import gc
-import json
 import os
 import sys
 import tempfile
@@ -12,17 +11,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..files import Json, sha256_of, write_json, write_text
+from ..errors import ignore
+from ..files import Json, read_json, write_json
 from ..paths import find_scenario
-from ..rules.decisions import write_decisions
 from ..rules.settlement import score_report
 from ..run.agents import STRATEGY_NAME, Agent, entry_script
 from ..run.environment import base_environment
 from ..run.hosted import HostedPlayer, strategy_loader
-from ..run.outputs import DECISIONS_FILE, LOG_FILE, REPORT_FILE, RUN_FILE
+from ..run.outputs import LOG_FILE, RUN_FILE, WORKFLOW_FILE, write_outputs
 from ..run.play import Run, play
 from ..run.process import ProcessPlayer, ProcessSettings
-from ..scenario.config import config_path
 from ..scenario.load import load_scenario
 from ..scenario.records import Scenario
 from .contestants import Contestant, find_contestant
@@ -93,23 +91,9 @@ def store_run(contestant: Contestant, scenario_dir: Path, folder: Path, pipe: bo
     contestant.check_unchanged()
     with publishing(folder) as draft:
         (draft / LOG_FILE).write_bytes(log)
-        write_decisions(draft / DECISIONS_FILE, (action.decision for action in run.survey.actions))
-        inputs = {"decisions": draft / DECISIONS_FILE, "score_config": config_path(scenario_dir, "score")}
-        report = score_report(run.survey, run.termination_reason)
-        report["input_sha256"] = {name: sha256_of(path) for name, path in inputs.items()}
-        write_text(draft / REPORT_FILE, json.dumps(report, sort_keys=True) + "\n")  # indenting is five times slower
+        _, report = write_outputs(run, draft, ignore)
+        (draft / WORKFLOW_FILE).unlink()  # it repeats the report, and a sweep keeps thousands of runs
         facts = {**run_facts(run, report), "cpu_seconds": cpu_seconds and round(cpu_seconds, 3), "piped": piped}
-        write_json(draft / RUN_FILE, {**_run_record(run), "facts": facts})
-
-
-def _run_record(run: Run) -> Json:
-    scenario = run.survey.scenario
-    return {
-        "schema_version": "agent-observer-run-v1",
-        "scenario": str(scenario.folder.resolve()),
-        "scenario_id": scenario.scenario_id,
-        "decision_sources": dict(run.sources),
-        "model": run.model,
-        "error": run.error,
-        "interrupted": run.interrupted,
-    }
+        write_json(draft / RUN_FILE, {**read_json(draft / RUN_FILE), "facts": facts})
+    if run.interrupted:  # while it was being written
+        raise KeyboardInterrupt
