@@ -8,7 +8,7 @@ from functools import lru_cache
 
 DAY_SECONDS = 86_400
 EPOCH = datetime(1970, 1, 1)
-_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ")
+_TIMESTAMP = re.compile(r"[1-3]\d{3}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(Z|[+-]\d\d:\d\d)")  # pandas writes +00:00
 
 
 @lru_cache(maxsize=4096)  # a week of slot starts and midpoints, which messages repeat
@@ -20,4 +20,4 @@ def format_utc(unix_seconds: float) -> str:
 def parse_utc(text: str) -> int:
     if not _TIMESTAMP.fullmatch(text):
         raise ValueError("must be a time such as 2026-09-08T02:45:00Z")
-    return int((datetime.fromisoformat(text[:-1]) - EPOCH).total_seconds())
+    return int(datetime.fromisoformat(text.replace("Z", "+00:00")).timestamp())

@@ -18,7 +18,7 @@ from challenge.scenario.config import config_path
 from challenge.scenario.generate.folder import derive_configs, generate_scenario
 from challenge.scenario.load import load_scenario
 from challenge.scenario.manifest import changed_files
-from tests.support import FULL, bundled, generated, kit, scratch
+from tests.support import FULL, bundled, generated, kit, scratch, tiny
 from tests.worlds import go_on, played
 
 DIGESTS = {
@@ -114,6 +114,11 @@ class Generator(unittest.TestCase):
     def test_their_configs_generate_them(self):
         for name in ("demo-week", "dev-reference", "finals-preview"):
             self.check(generate(bundled(name).configs), name)
+
+    def test_the_manifest_needs_only_keys_that_are_checked(self):
+        configs = copy.deepcopy(tiny().configs)
+        configs.scenario["competition"].clear()
+        self.assertEqual(changed_files(generate(configs)), [])
 
     def test_the_organisers_finals_generator_test(self):
         configs = derive_configs(

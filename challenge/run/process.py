@@ -109,6 +109,8 @@ class ProcessPlayer:
             )
         except OSError as error:
             raise AgentError(f"{settings.python} could not be started ({error.strerror}); check --python") from None
+        except UnicodeEncodeError:
+            raise AgentError("this locale cannot pass on a value of .env; set LANG to a UTF-8 locale") from None
         self._process, self._channel = process, open_channel(process)
         if process.stderr:
             self._log_keeper = threading.Thread(target=_keep_log, args=(process.stderr, settings.log_path), daemon=True)

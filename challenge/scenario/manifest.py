@@ -21,7 +21,7 @@ def write_manifest(folder: Path, configs: Configs, row_counts: dict[str, int]) -
         "schema_version": "example3-scenario-manifest-v2",
         "scenario_id": configs.scenario["scenario_id"],
         "seed": configs.scenario["seed"],
-        "global_wallclock_seconds": configs.scenario["competition"]["global_wallclock_seconds"],
+        "global_wallclock_seconds": int(configs.workflow["global_wallclock_seconds"]),
         "files": {path.as_posix(): {**entry, "sha256": sha256_of(folder / path)} for path, entry in files.items()},
     }
     write_json(folder / MANIFEST_FILE, manifest)
