@@ -15,8 +15,7 @@ Json = dict[str, Any]
 
 MIB = 1 << 20
 MAX_FILE_BYTES = 256 * MIB  # the platform's own limit for a file; 1,600 tiles need 20 MiB
-_CONTAINERS = (dict, list, tuple)
-_SCALARS = frozenset((str, int, float, bool))
+_SCALARS = frozenset((str, int, float, bool, type(None)))
 
 
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES, errors: str = "strict") -> str:
@@ -74,21 +73,25 @@ def format_json(content: object) -> str:
 
 
 def _indented(value: Any, margin: str) -> str:
-    """Before Python 3.13 `indent` turns json's fast encoder off. Here it still writes each innermost container."""
+    """Before Python 3.13 `indent` turns json's fast encoder off. Here it writes each container's own level."""
     inner = margin + "  "
     if isinstance(value, Formatted):
         return value.text[:-1].replace("\n", margin)
-    if not (value and isinstance(value, _CONTAINERS)):
+    if not (value and isinstance(value, (dict, list, tuple))):
         return _flat_encoder(inner)(value)
-    if _SCALARS.issuperset(map(type, filter(None, value.values() if isinstance(value, dict) else value))):
-        body = _flat_encoder(inner)(value)[1:-1]
-    elif not isinstance(value, dict):
-        body = f",{inner}".join([_indented(each, inner) for each in value])
-    elif all(isinstance(key, str) for key in value):
-        body = f",{inner}".join([f"{json.dumps(key)}: {_indented(value[key], inner)}" for key in sorted(value)])
+    members = value.items() if isinstance(value, dict) else enumerate(value)
+    nested = {key: each for key, each in members if type(each) not in _SCALARS and each != []}
+    if not nested:
+        text = _flat_encoder(inner)(value)
+    elif isinstance(value, dict):  # write null for each nested value, and then put its text there
+        lines = _flat_encoder(inner)({**value, **dict.fromkeys(nested)})[1:-1].split("," + inner)
+        for index, key in enumerate(sorted(value)):
+            if key in nested:
+                lines[index] = lines[index].removesuffix("null") + _indented(nested[key], inner)
+        text = "{" + f",{inner}".join(lines) + "}"
     else:
-        return json.dumps(value, indent=2, sort_keys=True).replace("\n", margin)
-    return f"{{{inner}{body}{margin}}}" if isinstance(value, dict) else f"[{inner}{body}{margin}]"
+        text = "[" + f",{inner}".join([_indented(each, inner) for each in value]) + "]"
+    return f"{text[0]}{inner}{text[1:-1]}{margin}{text[-1]}"
 
 
 @cache

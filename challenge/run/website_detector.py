@@ -5,7 +5,7 @@ The runner puts this file in the place of `agent/anomalies.py`, so it imports as
 
 from __future__ import annotations
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Sequence
 from math import acos, cos, degrees, radians, sin
 from typing import NamedTuple
@@ -33,7 +33,9 @@ class Detector(PassiveDetector):
         super().__init__(publication)
         self._bonuses = publication["scoring_contract"]["score_config"]["program_bonus"]
         self._tiles = {tile["tile_id"]: tile for tile in publication["tile_catalog"]["tiles"]}
-        self._reads: dict[str, list[tuple[str | None, str]]] = {}  # (label, night id) by tile
+        self._read_counts: Counter[str] = Counter()  # by tile
+        self._last_labels: dict[str, str | None] = {}
+        self._label_nights: dict[tuple[str, str], list[str]] = {}  # the night of each read, by (tile, label)
         self._reported: set[tuple[str, str]] = set()
         self._ratios: deque[float] = deque(maxlen=FAULT_WINDOW)
         self._awaiting_status = False
@@ -93,17 +95,18 @@ class Detector(PassiveDetector):
         return self._fault if running else None
 
     def _is_suspect(self, tile_id: str) -> bool:
-        label = self._reads[tile_id][-1][0] if tile_id in self._reads else None
+        label = self._last_labels.get(tile_id)
         return label is not None and (tile_id, label) not in self._reported
 
     def _tag_reports(self, snapshot: Json, tile_id: str, ratio: float) -> list[Json]:
         label = next((name for name, (low, high) in LABEL_RATIOS.items() if low <= ratio <= high), None)
-        reads = self._reads.setdefault(tile_id, [])
-        reads.append((label, snapshot["cursor"]["night_id"]))
-        if label is None or (tile_id, label) in self._reported or len(reads) < READS_FOR_A_TAG:
+        self._read_counts[tile_id] += 1
+        self._last_labels[tile_id] = label
+        if label is None or (tile_id, label) in self._reported:
             return []
-        nights = [night_id for each, night_id in reads if each == label]
-        if len(nights) / len(reads) < SHARE_FOR_A_TAG or len(set(nights)) < NIGHTS_FOR_A_TAG:
+        nights, reads = self._label_nights.setdefault((tile_id, label), []), self._read_counts[tile_id]
+        nights.append(snapshot["cursor"]["night_id"])
+        if reads < READS_FOR_A_TAG or len(nights) / reads < SHARE_FOR_A_TAG or len(set(nights)) < NIGHTS_FOR_A_TAG:
             return []
         self._reported.add((tile_id, label))
         return [{"kind": label, "tile_id": tile_id}]
