@@ -109,7 +109,9 @@ def _copy(survey):
 def _future(survey):
     """All that the rest of a trace and the settlement depend on."""
     requests = survey.scenario.requests
-    visits = frozenset((key, min(count, requests[key[0]].required_visits[key[1]])) for key, count in survey.visits.items())
+    visits = frozenset(
+        (key, min(count, requests[key[0]].required_visits[key[1]])) for key, count in survey.visits.items()
+    )
     covered = round(survey.base_science * survey.scenario.rules.coverage_bonus_weight, 9)
     return survey.now_utc, frozenset(survey.banked), visits, covered
 

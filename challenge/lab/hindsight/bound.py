@@ -38,8 +38,9 @@ def _request_terms(prices: Prices, ends_after_utc: float, stop: int) -> list[flo
     terms = []
     for each, paid in zip(prices.requests, prices.promptness):
         request = each.request
+        reward = round(request.completion_reward, 6)  # as the settlement does
         term = -each.penalty if max(request.issued_utc, request.deadline_utc) <= ends_after_utc else 0.0
         if each.possible and each.ticks.start < stop:
-            term = max(term, request.completion_reward - sum(paid[number] for number in cheapest_tiles(each, paid)))
+            term = max(term, reward - sum(paid[number] for number in cheapest_tiles(each, paid)))
         terms.append(term)
     return terms

@@ -33,7 +33,7 @@ def open_requests(exposures: Exposures) -> list[OpenRequest]:
             request.deadline_utc <= exposures.scenario.slots[-1].end_utc
             and feasible_tile_count(exposures.conditions, request) >= request.required_tile_count
         )
-        found.append(OpenRequest(request, window, last_slots, request.miss_penalty if enforced else 0.0))
+        found.append(OpenRequest(request, window, last_slots, round(request.miss_penalty, 6) if enforced else 0.0))
     return found
 
 

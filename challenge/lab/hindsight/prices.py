@@ -7,6 +7,7 @@ of whatever is overbooked, and lowering the temperature. docs/hindsight.md names
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import Counter
 from itertools import accumulate, compress
 from math import exp, log
 from operator import add, sub
@@ -18,8 +19,10 @@ from .shares import WaitingShares
 
 SHORTLIST_SIZE = 60  # starts a tile; with fewer the prices fit the sample and not the table
 SHORTLIST_DEPTH = 8  # in temperatures: a worse start has under a thousandth of the best one's weight
-MOMENTUM = 0.5
-TIME_STEP = 1.5
+MOMENTUM = 0.5  # at 0.7 the prices of time still swing when a short run ends
+TIME_STEP = 1.5  # temperatures an exposure; 2.5 overshoots on crowded nights
+STEP = 2  # temperatures, for requests and quotas: enough to reach a penalty's size while it is hot
+UPTAKE_MEMORY_STEPS = 10
 
 
 class Choice(NamedTuple):
@@ -27,6 +30,12 @@ class Choice(NamedTuple):
 
     starts: list[int]
     chances: list[float]
+
+
+class Shortlist(NamedTuple):
+    starts: list[int]
+    values: list[float]
+    thinning: int  # how many starts each one stands for
 
 
 class Prices:
@@ -39,14 +48,18 @@ class Prices:
         self.shares = WaitingShares(exposures, self.repeat_starts)
         self.promptness = [dict.fromkeys(each.last_slots, 0.0) for each in self.requests]  # by request and tile
         self.uptake = [1.0] * len(self.requests)  # how often each request was lately worth its tiles' promptness
-        self.quota = dict.fromkeys(exposures.scenario.region_ids, 0.0)
+        within_reach = Counter(row.tile.region_id for row in self.rows if row.starts and not row.tile.required)
+        self.quota = {  # where no tile is to spare, each one avoids the whole penalty
+            region: self.rules.flexible_shortfall_per_tile * (within_reach[region] <= self.rules.flexible_quota)
+            for region in exposures.scenario.region_ids
+        }
         # The rest only steers the search. The bound reads none of it.
         self.coverage = dict.fromkeys(self.quota, 0.0)  # by region: what one more tile adds to the coverage bonus
         self.savings: dict[int, list[tuple[range, float]]] = {}  # by tile number: starts that spare a repeat its price
         self.now = 0  # the tick before which nothing can start any more
         self.done: dict[int, int] = {}  # by tile number: the start of a first exposure that is already fixed
         self._velocity = [0.0] * self.ticks.count
-        self._shortlists: dict[int, tuple[list[int], list[float], int]] = {}
+        self._shortlists: dict[int, Shortlist] = {}
         self._draws = 0
 
     def never(self, number: int) -> float:
@@ -120,9 +133,11 @@ class Prices:
             near = list(compress(range(len(starts)), map(floor.__le__, profits)))
             if len(near) < SHORTLIST_SIZE:
                 near = sorted(range(len(starts)), key=profits.__getitem__)[-SHORTLIST_SIZE:]
-            thinning = -(-len(near) // SHORTLIST_SIZE) | 1
+            thinning = -(-len(near) // SHORTLIST_SIZE) | 1  # odd, so as not to keep in step with the slots
             kept = sorted({*near[self._draws % thinning :: thinning], profits.index(best)})
-            self._shortlists[number] = [starts[i] for i in kept], [values[i] for i in kept], thinning * stride
+            self._shortlists[number] = Shortlist(
+                [starts[i] for i in kept], [values[i] for i in kept], thinning * stride
+            )
 
     def step(self, temperature: float) -> dict[int, Choice]:
         """Let every tile choose, and move each price against what came of it."""
@@ -167,10 +182,10 @@ class Prices:
             if each.possible:
                 wanted = cheapest_tiles(each, prices)
                 worth = each.request.completion_reward + each.penalty >= sum(prices[n] for n in wanted)
-                self.uptake[index] += 0.1 * (worth - self.uptake[index])
+                self.uptake[index] += (worth - self.uptake[index]) / UPTAKE_MEMORY_STEPS
                 for number, last_slot in each.last_slots.items():
                     push = (worth and number in wanted) - self.chance_by(choices.get(number), last_slot)
-                    prices[number] = max(0.0, prices[number] + 2 * temperature * push)
+                    prices[number] = max(0.0, prices[number] + STEP * temperature * push)
 
     def _move_quotas(self, choices: dict[int, Choice], temperature: float) -> None:
         counts = dict.fromkeys(self.quota, 0.0)
@@ -179,7 +194,7 @@ class Prices:
                 counts[self.rows[number].tile.region_id] += sum(choice.chances)
         for region, count in counts.items():
             push = max(-1.0, min(1.0, self.rules.flexible_quota - count))
-            price = self.quota[region] + 2 * temperature * push
+            price = self.quota[region] + STEP * temperature * push
             self.quota[region] = max(0.0, min(self.rules.flexible_shortfall_per_tile, price))
 
 

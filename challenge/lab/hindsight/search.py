@@ -121,7 +121,7 @@ class Search:
         states = beam.best()
         lowest = states[0][1][0] - MARGINS_BEHIND * self.margin
         arrivals = [[(pending, *state) for pending, state in states if state[0] >= lowest]]  # by slots crossed
-        for index in range(slot, slot_of[max(self.ticks.slot_starts[slot + 1], *firsts, *repeats, *failing, 0)]):
+        for index in range(slot, slot_of[max(self.ticks.slot_starts[slot + 1], *firsts, *repeats, *failing, tick)]):
             drift, jobs = stage.drifts[index], stage.drifts[index].jobs
             arrivals.append([(left, at + drift[left & jobs], score, trail) for left, at, score, trail in arrivals[-1]])
         self._idle(tick, arrivals[1])

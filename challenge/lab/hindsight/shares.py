@@ -11,7 +11,8 @@ from .exposures import Exposures
 
 MAX_SHARING_TILES = 200  # with more, waiting is about a per cent of the score, and not worth the time to divide
 STEP = 0.2  # for each point of temperature: the most that a step adds to the log of a share
-MAX_STEP = 2.0
+MAX_STEP = 2.0  # while it is hot; more would starve a share before the tiles have settled
+MAX_COVER = 3.0  # the first steps book some slots dozens of times, which says little about the last
 
 
 class WaitingShares:
@@ -69,7 +70,7 @@ class WaitingShares:
             self.shares[number] = [share * exp(step * later[slot]) for slot, share in zip(slots, self.shares[number])]
             for slot in self.repeat_slots.get(number, ()):
                 covered[slot] += total - later[slot - 1] if slot else 0.0
-        self._unshared = [rest * exp(step * min(cover, 3.0)) for rest, cover in zip(self._unshared, covered)]
+        self._unshared = [rest * exp(step * min(cover, MAX_COVER)) for rest, cover in zip(self._unshared, covered)]
         self._normalise()
 
     def _normalise(self) -> None:
