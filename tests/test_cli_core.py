@@ -60,6 +60,12 @@ class Commands(unittest.TestCase):
             (result.returncode, json.loads(result.stdout)["termination_reason"]), (2, "agent_initialization_error")
         )
 
+    def test_the_agent_in_the_protocol_page_plays_to_the_end(self):
+        folder, page = scratch(), (KIT_ROOT / "docs" / "protocol.md").read_text(encoding="utf-8")
+        (folder / "main.py").write_text(page.split("```python")[1].split("```")[0])
+        result = kit("run", "--agent", folder, "--scenario", tiny().folder, "--out", folder / "out", "--no-replay")
+        self.assertEqual(json.loads(result.stdout)["termination_reason"], "survey_complete")
+
     def test_a_trace_of_another_scenario_is_scored_with_a_warning(self):
         trace = scratch() / "decisions.csv"
         trace.write_text(HEADER + "D1,N20260907-S001,wait,,,,\n")

@@ -10,7 +10,7 @@ from challenge.files import MAX_FILE_BYTES, Formatted, format_json
 from challenge.rules.decisions import Decision, read_decisions
 from challenge.run.environment import read_dotenv
 from challenge.scenario.load import load_scenario
-from tests.support import copy_of, scratch, tiny
+from tests.support import FULL, copy_of, scratch, tiny
 
 HEADER = "decision_id,slot_id,action,tile_id,program,request_id,reason\n"
 TRACE = HEADER + 'D1,S1,observe,T1,DARK,,"high, café"\nD2,S2,wait,,,,\n'
@@ -78,6 +78,11 @@ class Traces(unittest.TestCase):
         for row in ("report_nova,,,,", "report_nova,T1,DARK,,", "report_instrument_failure,T1,,,"):
             with self.assertRaisesRegex(KitError, "line 4: a report_"):
                 self.read(f"{TRACE}D3,S2,{row}\n", "finals-preview")
+
+    @unittest.skipUnless(FULL, "half a million rows")
+    def test_rows_past_the_limit_are_refused(self):
+        with self.assertRaisesRegex(KitError, "line 500002: more rows than the limit of 500,000"):
+            self.read(HEADER + "".join(f"D{number},S1,wait,,,,\n" for number in range(500_001)))
 
     def test_a_file_past_the_limit_is_refused_unread(self):
         path = saved("", "decisions.csv")

@@ -9,6 +9,7 @@ import time
 import unittest
 from pathlib import Path
 from random import Random
+from types import SimpleNamespace
 from unittest import mock
 
 from challenge.files import MIB
@@ -115,8 +116,8 @@ class Polling(AgentCase):
         self.assertIn("exited with status 7", run.error)
         self.assertIn("out of fuel", (self.out / "agent.log").read_text())
 
-    def test_it_prints_and_exits(self):
-        run = self.play("child.kill()\nsys.stdin.readline()\nos.close(0)\nsend(b'bye\\n')", "agent_error", 0)
+    def test_it_prints_and_exits_while_a_request_is_being_written(self):
+        run = self.play("child.kill()\nsys.stdin.readline()\nsend(b'bye\\n')", "agent_error", 0, OVERFILLING)
         self.assertIn("'bye'", run.error)
 
     def test_it_prints_and_stops_reading(self):
@@ -158,6 +159,16 @@ class Polling(AgentCase):
 
 class Threads(Polling):
     transport = "threads"
+
+
+class Floods(unittest.TestCase):
+    @unittest.skipUnless(FULL, "half a million rows")
+    def test_reports_past_the_limit_of_rows_end_the_run(self):
+        flood = {"action": "wait", "reports": [{"kind": "Instrument_Failure"}] * 500_000}
+        player = SimpleNamespace(start=lambda *_: None, respond=lambda *_: flood, stop=lambda: None)
+        run = play(tiny("finals-preview"), player)
+        self.assertEqual((run.termination_reason, run.survey.actions), ("agent_error", []))
+        self.assertIn("past 500,000 rows", run.error)
 
 
 @unittest.skipUnless(POSIX, "needs POSIX signals and limits")
