@@ -1,4 +1,4 @@
-"""One decision: preview the candidates, ask the strategy, check its answer, and fall back if need be.
+"""One decision: preview the candidates, ask the model or the strategy, check its answer, and fall back if need be.
 
 It hosts `choose_action` as the competition's website does, but a fallback is never silent.
 """
@@ -8,7 +8,7 @@ from __future__ import annotations
 import sys
 import traceback
 from collections.abc import Sequence
-from typing import Any, Callable, NamedTuple
+from typing import Any, Callable, NamedTuple, Protocol
 
 from scoring_preview import FINALS_SNAPSHOT, CandidatePreview, Json, preview_actions
 
@@ -22,6 +22,14 @@ class Choice(NamedTuple):
     row: CandidatePreview | None  # None waits
     reason: str
     source: str  # who decided: strategy, fallback, detector, model, or wrapper when there was nothing to choose
+
+
+class Adviser(Protocol):
+    """What model_factory.py provides."""
+
+    def choose(self, candidates: list[Json], snapshot: Json) -> Json | None: ...
+
+    def record(self) -> Json: ...
 
 
 class PassiveDetector:
@@ -67,10 +75,12 @@ class DecisionGraph:
         publication: Json,
         load_strategy: Callable[[], ChooseAction],
         finals_detector: type[PassiveDetector] = PassiveDetector,
+        model: Adviser | None = None,
     ) -> None:
         self._publication = publication
         self._contract = publication["scoring_contract"]
         self._finals_detector = finals_detector
+        self._model = model
         self._detector: PassiveDetector | None = None
         self._memory: Json = {}
         self._has_fallen_back = False
@@ -88,7 +98,7 @@ class DecisionGraph:
         reports = self._detector.reports(snapshot)
         snapshot = self._detector.prepare(snapshot)
         rows = preview_actions(snapshot, self._contract, self._detector.best_scores)
-        choice = self._ask_strategy(snapshot, rows) if rows else Choice(None, "no candidate", "wrapper")
+        choice = self._choose(snapshot, rows) if rows else Choice(None, "no candidate", "wrapper")
         row, reason, source = self._detector.review(snapshot, rows, choice)
 
         response: Json = {"action": "wait", "reason": reason, "decision_source": source}
@@ -96,7 +106,14 @@ class DecisionGraph:
             response.update(action="observe", tile_id=row.tile_id, program=row.program, request_id=row.request_id)
         if reports:
             response["reports"] = reports
+        if self._model is not None:
+            response["model"] = self._model.record()
         return response
+
+    def _choose(self, snapshot: Json, rows: Sequence[CandidatePreview]) -> Choice:
+        if self._model is not None and (answer := self._model.choose(candidates_of(rows), snapshot)):
+            return Choice(listed_row(answer, rows), answer["reason"][:MAX_REASON_CHARACTERS], "model")
+        return self._ask_strategy(snapshot, rows)
 
     def _ask_strategy(self, snapshot: Json, rows: Sequence[CandidatePreview]) -> Choice:
         fallback = Choice(rows[0], "fallback to rank 1; see agent.log", "fallback")

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import gc
 import importlib
+import os
 import sys
 
 from anomalies import Detector
 from decision_graph import DecisionGraph
+from model_factory import model_from
 from protocol import Decide, Json, serve
 
 # A snapshot is thousands of dicts and no cycles. At the default of 700 the collector runs while each is parsed.
@@ -16,7 +18,8 @@ PIPE_BUFFER_BYTES = 1 << 20  # a snapshot of 1,600 tiles is half of this
 
 
 def start(publication: Json) -> Decide:
-    graph = DecisionGraph(publication, lambda: importlib.import_module("my_strategy").choose_action, Detector)
+    model = model_from(os.environ)
+    graph = DecisionGraph(publication, lambda: importlib.import_module("my_strategy").choose_action, Detector, model)
     return graph.decide
 
 

@@ -17,7 +17,7 @@ WEBSITE_DETECTOR = Path(__file__).with_name("website_detector.py")
 WRAPPER_FILES = {
     **{
         name: AGENT_DIR / name
-        for name in ("minimal_agent.py", "protocol.py", "decision_graph.py", "scoring_preview.py")
+        for name in ("minimal_agent.py", "protocol.py", "decision_graph.py", "model_factory.py", "scoring_preview.py")
     },
     "anomalies.py": WEBSITE_DETECTOR,
 }
