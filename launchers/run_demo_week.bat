@@ -1,0 +1,2 @@
+@echo off
+"%~dp0launch.bat" demo-week 900 demo_week_output
