@@ -8,14 +8,16 @@ from .errors import KitError
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 # A wheel carries agent/ and scenarios/ inside the package; a checkout has them beside it.
-KIT_ROOT = PACKAGE_DIR if (PACKAGE_DIR / "agent").is_dir() else PACKAGE_DIR.parent
+IS_INSTALLED = (PACKAGE_DIR / "agent").is_dir()
+KIT_ROOT = PACKAGE_DIR if IS_INSTALLED else PACKAGE_DIR.parent
+WORK_ROOT = Path() if IS_INSTALLED else KIT_ROOT  # where the user's own agent/ and scenarios/ are by default
 AGENT_DIR = KIT_ROOT / "agent"
 SCENARIOS_DIR = KIT_ROOT / "scenarios"
 
 
 def find_scenario(name: str | Path) -> Path:
-    """The scenario folder that `name` means: a path, or else a bundled name."""
-    for folder in (Path(name), SCENARIOS_DIR / name, KIT_ROOT / name):
+    """The scenario folder that `name` means: a path, or else a fetched or bundled name."""
+    for folder in (Path(name), WORK_ROOT / "scenarios" / name, SCENARIOS_DIR / name, KIT_ROOT / name):
         if (folder / "config").is_dir():
             return folder
     bundled = ", ".join(sorted(config.parent.name for config in SCENARIOS_DIR.glob("*/config")))
