@@ -1,0 +1,144 @@
+"""An agent's test in named steps, each with its evidence."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import Callable, NamedTuple
+
+from ..errors import KitError, quote
+from ..files import MIB
+from ..rules.decisions import Decision, platform_objection
+from ..run.agents import Agent
+from .imports import missing_imports, parse_source
+from .limits import MAX_ADDRESS_SPACE_BYTES, TEMPLATE_MODULES
+from .trial import Trial
+
+PASSED, FAILED, SKIPPED = "ok", "FAILED", "skipped"
+SEASON_DECISIONS, SEASON_WALLCLOCK_SECONDS = 7_943, 7_200  # dev-reference, the longest of the platform's scenarios
+FALLBACK_MARKER = "Rank 1 is taken instead."  # ends the explanation that decision_graph.py logs
+_NOT_A_RESPONSE = re.compile(r"^the answer to request \d+ is not (JSON|UTF-8|a JSON object)")
+
+
+class Verdict(NamedTuple):
+    status: str
+    summary: str
+    evidence: Sequence[str] = ()
+
+
+_UNFINISHED = Verdict(SKIPPED, "needs a finished run")
+
+
+def check_agent(agent: Agent, play: Callable[[], Trial]) -> Iterator[tuple[str, Verdict]]:
+    """Each step's name and verdict, as soon as it is known. `play` is called twice, unless the first run breaks."""
+    trial = play()
+    finished = trial.run.termination_reason == "survey_complete"
+    yield "starts", _starts(trial)
+    yield "protocol", _protocol(trial)
+    yield "clean stdout", _clean_stdout(trial)
+    yield "no fallback", _no_fallback(agent, trial)
+    yield "same trace twice", _same_trace(trial, play()) if finished else _UNFINISHED
+    yield "time", _time(trial)
+    yield "memory", _memory(trial)
+
+
+def _chattered(trial: Trial) -> bool:
+    return bool(_NOT_A_RESPONSE.match(trial.run.error))
+
+
+def _started(trial: Trial) -> bool:
+    return bool(trial.answers) or trial.run.error.startswith("the answer")
+
+
+def _starts(trial: Trial) -> Verdict:
+    if _started(trial):
+        return Verdict(PASSED, "read initialize and wrote to stdout")
+    silence = f"no answer to the first request in {trial.run.accounted_seconds:.1f} s; end each answer with a newline"
+    return Verdict(FAILED, trial.run.error or silence, trial.log_tail())
+
+
+def _protocol(trial: Trial) -> Verdict:
+    if not _started(trial) or _chattered(trial):
+        return _UNFINISHED
+    if trial.run.error:
+        return Verdict(FAILED, trial.run.error, trial.log_tail())
+    survey = trial.run.survey
+    for decision in (action.decision for action in survey.actions):
+        is_unknown = decision.action == "observe" and decision.tile_id not in survey.scenario.tiles
+        if objection := platform_objection(decision) or (is_unknown and "no such tile"):
+            return Verdict(FAILED, f"{decision.decision_id}: {objection}", [_describe(decision)])
+    for entry in trial.run.commit_log:
+        if entry.get("dropped_reports"):
+            cause = "a report that is dropped: it is malformed, or this scenario is not under the finals rules"
+            return Verdict(FAILED, f"the answer to request {entry['sequence']} has {cause}")
+    return Verdict(PASSED, f"{trial.answers:,} valid answers")
+
+
+def _clean_stdout(trial: Trial) -> Verdict:
+    if _chattered(trial):
+        return Verdict(FAILED, trial.run.error)
+    if trial.run.termination_reason != "survey_complete":
+        return _UNFINISHED
+    if trial.stray_line:
+        stray = quote(trial.stray_line.decode(errors="replace").rstrip())
+        return Verdict(FAILED, "more lines than requests; write exactly one line for each", [f"left over: {stray}"])
+    return Verdict(PASSED, "one line for each request")
+
+
+def _no_fallback(agent: Agent, trial: Trial) -> Verdict:
+    if trial.run.fallbacks:
+        summary = f"the strategy failed {trial.run.fallbacks:,} times; the website would silently take rank 1"
+        return Verdict(FAILED, summary, trial.log_tail(FALLBACK_MARKER))
+    if agent.is_strategy and (problems := _bare_file_problems(agent)):
+        return Verdict(FAILED, "the website could not load this file, and would silently take rank 1", problems)
+    if not trial.answers:
+        return _UNFINISHED
+    if not trial.run.sources:
+        return Verdict(SKIPPED, "the answers have no decision_source to tell it by")
+    return Verdict(PASSED, "the strategy never failed")
+
+
+def _bare_file_problems(agent: Agent) -> list[str]:
+    try:
+        missing = missing_imports(parse_source(agent.path), TEMPLATE_MODULES, ())
+    except KitError as error:
+        return [str(error)]
+    return [f"{agent.path}, line {needed.line}: a bare file has no {needed.module}" for needed in missing]
+
+
+def _same_trace(first: Trial, second: Trial) -> Verdict:
+    traces = [[_describe(action.decision) for action in trial.run.survey.actions] for trial in (first, second)]
+    ended = f"ended: {second.run.error or second.run.termination_reason}"
+    for number, (one, other) in enumerate(zip_longest(*traces, fillvalue=ended), 1):
+        if one != other:
+            summary = f"the runs part at row {number}; look for an unseeded random, the clock, or the order of a set"
+            return Verdict(FAILED, summary, [f"first run:  {one}", f"second run: {other}"])
+    return Verdict(PASSED, f"{len(traces[0]):,} equal rows")
+
+
+def _describe(decision: Decision) -> str:
+    """All of a row that counts for the score."""
+    fields = (decision.slot_id, decision.action, decision.tile_id, decision.program, decision.request_id)
+    return " ".join(filter(None, fields))
+
+
+def _time(trial: Trial) -> Verdict:
+    run = trial.run
+    if run.error or not trial.answers:
+        return _UNFINISHED
+    used = f"{run.accounted_seconds:.1f} s of {run.wallclock_seconds:g} s"
+    if run.termination_reason != "survey_complete":
+        return Verdict(FAILED, f"request {trial.answers + 1} was still unanswered after {used}", trial.log_tail())
+    season_seconds = run.accounted_seconds / trial.answers * SEASON_DECISIONS
+    pace = f"at this pace a season takes {season_seconds:,.0f} s of {SEASON_WALLCLOCK_SECONDS:,} s"
+    return Verdict(PASSED, f"{used}; {pace}")
+
+
+def _memory(trial: Trial) -> Verdict:
+    if trial.peak_bytes is None:
+        return Verdict(SKIPPED, "not measured: needs Linux or macOS, and an agent that is still running")
+    summary = f"{trial.peak_bytes / MIB:,.0f} MiB of {MAX_ADDRESS_SPACE_BYTES // MIB:,} MiB"
+    if trial.peak_bytes > MAX_ADDRESS_SPACE_BYTES:
+        return Verdict(FAILED, f"{summary}; the platform counts address space, even where it is never touched")
+    return Verdict(PASSED, summary)
