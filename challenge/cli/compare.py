@@ -148,7 +148,9 @@ def _tables(result: Json) -> list[str]:
     rows = [["Mean points", "A", "B", "A - B"]]
     for term, difference in sorted(result["terms"].items(), key=lambda item: -abs(item[1])):
         if any(amounts := [side["terms"].get(term, 0.0) for side in sides]):
-            rows.append([f"  {words(term)}", *map("{:,.1f}".format, amounts), f"{difference:+,.1f}"])
+            rows.append(
+                [f"  {words(term)}", *(f"{round(each, 1) + 0:,.1f}" for each in amounts), f"{difference:+,.1f}"]
+            )
     rows.append(["  total", *(f"{side['mean_total']:,.1f}" for side in sides), f"{result['mean_difference']:+,.1f}"])
     rows += counts("Summed over the runs", sides, COUNTS)
     for title, key in (("Repertoire", "repertoire"), ("Finals", "finals")):

@@ -1,0 +1,43 @@
+"""What the lab's tests share."""
+
+import functools
+import textwrap
+
+from challenge.lab.contestants import find_contestant
+from challenge.lab.observers import Audience
+from challenge.lab.runs import play_contestant
+from challenge.paths import SCENARIOS_DIR
+from challenge.scenario.config import read_configs
+from challenge.scenario.generate.folder import derive_configs, generate_scenario
+from challenge.scenario.load import load_scenario
+from tests.support import scratch
+
+GREEDY = "def choose_action(candidates, snapshot, memory):\n    return 0\n"
+
+
+@functools.cache
+def calm(seed=1, days=1, base="demo-week", **settings):
+    """A scenario with no weather events. The shipped number of them would close a short survey throughout."""
+    configs = derive_configs(
+        read_configs(SCENARIOS_DIR / base), scenario_id=f"test-{seed}", seed=seed, days=days, **settings
+    )
+    for model in configs.weather["events"].values():
+        model["count"] = 0
+    folder = scratch() / "scenario"
+    generate_scenario(configs, folder)
+    return load_scenario(folder)
+
+
+def written(source, name="strategy.py", folder=None):
+    path = (folder or scratch()) / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(textwrap.dedent(source).encode())
+    return path
+
+
+def played(agent, scenario, settings=None, pipe=False, observers=()):
+    return play_contestant(find_contestant(agent, settings), scenario, Audience(observers), pipe).run
+
+
+def trace(run):
+    return [action.decision for action in run.survey.actions]

@@ -1,0 +1,79 @@
+import hashlib
+import unittest
+
+from challenge.lab.digests import digest_of
+from challenge.lab.registry import REGISTRY
+from challenge.lab.suites import SUITES, case_configs, scenario_folder, suite_cases
+from challenge.rules.settlement import settle
+from challenge.scenario.load import load_scenario
+from tests.lab_support import played, trace
+from tests.support import FULL, bundled, generated, scratch
+
+# Each id's decisions on a small practice survey with coverage, and on finals-preview. Never update one: add an id.
+FROZEN = {
+    "greedy-v1": ("51f89f291826", "8e4b22a69df3"),
+    "random-v1": ("7faee24eb859", "92e0f980810b"),
+    "reference-v1": ("f4948e7d36d9", "443b1676a91b"),
+    "unified-v1": ("d46d2050c6ad", "0247025d6b4b"),
+    "finals-stock-v1": ("51f89f291826", "8e4b22a69df3"),
+}
+PUBLISHED_TOTALS = {
+    101: {"greedy-v1": 73343.431273, "reference-v1": 71580.139601, "unified-v1": 71571.801704},
+    202: {"greedy-v1": 74715.587528, "reference-v1": 74173.444811, "unified-v1": 75300.359558},
+}
+
+
+def total(run):
+    return settle(run.survey)["score"]["total"]
+
+
+def fingerprints(name):
+    runs = [
+        played(name, each)
+        for each in (generated(4, 8, tiles_per_region=40, coverage_weight=0.35), bundled("finals-preview"))
+    ]
+    return tuple(hashlib.sha256(repr([tuple(row) for row in trace(run)]).encode()).hexdigest()[:12] for run in runs)
+
+
+def suite_fingerprint():
+    return digest_of([case_configs(case) for name in SUITES for case in suite_cases(name)])[:12]
+
+
+class RegistryTest(unittest.TestCase):
+    def test_every_id_is_frozen(self):
+        self.assertEqual({name: fingerprints(name) for name in REGISTRY}, FROZEN)
+
+    def test_the_stock_finals_agent_gives_its_published_total(self):
+        self.assertEqual(total(played("finals-stock-v1", bundled("finals-preview"))), 8214.257133)
+
+    @unittest.skipUnless(FULL, "plays 1,600 tiles six times")
+    def test_the_baselines_give_their_published_totals(self):
+        for seed, totals in PUBLISHED_TOTALS.items():
+            settings = {"start_date": "2026-10-05", "tiles_per_region": 200, "coverage_weight": 0.35}
+            scenario = generated(seed, 10, "dev-reference", **settings)
+            self.assertEqual({name: total(played(name, scenario)) for name in totals}, totals)
+
+
+class SuitesTest(unittest.TestCase):
+    def test_no_seed_serves_twice_and_confirmation_is_apart(self):
+        for confirm, allowed in ((False, range(1000)), (True, range(1000, 2000))):
+            seeds = [case.seed for name in SUITES for case in suite_cases(name, confirm)]
+            self.assertEqual(len(seeds), len(set(seeds)))
+            self.assertLessEqual(set(seeds), set(allowed))
+
+    def test_the_suites_are_fixed(self):
+        self.assertEqual(suite_fingerprint(), "aa222a190e30")
+
+    def test_the_first_cases_mix_the_kinds(self):
+        self.assertEqual([case.kind.nights for case in suite_cases("short")[:4]], [7, 14, 30, 7])
+
+    def test_a_scenario_is_generated_once_with_its_variations(self):
+        case, cache = next(each for each in suite_cases("shifted") if "south" in each.kind.variations), scratch()
+        case = case._replace(kind=case.kind._replace(nights=2))
+        folder = scenario_folder(case, cache)
+        written_at = folder.stat().st_mtime_ns
+        self.assertEqual(scenario_folder(case, cache).stat().st_mtime_ns, written_at)
+        self.assertEqual(list(cache.iterdir()), [folder])
+        scenario = load_scenario(folder)
+        self.assertLess(scenario.configs.calendar["site"]["latitude_deg"], 0)
+        self.assertLessEqual(max(tile.position.dec_deg for tile in scenario.tiles.values()), 5)
