@@ -10,6 +10,7 @@ import time
 import unittest
 from concurrent.futures import ProcessPoolExecutor
 
+from challenge.errors import KitError
 from challenge.lab.api import compare, find_contestant
 from challenge.lab.results import Pair, summarise_pairs
 from challenge.paths import KIT_ROOT, PACKAGE_DIR
@@ -110,15 +111,20 @@ class ResultTest(unittest.TestCase):
 
     def test_bad_input_gets_one_line(self):
         for words, cause in (
-            (["--agent", "greedy-v9"], "greedy-v1"),
             (["--agent", "greedy-v1", "--suite", "shrot"], "one suite of season, short"),
-            (["--agent", "greedy-v1", "--limit", "0"], "at least 1"),
             (["--agent", "greedy-v1", "--set", "X"], "NAME=VALUE"),
-            (["--agent", "absent:Class"], "no module absent"),
         ):
             done = command(*words)
             self.assertEqual((done.returncode, done.stdout, done.stderr.count("\n")), (1, "", 1), done.stderr)
             self.assertIn(cause, done.stderr)
+        for agent, options, cause in (
+            ("greedy-v9", {}, "one of greedy-v1"),
+            ("absent:Class", {}, "no module absent"),
+            ("greedy-v1", {"limit": 0}, "at least 1"),
+            ("greedy-v1", {"confirm": True}, "only a suite"),
+        ):
+            with self.assertRaisesRegex(KitError, cause):
+                compared(agent, **options)
 
 
 class RepertoireTest(unittest.TestCase):
@@ -156,6 +162,7 @@ class CacheTest(unittest.TestCase):
         config.write_text(config.read_text().replace("1000.0", "900.0"))
         self.assertEqual([played(), played()], [1, 0])
 
+    @unittest.skipUnless(FULL, "compiles a copy of the kit")
     def test_a_change_to_the_rules_replays_and_one_to_the_commands_does_not(self):
         root = scratch()
         for name in ("challenge", "agent"):
@@ -190,7 +197,7 @@ class CacheTest(unittest.TestCase):
     @unittest.skipIf(sys.platform == "win32", "signals a process group")
     def test_ctrl_c_and_a_kill_lose_no_finished_run_and_keep_no_unfinished_one(self):
         compared("greedy-v1", seeds=(1, 2))
-        for number, status in ((signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)):
+        for send, number, status in ((os.kill, signal.SIGINT, 130), (os.killpg, signal.SIGKILL, -signal.SIGKILL)):
             stalled = scratch() / "stalled"
             stall = f"os.environ['SAC_SCENARIO'] == 'test-2' and (os.mkdir({str(stalled)!r}) or time.sleep(60))"
             path = written(f"import os, time\n{on_decision(9, stall)}")
@@ -205,8 +212,8 @@ class CacheTest(unittest.TestCase):
             ) as process:
                 while not stalled.exists() and process.poll() is None:
                     time.sleep(0.02)
-                os.killpg(process.pid, number)
-                self.assertNotIn(b"Traceback", process.communicate()[1])
+                send(process.pid, number)
+                self.assertNotIn(b"Traceback", process.communicate(timeout=50)[1])
             self.assertEqual(process.returncode, status)
             resumed = compared(path, seeds=(1, 2))
             self.assertEqual((resumed["runs_played"], resumed["ties"]), (1, 2))

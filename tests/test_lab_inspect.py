@@ -37,7 +37,7 @@ def reckless_run(scenario, rng):
 class AuditTest(unittest.TestCase):
     def test_every_point_and_penalty_is_accounted_for(self):
         kinds = set()
-        for seed, scenario in enumerate((generated(4, 12), bundled("finals-preview")) * 2):
+        for seed, scenario in enumerate((generated(8, 9), bundled("finals-preview")) * 2):
             run = reckless_run(scenario, Random(seed))
             audit, listed = audit_run(run), Counter()
             terms = audit["terms"]

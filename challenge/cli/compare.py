@@ -13,6 +13,7 @@ from ..errors import KitError, quote
 from ..files import Json
 from ..lab.comparison import compare
 from ..lab.contestants import find_contestant
+from ..lab.isolation import interrupt_calls
 from ..lab.registry import REGISTRY
 from ..lab.results import SIDES, Pair, estimate
 from ..lab.store import DEFAULT_CACHE
@@ -76,6 +77,7 @@ def execute(args: argparse.Namespace) -> int:
                 progress=None if args.quiet else show,
             )
         except KeyboardInterrupt:
+            interrupt_calls()
             print("\ninterrupted; finished runs are kept, and the same command resumes", file=sys.stderr)
             return EXIT_INTERRUPTED
     if args.json:

@@ -12,6 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 from typing import Any, Callable
+from weakref import WeakSet
 
 from ..errors import KitError
 from ..paths import PACKAGE_DIR
@@ -19,6 +20,7 @@ from ..run.environment import base_environment
 
 _ANSWER_FILE = "answer"
 _START = f"import sys; sys.path[0] = sys.argv[1]; from {__name__} import serve; serve()"
+_running: WeakSet[subprocess.Popen[bytes]] = WeakSet()
 
 
 class ProcessDied(KitError):
@@ -30,23 +32,30 @@ def call_isolated(function: Callable[..., object], *arguments: object) -> None:
     with tempfile.TemporaryDirectory(prefix="agent-observer-") as scratch:
         environment = base_environment(Path(scratch), inherit=False)
         del environment["PYTHONDONTWRITEBYTECODE"]  # compiling the kit anew would double a short run's time
-        process = subprocess.run(
+        with subprocess.Popen(
             [sys.executable, "-c", _START, str(PACKAGE_DIR.parent)],
-            input=pickle.dumps((function, arguments)),
+            stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             cwd=scratch,
             env=environment,
-            check=False,
-        )
+        ) as process:
+            _running.add(process)
+            _, stderr = process.communicate(pickle.dumps((function, arguments)))
         answer = Path(scratch, _ANSWER_FILE)
         if process.returncode == -signal.SIGINT:
             raise KeyboardInterrupt
         if not answer.exists():
-            last_words = process.stderr.decode("utf-8", "replace").strip().rpartition("\n")[2]
+            last_words = stderr.decode("utf-8", "replace").strip().rpartition("\n")[2]
             raise ProcessDied(f"a run's process ended with status {process.returncode}: {last_words}")
         if error := pickle.loads(answer.read_bytes()):
             raise error
+
+
+def interrupt_calls() -> None:
+    """Pass on a Ctrl-C that was sent to this process alone. On Windows the console sends it to all."""
+    for process in list(_running) if sys.platform != "win32" else ():
+        process.send_signal(signal.SIGINT)
 
 
 def serve() -> None:
