@@ -120,6 +120,7 @@ class ResultTest(unittest.TestCase):
         for agent, options, cause in (
             ("greedy-v9", {}, "one of greedy-v1"),
             ("absent:Class", {}, "no module absent"),
+            ("greedy-v1", {"out": __file__}, "is a file"),
             ("greedy-v1", {"limit": 0}, "at least 1"),
             ("greedy-v1", {"confirm": True}, "only a suite"),
         ):

@@ -58,6 +58,9 @@ def compare(
         "full_suite": is_named and len(cases[:limit]) == len(cases),
         "provenance": _provenance(),
     }
+    for folder in (cache, out):
+        if folder is not None and Path(folder).is_file():
+            raise KitError(f"{folder} is a file; name a folder to write in")
     store = open_store(Path(cache))
     if out is not None:
         Path(out).mkdir(parents=True, exist_ok=True)
@@ -73,6 +76,8 @@ def _cases(suite: str | Sequence[str | Path], confirm: bool) -> Sequence[Case | 
         return suite_cases(suite, confirm)
     folders = []
     for name in [suite] if isinstance(suite, (str, Path)) else suite:
+        if name in SUITES and not Path(name).exists():
+            raise KitError(f"{name} is a suite, and a suite is compared alone; run one command for each")
         try:
             folders.append(find_scenario(name).resolve())
         except KitError as error:

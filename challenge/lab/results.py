@@ -124,7 +124,7 @@ def _judge(sides: Sequence[Contestant], summaries: Sequence[Json], full_suite: b
     caveats: list[str] = []
     for side, summary in zip(sides, summaries):
         if summary["flagged_runs"]:
-            caveats.append(f"{summary['flagged_runs']} runs of {side.label} are flagged, and count as they scored")
+            caveats.append(f"flagged runs count as they scored, and {side.label} has {summary['flagged_runs']}")
         if side.repertoire is not None:
             undeclared, unused = mismatches(side.repertoire, summary["repertoire"], bool(summary["finals"]))
             failures += [f"{side.label} made a {kind}, which its repertoire does not declare" for kind in undeclared]
