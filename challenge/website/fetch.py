@@ -82,7 +82,7 @@ def fetch_scenario(client: Client, row: Json, out: Path) -> list[Path]:
                 if error.status >= 500:
                     raise
                 hidden.append(TAGS_FILE)
-        if changed := changed_files(folder):
+        if changed := [name for name in changed_files(folder) if Path(name) not in hidden]:
             raise KitError(f"{', '.join(changed)} came with the wrong SHA-256, so {out} is left as it was; try again")
         for name in hidden:  # a copy that the user already has is kept, if it belongs to this very scenario
             if (out / name).is_file() and sha256_of(out / name) == digests.get(name.as_posix()):
