@@ -6,7 +6,7 @@ import json
 import re
 import time
 from contextlib import suppress
-from http.client import HTTPException, IncompleteRead
+from http.client import HTTPException, HTTPResponse, IncompleteRead
 from typing import Any
 from urllib import request as web
 from urllib.parse import urlsplit
@@ -17,6 +17,7 @@ from ..files import MAX_FILE_BYTES, MIB
 TIMEOUT_SECONDS = 120
 READ_ATTEMPTS = 4  # for requests that change nothing; one that does is never repeated
 RETRY_SECONDS = 0.25  # doubled at each retry
+CHUNK_BYTES = 1 << 16  # Python 3.9 allocates all that a read asks for, however short the reply
 MAX_ERROR_CHARACTERS = 300
 _THIS_COMPUTER = ("localhost", "127.0.0.1", "::1")
 _HEADER_VALUE = re.compile(r"[!-~]+")
@@ -94,11 +95,7 @@ class Client:
         request = web.Request(self._url + path, body, {**credentials, **(headers or {})})
         try:
             with self._opener.open(request, timeout=TIMEOUT_SECONDS) as response:
-                content: bytes = response.read(MAX_FILE_BYTES + 1)
-                if len(content) > MAX_FILE_BYTES:
-                    raise KitError(f"{_plain(path)} is larger than the limit of {MAX_FILE_BYTES // MIB} MiB")
-                if response.length:
-                    raise IncompleteRead(content, response.length)
+                content = _read_body(path, response)
         except (OSError, HTTPException, UnicodeError) as error:
             cause = self.shown(getattr(error, "reason", error))[:MAX_ERROR_CHARACTERS]
             raise NetworkError(f"the connection failed at {_plain(path)}: {cause}") from None
@@ -116,6 +113,17 @@ class Client:
             raise KitError(
                 f"{_plain(path)} did not answer with JSON; --url is the API's address, not the site's"
             ) from None
+
+
+def _read_body(path: str, response: HTTPResponse) -> bytes:
+    content = bytearray()
+    while chunk := response.read(CHUNK_BYTES):
+        content += chunk
+        if len(content) > MAX_FILE_BYTES:
+            raise KitError(f"{_plain(path)} is larger than the limit of {MAX_FILE_BYTES // MIB} MiB")
+    if response.length:
+        raise IncompleteRead(bytes(content), response.length)
+    return bytes(content)
 
 
 def _plain(path: str) -> str:
