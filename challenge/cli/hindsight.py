@@ -6,13 +6,14 @@ import argparse
 from pathlib import Path
 
 from ..errors import KitError
-from ..files import Json, read_json, write_json
+from ..files import Json, write_json
+from ..lab.audit import load_other_run
 from ..lab.hindsight.losses import split_losses
 from ..lab.hindsight.planner import DEFAULT_EFFORT, MAX_EFFORT, check_plannable, plan
 from ..paths import find_scenario
+from ..replay.pages import ShownRun, write_replay
 from ..rules.decisions import write_decisions
-from ..rules.survey import Survey
-from ..run.outputs import DECISIONS_FILE, REPORT_FILE, RUN_FILE, clear_outputs, score_file
+from ..run.outputs import DECISIONS_FILE, REPLAY_FILE, REPORT_FILE, RUN_FILE, clear_outputs, score_file
 from ..run.progress import ProgressLine
 from ..scenario.load import load_scenario
 from ..scenario.records import Scenario
@@ -35,8 +36,8 @@ def execute(args: argparse.Namespace) -> int:
         raise KitError(f"--effort must be a whole number from 1 to {MAX_EFFORT}")
     scenario = load_scenario(find_scenario(args.scenario), warn)
     check_plannable(scenario)
-    run = _replay_run(scenario, args.vs) if args.vs else None
-    if args.vs and args.vs.resolve() == args.out.resolve():
+    run = load_other_run(args.vs, scenario, warn) if args.vs else None
+    if args.vs and args.vs.resolve() in (args.out.resolve(), (args.out / DECISIONS_FILE).resolve()):
         raise KitError(f"the plan would replace the run in {args.vs}; choose another --out")
     args.out.mkdir(parents=True, exist_ok=True)  # now, so that a bad path does not cost the planning
     progress = ProgressLine()
@@ -51,7 +52,9 @@ def execute(args: argparse.Namespace) -> int:
     survey, report = score_file(scenario, args.out / DECISIONS_FILE, "trace_complete")
     write_json(args.out / REPORT_FILE, report)
     write_json(args.out / RUN_FILE, _run_record(scenario, len(found.decisions)))
-    files = {"decisions": DECISIONS_FILE, "score_report": REPORT_FILE, "summary": SUMMARY_FILE}
+    other = ShownRun(run, args.vs.name) if run else None
+    write_replay(args.out / REPLAY_FILE, ShownRun(survey, "hindsight plan"), other)
+    files = {"decisions": DECISIONS_FILE, "score_report": REPORT_FILE, "replay": REPLAY_FILE, "summary": SUMMARY_FILE}
     summary = {
         "schema_version": "agent-observer-hindsight-v1",
         "scenario_id": scenario.scenario_id,
@@ -67,21 +70,6 @@ def execute(args: argparse.Namespace) -> int:
         progress.finish(f"the plan scores {summary['total']:,.2f}, and no trace exceeds {found.upper_bound:,.2f}")
     print_json(summary)
     return 0
-
-
-def _replay_run(scenario: Scenario, folder: Path) -> Survey:
-    """A run's survey, once its own report confirms that it was played on this scenario."""
-    if not (folder / DECISIONS_FILE).is_file():
-        raise KitError(f"{folder} has no {DECISIONS_FILE}; give --vs the output folder of a run")
-    survey, report = score_file(scenario, folder / DECISIONS_FILE, "trace_complete", as_played=True)
-    if (folder / REPORT_FILE).exists():
-        stored, total = read_json(folder / REPORT_FILE).get("score"), report["score"]["total"]
-        if not isinstance(stored, dict) or stored.get("total") != total:
-            raise KitError(
-                f"the decisions in {folder} score {total} on {scenario.folder}, which is not what its {REPORT_FILE} "
-                "says; give the --scenario that the run was played on"
-            )
-    return survey
 
 
 def _run_record(scenario: Scenario, decision_count: int) -> Json:

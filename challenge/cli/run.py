@@ -12,8 +12,10 @@ from pathlib import Path
 from ..errors import KitError
 from ..lab.registry import resolve_agent
 from ..paths import AGENT_DIR, SCENARIOS_DIR, find_scenario
+from ..replay.pages import ShownRun, write_replay
+from ..run.interrupts import Interrupts
 from ..run.local import play_in_subprocess
-from ..run.outputs import LOG_FILE, summarise, write_outputs
+from ..run.outputs import LOG_FILE, REPLAY_FILE, summarise, write_outputs
 from ..run.play import AGENT_FAILURES, Run
 from ..run.progress import ProgressLine, describe_run
 from ..scenario.load import load_scenario
@@ -68,11 +70,28 @@ def execute(args: argparse.Namespace) -> int:
     if not args.quiet:
         progress.finish(describe_run(run))
     _, report = write_outputs(run, args.out, warn, keep_initial_publication=args.keep_initial_publication)
+    summary = summarise(run, report, args.out)
+    if not args.no_replay and _write_replay(run, Path(args.agent).resolve().name, args.out / REPLAY_FILE):
+        summary["outputs"]["replay"] = str((args.out / REPLAY_FILE).resolve())
     _explain_trouble(run, args.out / LOG_FILE, args.quiet)
-    print_json({**summarise(run, report, args.out), "runner_seconds": round(time.monotonic() - started_at, 3)})
+    print_json({**summary, "runner_seconds": round(time.monotonic() - started_at, 3)})
     if run.interrupted:
         return EXIT_INTERRUPTED
     return EXIT_AGENT_FAILED if run.termination_reason in AGENT_FAILURES else 0
+
+
+def _write_replay(run: Run, agent_name: str, path: Path) -> bool:
+    """The run's results are safe by now, so a page that cannot be written is only a warning."""
+    shown = ShownRun(run.survey, agent_name, run.termination_reason, run.error)
+    try:
+        with Interrupts() as interrupts:
+            write_replay(path, shown)
+    except KitError as error:
+        warn(f"no replay: {error}")
+        return False
+    finally:
+        run.interrupted |= interrupts.received
+    return True
 
 
 def _explain_trouble(run: Run, log_path: Path, quiet: bool) -> None:

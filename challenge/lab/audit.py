@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Sequence
 from math import fsum
 from pathlib import Path
 from typing import NamedTuple
@@ -12,41 +11,21 @@ from typing import NamedTuple
 from ..errors import KitError, Warn, file_error
 from ..files import Json, read_json
 from ..paths import find_scenario
-from ..rules import start_survey
+from ..rules import play_decisions
 from ..rules.decisions import FAULT_REPORT, read_decisions
 from ..rules.finals import FinalsSurvey
+from ..rules.mismatch import wrong_scenario_warning
 from ..rules.settlement import settle
-from ..rules.survey import Action, Survey
+from ..rules.survey import Survey
+from ..run.ledger import Row, ledger_rows, list_penalties, mean_quality
 from ..run.outputs import DECISIONS_FILE, REPORT_FILE, RUN_FILE
 from ..scenario.config_shapes import FAULT
 from ..scenario.load import load_scenario
-from ..scenario.records import Event
+from ..scenario.records import Event, Scenario
 from ..timestamps import format_utc
 from .contestants import RESULT_FILE
 from .facts import exposures_under, finals_counts, readings_before_report, score_terms
 from .repertoire import count_kinds
-
-CAUSES = {
-    "unknown_slot": "the scenario has no such slot",
-    "stale_decision": "its slot had already passed",
-    "invalid_observe": "no such tile or program",
-    "invalid_request_tag": "the request was not open, or does not list the tile",
-    "duplicate_tile": "the tile was already complete, and no request was named",
-    "outside_tile_window": "the tile was too low, or not available",
-    "geometry_or_night_interrupted": "the tile set, or the night ended, during the exposure",
-    "unsafe_observation": "the sky was closed for the tile",
-    "report_misreport": "no fault was active, and the free misreports were used up",
-}
-_PENALTY_KINDS = {"unsafe_observation": "unsafe_observation", "report_misreport": "fault_misreport"}
-
-
-class Row(NamedTuple):
-    """One decision, with what only the moment of playing knows."""
-
-    action: Action
-    slot_index: int
-    banked: float  # what it added to science and bonus; a repeat adds only its improvement
-    is_repeat: bool
 
 
 class AuditedRun(NamedTuple):
@@ -55,35 +34,58 @@ class AuditedRun(NamedTuple):
     record: Json  # run.json
     termination_reason: str | None
 
-    def night_of(self, row: Row) -> int:
-        """Nights are numbered from 1."""
-        return self.survey.scenario.slots[row.slot_index].night_index + 1
 
-
-def load_run(folder: Path, scenario_name: str | None, warn: Warn) -> AuditedRun:
-    if (folder / RESULT_FILE).exists() and not (folder / DECISIONS_FILE).exists():
-        raise KitError(f"{folder} is a whole comparison; name one run, in {folder / 'runs' / 'agent'}")
-    if not (folder / DECISIONS_FILE).is_file():
-        raise KitError(f"{folder} holds no {DECISIONS_FILE}; give the folder that a run wrote")
-    record, report = (read_json(path) if path.exists() else {} for path in (folder / RUN_FILE, folder / REPORT_FILE))
+def load_run(path: Path, scenario_name: str | None, warn: Warn) -> AuditedRun:
+    """`path` is a run's folder, or a CSV of decisions."""
+    trace = _trace_at(path)
+    record, report = _beside(trace, RUN_FILE), _beside(trace, REPORT_FILE)
     sources = record.setdefault("decision_sources", {})
     if not isinstance(sources, dict) or not all(isinstance(count, int) for count in sources.values()):
-        raise file_error(folder / RUN_FILE, None, "decision_sources must be a table of counts")
+        raise file_error(trace.with_name(RUN_FILE), None, "decision_sources must be a table of counts")
     if not scenario_name and not Path(str(record.get("scenario")), "config").is_dir():
-        raise KitError(f"{folder / RUN_FILE} is missing, or names a scenario that has gone; add --scenario FOLDER")
+        raise KitError(f"{path} has no {RUN_FILE}, or it names a scenario that has gone; add --scenario FOLDER")
     scenario = load_scenario(find_scenario(scenario_name or record["scenario"]), warn)
-    survey, rows = start_survey(scenario), []
-    slot_indices = {slot.slot_id: index for index, slot in enumerate(scenario.slots)}
-    for decision in read_decisions(folder / DECISIONS_FILE, scenario, as_played=True):
-        cursor, before = min(survey.slot_index, len(scenario.slots) - 1), survey.banked.get(decision.tile_id)
-        action = survey.apply(decision)
-        gain = fsum(survey.banked.get(decision.tile_id, ())) - fsum(before or ())
-        named = slot_indices.get(decision.slot_id, cursor)  # a report stays with its action; others may skip ahead
-        rows.append(Row(action, named if action.report_result else max(cursor, named), gain, before is not None))
+    survey = play_decisions(scenario, read_decisions(trace, scenario, as_played=True))
     reported, total = report.get("score"), settle(survey)["score"]["total"]
     if isinstance(reported, dict) and reported.get("total") != total:
         warn(f"{REPORT_FILE} says {reported.get('total')}, but this scenario and these decisions give {total}")
-    return AuditedRun(survey, rows, record, report.get("termination_reason"))
+    elif not report and (suspicion := wrong_scenario_warning(survey)):
+        warn(f"{trace}: {suspicion}")
+    return AuditedRun(survey, ledger_rows(survey), record, report.get("termination_reason"))
+
+
+def load_other_run(path: Path, scenario: Scenario, warn: Warn) -> Survey:
+    """The run named by a `--vs`. Its own report, if it has one, must confirm that it was played on this scenario."""
+    trace = _trace_at(path)
+    survey = play_decisions(scenario, read_decisions(trace, scenario, as_played=True))
+    if report := _beside(trace, REPORT_FILE):
+        stored, total = report.get("score"), settle(survey)["score"]["total"]
+        if not isinstance(stored, dict) or stored.get("total") != total:
+            raise KitError(
+                f"the decisions in {path} score {total} on {scenario.folder}, which is not what its {REPORT_FILE} "
+                "says; give the --scenario that the run was played on"
+            )
+    elif suspicion := wrong_scenario_warning(survey):
+        warn(f"{trace}: {suspicion}")
+    return survey
+
+
+def _trace_at(path: Path) -> Path:
+    if path.is_file():
+        return path
+    if (path / DECISIONS_FILE).is_file():
+        return path / DECISIONS_FILE
+    if (path / RESULT_FILE).exists():
+        raise KitError(f"{path} is a whole comparison; name one run, in {path / 'runs' / 'agent'}")
+    if not path.exists():
+        raise KitError(f"{path} does not exist; give the folder that a run wrote, or its {DECISIONS_FILE}")
+    raise KitError(f"{path} has no {DECISIONS_FILE}; give the folder that a run wrote")
+
+
+def _beside(trace: Path, name: str) -> Json:
+    """Another file of the trace's run. Those beside a CSV of any other name may be some other run's."""
+    path = trace.with_name(name)
+    return read_json(path) if trace.name == DECISIONS_FILE and path.exists() else {}
 
 
 def audit_run(run: AuditedRun) -> Json:
@@ -98,7 +100,10 @@ def audit_run(run: AuditedRun) -> Json:
         "regions": _regions(survey),
         "programs": _programs(run.rows),
         "requests": settled["requests"],
-        "penalties": [*_action_penalties(run), *_wait_penalties(run), *_final_penalties(survey, settled)],
+        "penalties": [
+            {"kind": each.kind, "amount": round(each.amount, 6), "cause": each.cause}
+            for each in list_penalties(survey, run.rows, settled)
+        ],
         "repertoire": count_kinds(survey, sources),
         "outcomes": dict(Counter(action.outcome for action in survey.actions)),
         "fallbacks": sources.get("fallback", 0) if sources else None,
@@ -129,54 +134,6 @@ def _programs(rows: Sequence[Row]) -> list[Json]:
             {"program": program, "tiles": len(actions), "mean_quality": round(quality, 6), "points": round(points, 6)}
         )
     return programs
-
-
-def mean_quality(action: Action) -> float:
-    return fsum(segment.quality * segment.seconds for segment in action.segments) / action.elapsed_seconds
-
-
-def _penalty(kind: str, amount: float, cause: str) -> Json:
-    return {"kind": kind, "amount": round(amount, 6), "cause": cause}
-
-
-def _action_penalties(run: AuditedRun) -> Iterator[Json]:
-    for row in run.rows:
-        if row.action.penalty:
-            decision, outcome = row.action.decision, row.action.outcome
-            what = f"{decision.decision_id}, night {run.night_of(row)}, {decision.action} {decision.tile_id}".rstrip()
-            kind = _PENALTY_KINDS.get(outcome, "invalid_action")
-            yield _penalty(kind, row.action.penalty, f"{what}: {CAUSES[outcome]}")
-
-
-def _wait_penalties(run: AuditedRun) -> Iterator[Json]:
-    rate = run.survey.scenario.rules.avoidable_wait_per_second
-    for night, rows in groupby((row for row in run.rows if row.action.wait_penalty), run.night_of):
-        amount = fsum(row.action.wait_penalty for row in rows)
-        cause = f"night {night}: {amount / rate / 3600:.2f} h idle while an exposure could have scored"
-        yield _penalty("avoidable_wait", amount, cause)
-
-
-def _final_penalties(survey: Survey, settled: Json) -> Iterator[Json]:
-    scenario, rules = survey.scenario, survey.scenario.rules
-    attempts = Counter(action.decision.tile_id for action in survey.actions if action.decision.action == "observe")
-    for tile_id in settled["completion"]["required_missing"]:
-        until = format_utc(scenario.tiles[tile_id].available_until_utc)
-        tried = f"failed attempts: {attempts[tile_id]}" if attempts[tile_id] else "never attempted"
-        yield _penalty("required_miss", rules.required_miss, f"{tile_id}, available until {until}; {tried}")
-    for region_id, short in settled["completion"]["flexible_shortfall"].items():
-        if short:
-            cause = f"{region_id}: {rules.flexible_quota - short} of a quota of {rules.flexible_quota} FLEXIBLE tiles"
-            yield _penalty("flexible_shortfall", short * rules.flexible_shortfall_per_tile, cause)
-    for each in settled["requests"]:
-        if each["penalty"]:
-            request = scenario.requests[each["request_id"]]
-            visited = f"{each['satisfied_tile_count']} of {request.required_tile_count} tiles visited"
-            cause = f"{request.request_id}: {visited} by {format_utc(request.deadline_utc)}"
-            yield _penalty("request_miss", each["penalty"], f"{cause} ({', '.join(request.required_visits)})")
-    if isinstance(survey, FinalsSurvey):
-        for (tile_id, tag), report_id in survey.tag_reports.items():
-            if (tile_id, tag) not in scenario.anomaly_tags:
-                yield _penalty("wrong_tag_report", survey.finals.penalty_wrong, f"{report_id}: {tile_id} has no {tag}")
 
 
 def _finals(run: AuditedRun, survey: FinalsSurvey) -> Json:
@@ -217,7 +174,7 @@ def _report(run: AuditedRun, row: Row) -> Json:
         result = "correct" if (decision.tile_id, kind) in run.survey.scenario.anomaly_tags else "wrong"
     return {
         "decision_id": decision.decision_id,
-        "night": run.night_of(row),
+        "night": row.night,
         "kind": kind,
         "tile_id": decision.tile_id,
         "result": result,

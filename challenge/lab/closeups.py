@@ -8,8 +8,9 @@ from math import fsum
 
 from ..errors import KitError, quote
 from ..files import Json
+from ..run.ledger import Row, mean_quality
 from ..timestamps import format_utc
-from .audit import AuditedRun, Row, mean_quality
+from .audit import AuditedRun
 
 
 def night_closeup(run: AuditedRun, name: str) -> Json:
@@ -20,7 +21,7 @@ def night_closeup(run: AuditedRun, name: str) -> Json:
             break
     else:
         raise KitError(f"there is no night {quote(name)}; give a number from 1 to {len(scenario.nights)}, or a date")
-    rows = [row for row in run.rows if run.night_of(row) == number]
+    rows = [row for row in run.rows if row.night == number]
     events = [event for event in scenario.events if event.start_utc < night.end_utc and night.start_utc < event.end_utc]
     return {
         "number": number,
@@ -30,7 +31,7 @@ def night_closeup(run: AuditedRun, name: str) -> Json:
         "events": [f"{event.event_id} {event.condition} ({event.scope_type})" for event in events],
         "points": round(fsum(row.banked for row in rows), 6),
         "penalty": round(fsum(map(_cost, rows)), 6),
-        "decisions": _lines(run, rows),
+        "decisions": _lines(rows),
     }
 
 
@@ -60,7 +61,7 @@ def tile_closeup(run: AuditedRun, tile_id: str) -> Json:
         "completable_slots": len(chances),
         "completable_nights": len({slot.night_index for _, slot in chances}),
         "best_offer": best and {"points": round(best[0], 6), "start_utc": format_utc(best[1].start_utc)},
-        "decisions": _lines(run, (row for row in run.rows if row.action.decision.tile_id == tile.tile_id)),
+        "decisions": _lines(row for row in run.rows if row.action.decision.tile_id == tile.tile_id),
     }
 
 
@@ -68,21 +69,21 @@ def _cost(row: Row) -> float:
     return row.action.penalty + row.action.wait_penalty
 
 
-def _lines(run: AuditedRun, rows: Iterable[Row]) -> list[Json]:
+def _lines(rows: Iterable[Row]) -> list[Json]:
     """A line for each decision, but one for a run of waits that are alike in being avoidable or not."""
 
     def key(row: Row) -> object:
         return bool(row.action.wait_penalty) if row.action.outcome == "wait" else row.action.decision.decision_id
 
-    return [_line(run, list(group)) for _, group in groupby(rows, key)]
+    return [_line(list(group)) for _, group in groupby(rows, key)]
 
 
-def _line(run: AuditedRun, rows: list[Row]) -> Json:
+def _line(rows: list[Row]) -> Json:
     first, action = rows[0], rows[0].action
     return {
         **action.decision._asdict(),
         "count": len(rows),
-        "night": run.night_of(first),
+        "night": first.night,
         "start_utc": None if action.start_utc is None else format_utc(action.start_utc),
         "seconds": sum(row.action.elapsed_seconds for row in rows),
         "outcome": action.outcome,

@@ -18,7 +18,7 @@ _ENGINE_PATTERNS = (
     *("sky.py", "tables.py", "timestamps.py", "scenario/*.py", "rules/*.py", "run/*.py"),
     *("lab/facts.py", "lab/repertoire.py", "lab/runs.py"),
 )
-_NOT_ENGINE = ("progress.py", "replace.py")
+_NOT_ENGINE = ("ledger.py", "progress.py", "replace.py")
 
 
 def digest_of(content: object) -> str:

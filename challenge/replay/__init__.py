@@ -1,0 +1,1 @@
+"""The offline pages: the replay of a run, and the page of a comparison."""

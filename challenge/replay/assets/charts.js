@@ -1,0 +1,100 @@
+// What all charts share: scales, axes, shapes, legends and the tooltip.
+"use strict";
+
+const AXIS_WIDTH = 60; // pixels to the left of a plot, for its ticks and title
+const RIGHT_MARGIN = 12;
+
+function linearScale(from, to, start, end) {
+  const scale = (value) => start + ((value - from) / (to - from || 1)) * (end - start);
+  return Object.assign(scale, { from, to, start, end, invert: (at) => from + ((at - start) / (end - start)) * (to - from) });
+}
+
+/** At most `count` + 1 round values from `low` to `high`. */
+function roundTicks(low, high, count, leastStep = 0) {
+  const rough = Math.max((high - low) / Math.max(1, count), leastStep) || 1;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * [1, 2, 5, 10].find((factor) => power * factor >= rough);
+  const first = Math.ceil(low / step);
+  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, index) => (first + index) * step);
+}
+
+const tickText = (value) => (Math.abs(value) >= 1e4 ? `${tickText(value / 1000)}k` : value.toLocaleString("en").replace("-", "−"));
+const point = (x, y) => `${x.toFixed(1)},${y.toFixed(1)}`;
+const linePath = (points) => points.map(([x, y], index) => (index ? "L" : "M") + point(x, y)).join("");
+const boxPath = (x, y, width, height) => `M${point(x, y)}h${width.toFixed(1)}v${height.toFixed(1)}h${(-width).toFixed(1)}z`;
+const circlePath = (x, y, r) => `M${point(x - r, y)}a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 ${-2 * r},0z`;
+const diamondPath = (x, y, r) => `M${point(x, y - r)}l${r},${r}l${-r},${r}l${-r},${-r}z`;
+const trianglePath = (x, y, r) => `M${point(x, y - r)}l${r},${1.8 * r}h${-2 * r}z`;
+const crossPath = (x, y, r) => `M${point(x - r, y - r)}l${2 * r},${2 * r}m0,${-2 * r}l${-2 * r},${2 * r}`;
+
+/** Many shapes as one element, which is what keeps a season quick to draw. */
+const shape = (className, paths) => svg("path", { class: className, d: [paths].flat().join("") });
+const label = (x, y, text, className = "") => svg("text", { x: x.toFixed(1), y: y.toFixed(1), class: className }, text);
+
+function verticalAxis(x, y, title, ticks, textOf = tickText) {
+  return [
+    shape("grid", ticks.map((tick) => linePath([[x.start, y(tick)], [x.end, y(tick)]]))),
+    ticks.map((tick) => label(x.start - 6, y(tick) + 4, textOf(tick), "end")),
+    svg("text", { class: "title middle", transform: `translate(11,${(y.start + y.end) / 2}) rotate(-90)` }, title),
+  ];
+}
+
+/** `ticks` are [pixel, text] pairs. The axis takes 36 pixels below `top`. */
+function horizontalAxis(x, top, title, ticks) {
+  return [
+    shape("axis", [linePath([[x.start, top], [x.end, top]]), ...ticks.map(([at]) => `M${point(at, top)}v4`)]),
+    ticks.map(([at, text]) => label(at, top + 16, text, "middle")),
+    label((x.start + x.end) / 2, top + 32, title, "title middle"),
+  ];
+}
+
+/**
+ * Draws a chart into `host`. `probe(x, y)` says what lies at a pixel, as { text, go } or null:
+ * the text is the tooltip, and a click calls `go`.
+ */
+function drawChart(host, height, description, marks, probe) {
+  const chart = svg("svg", { width: host.clientWidth, height, role: "img", "aria-label": description }, marks);
+  const probeAt = (event) => {
+    const box = host.getBoundingClientRect();
+    return probe(event.clientX - box.left, event.clientY - box.top);
+  };
+  host.onpointermove = (event) => {
+    const found = event.pointerType === "touch" ? null : probeAt(event);
+    host.classList.toggle("pointing", Boolean(found?.go));
+    showTooltip(found?.text, event);
+  };
+  host.onpointerleave = () => showTooltip(null);
+  host.onclick = (event) => probeAt(event)?.go?.();
+  host.querySelector("svg")?.remove();
+  host.prepend(chart);
+}
+
+function showTooltip(text, event) {
+  const tooltip = byId("tooltip");
+  tooltip.hidden = !text;
+  if (!text) return;
+  tooltip.textContent = text;
+  const left = Math.min(event.clientX + 14, document.body.clientWidth - tooltip.offsetWidth - 8);
+  tooltip.style.transform = `translate(${left}px, ${event.clientY - tooltip.offsetHeight - 10}px)`;
+}
+
+/** Moves one of a chart's cursors, which lie over it so that the chart need not be painted again. */
+function placeCursor(cursor, left, top, width, height) {
+  Object.assign(cursor.style, { transform: `translate(${left}px, ${top}px)`, width: `${width}px`, height: `${height}px` });
+}
+
+const SWATCHES = {
+  box: boxPath(1, 2, 16, 10),
+  line: "M1,7H17",
+  dot: circlePath(9, 7, 4),
+  ring: circlePath(9, 7, 6),
+  diamond: diamondPath(9, 7, 5),
+  triangle: trianglePath(9, 7, 5),
+  cross: crossPath(9, 7, 4),
+};
+
+/** Entries are [swatch, class, text]; a swatch takes the very style of the marks that it explains. */
+function legend(entries) {
+  const swatch = (kind, className) => svg("svg", { width: 18, height: 14, "aria-hidden": true }, shape(className, SWATCHES[kind]));
+  return entries.filter(Boolean).map(([kind, className, text]) => html("span", {}, swatch(kind, className), text));
+}

@@ -1,0 +1,71 @@
+// Playing: the buttons, the slider, the speed and the keys.
+"use strict";
+
+let playTimer = null;
+
+function setPlaying(playing) {
+  clearInterval(playTimer);
+  playTimer = null;
+  byId("play").setAttribute("aria-pressed", playing);
+  if (!playing) return;
+  playTimer = setInterval(() => {
+    moveByStep(1);
+    if (cursor.row === RUN.end) setPlaying(false);
+  }, 1000 / Number(byId("speed").value));
+}
+
+function togglePlaying() {
+  if (!playTimer && cursor.row === RUN.end) goToStep(0);
+  setPlaying(!playTimer);
+}
+
+function chooseSpeed(index) {
+  byId("speed").selectedIndex = index;
+  setPlaying(Boolean(playTimer));
+}
+
+const MOVES = { step: moveByStep, exposure: moveByExposure, night: moveByNight };
+const KEYS = {
+  " ": togglePlaying,
+  ArrowLeft: (event) => (event.shiftKey ? moveByRow : moveByStep)(-1),
+  ArrowRight: (event) => (event.shiftKey ? moveByRow : moveByStep)(1),
+  ",": () => moveByExposure(-1),
+  ".": () => moveByExposure(1),
+  p: () => moveByNight(-1),
+  n: () => moveByNight(1),
+  Home: () => goToStep(0),
+  End: () => goTo({ row: RUN.end }),
+  t: toggleTheme,
+  "?": () => byId("keys").showModal(),
+  ...Object.fromEntries([...byId("speed").options].map((_, index) => [index + 1, () => chooseSpeed(index)])),
+};
+
+function onKey(event) {
+  const action = KEYS[event.key.length === 1 ? event.key.toLowerCase() : event.key];
+  const isTheirs = event.target.closest(event.key === " " ? "#tile-search, dialog, button, select, summary" : "#tile-search, dialog");
+  if (!action || isTheirs || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  action(event);
+}
+
+function connectPlayer() {
+  for (const button of document.querySelectorAll("[data-move]")) {
+    button.onclick = () => MOVES[button.dataset.move](Number(button.dataset.by));
+  }
+  // A click leaves the focus where it was, so that the space bar still plays and pauses.
+  for (const button of document.querySelectorAll("header button, #player button")) button.onmousedown = (event) => event.preventDefault();
+  byId("play").onclick = togglePlaying;
+  byId("speed").onchange = (event) => chooseSpeed(event.target.selectedIndex);
+  byId("slider").max = RUN.steps.length - 1;
+  byId("slider").oninput = (event) => goToStep(Number(event.target.value));
+  byId("show-keys").onclick = KEYS["?"];
+  document.onkeydown = onKey;
+}
+
+function showPosition({ row, when }) {
+  const score = row === RUN.end ? RUN.score.total : RUN.progressAt(when).score;
+  byId("slider").value = row.step.index;
+  byId("slider").setAttribute("aria-valuetext", `${momentText(when)}: ${rowTitle(row)}`);
+  fill(byId("moment"), html("b", {}, capitalised(momentText(when))), ` · ${utcText(when)}`);
+  fill(byId("progress"), `Step ${number(row.step.index + 1)} of ${number(RUN.steps.length)} · ${number(score)} points`);
+}
