@@ -1,12 +1,14 @@
 """init, pack and check."""
 
 import os
+import re
 import sys
 import unittest
 import zipfile
 
+from challenge.paths import KIT_ROOT
 from tests.agent_folders import GREEDY, agent_folder, command
-from tests.support import scratch, tiny
+from tests.support import kit, scratch, tiny
 
 SCRIPT = """import json, sys
 for line in sys.stdin:
@@ -122,6 +124,16 @@ class CheckTest(unittest.TestCase):
         self.assertEqual(result.returncode, 0)
         self.assertEqual(result.stdout.count("\nok "), 6 if sys.platform == "win32" else 7)
         self.assertIn("name this file my_strategy.py", result.stderr)
+
+    def test_the_quick_starts_example_passes_in_both_languages(self):
+        for name in ("QUICKSTART.md", "QUICKSTART_ZH.md"):
+            (source,) = re.findall(r"```python\n(.*?)```", (KIT_ROOT / "docs" / name).read_text("utf-8"), re.DOTALL)
+            self.assertEqual(self.check(source).returncode, 0)
+
+    def test_evidence_that_stdout_cannot_encode_is_escaped(self):
+        folder = agent_folder({"my_strategy.py": "raise ValueError('中')"})
+        result = kit("check", folder, "--scenario", tiny().folder, env={**os.environ, "PYTHONIOENCODING": "cp1252"})
+        self.assertIn(r"ValueError: \u4e2d", result.stdout)
 
     def test_starts(self):
         self.assert_fails_at("starts", "ZeroDivisionError", "1 / 0", name="agent.py")

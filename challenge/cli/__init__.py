@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import gc
 import importlib
+import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -54,6 +55,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def run_command(command: str, argv: Sequence[str] | None = None, prog: str | None = None) -> int:
     gc.set_threshold(COLLECTOR_THRESHOLD)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has a code page that lacks most characters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         module = importlib.import_module(f".{command.replace('-', '_')}", __name__)  # only this one: start-up counts
         parser = _Parser(prog=prog, description=COMMANDS[command])
