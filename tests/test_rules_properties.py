@@ -181,6 +181,7 @@ class WrongScenario(unittest.TestCase):
         self.assertRegex(self.warning("A0 observe T9 DARK"), "first 'T9'.* another scenario")
         self.assertIn("capitals", self.warning("A0 observe t1 DARK"))
         self.assertIn("3 of 3 observes", self.warning(*(f"A{n} observe LOW DARK" for n in range(3))))
+        self.assertIn("3 of 3 observes", self.warning("B0 wait", *["A0 observe T1 DARK"] * 3))
 
     def test_a_few_mistakes_are_no_sign(self):
         self.assertIsNone(self.warning())

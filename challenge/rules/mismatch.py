@@ -6,7 +6,13 @@ from ..errors import quote
 from .survey import Survey
 
 # A trace that follows its own scenario's candidates has none of these; under another seed, 30 to 50 % of observes.
-BLIND_OUTCOMES = ("outside_tile_window", "unsafe_observation", "invalid_request_tag", "geometry_or_night_interrupted")
+BLIND_OUTCOMES = (
+    "outside_tile_window",
+    "unsafe_observation",
+    "invalid_request_tag",
+    "geometry_or_night_interrupted",
+    "stale_decision",
+)
 SUSPICIOUS_SHARE = 0.2
 SUSPICIOUS_COUNT = 3
 ADVICE = "It was probably played on another scenario; check --scenario"
@@ -30,7 +36,7 @@ def wrong_scenario_warning(survey: Survey) -> str | None:
     blind_count = sum(action.outcome in BLIND_OUTCOMES for action in observes)
     if blind_count >= max(SUSPICIOUS_COUNT, SUSPICIOUS_SHARE * len(observes)):
         return (
-            f"{blind_count:,} of {len(observes):,} observes meet a closed dome, a tile out of reach or a wrong"
-            f" request in {name}. {ADVICE}"
+            f"{blind_count:,} of {len(observes):,} observes come too late, or meet a closed dome, a tile out of reach"
+            f" or a wrong request in {name}. {ADVICE}"
         )
     return None
