@@ -35,7 +35,7 @@ class Commands(unittest.TestCase):
         summary, out = json.loads(run.stdout), here / "run_output"
         self.assertEqual((run.returncode, summary["termination_reason"]), (0, "survey_complete"))
         self.assertGreater(summary["coverage_bonus"], 0)
-        self.assertRegex(run.stderr, r"night 2/2  tiles \d/8  score so far")
+        self.assertRegex(run.stderr, r"night 2/2  tiles \d/8  score before settlement")
         self.assertEqual(summary["outputs"]["decisions"], str((out / "decisions.csv").resolve()))
         workflow = json.loads((out / "workflow_result.json").read_text())
         self.assertEqual(workflow["initial_publication"]["tile_catalog"]["tile_count"], 8)

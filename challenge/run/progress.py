@@ -48,7 +48,8 @@ def describe_run(run: Run) -> str:
     survey, scenario = run.survey, run.survey.scenario
     night = len(scenario.nights) if survey.finished else survey.slot.night_index + 1
     score = survey.base_science + survey.program_bonus - sum(survey.penalties.values())
+    label = "score before settlement" if survey.finished else "score so far"
     return (
         f"night {night}/{len(scenario.nights)}  tiles {len(survey.banked)}/{len(scenario.tiles)}  "
-        f"score so far {score:,.0f}  clock {run.accounted_seconds:.1f}/{run.wallclock_seconds:g} s"
+        f"{label} {score:,.0f}  clock {run.accounted_seconds:.1f}/{run.wallclock_seconds:g} s"
     )
