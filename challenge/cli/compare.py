@@ -11,13 +11,14 @@ from pathlib import Path
 
 from ..errors import KitError, quote
 from ..files import Json
-from ..lab.comparison import compare
+from ..lab.comparison import PAGE_FILE, compare
 from ..lab.contestants import find_contestant
 from ..lab.isolation import interrupt_calls
 from ..lab.registry import REGISTRY
 from ..lab.results import SIDES, Pair, estimate
 from ..lab.store import DEFAULT_CACHE
 from ..lab.suites import SUITES
+from ..replay.pages import write_comparison_page
 from ..run.progress import ProgressLine
 from .columns import aligned, words
 from .common import EXIT_INTERRUPTED, print_json, warn
@@ -80,10 +81,12 @@ def execute(args: argparse.Namespace) -> int:
             interrupt_calls()
             print("\ninterrupted; finished runs are kept, and the same command resumes", file=sys.stderr)
             return EXIT_INTERRUPTED
+    write_comparison_page(args.out / PAGE_FILE, result)
     if args.json:
         print_json(result)
     else:
-        print("\n".join([*_headline(result), "", *_tables(result), "", *_remarks(result), f"Files: {args.out}"]))
+        print("\n".join([*_headline(result), "", *_tables(result), "", *_remarks(result)]))
+        print(f"Files: {args.out}; open {args.out / PAGE_FILE}")
     for failure in result["failures"]:
         print(f"error: the comparison fails: {failure}", file=sys.stderr)
     return 1 if result["failures"] else 0

@@ -2,11 +2,17 @@
 "use strict";
 
 const AXIS_WIDTH = 60; // pixels to the left of a plot, for its ticks and title
-const RIGHT_MARGIN = 12;
+const RIGHT_MARGIN = 18;
 
 function linearScale(from, to, start, end) {
   const scale = (value) => start + ((value - from) / (to - from || 1)) * (end - start);
-  return Object.assign(scale, { from, to, start, end, invert: (at) => from + ((at - start) / (end - start)) * (to - from) });
+  return Object.assign(scale, {
+    from,
+    to,
+    start,
+    end,
+    invert: (at) => from + ((at - start) / (end - start)) * (to - from),
+  });
 }
 
 /** At most `count` + 1 round values from `low` to `high`. */
@@ -18,13 +24,19 @@ function roundTicks(low, high, count, leastStep = 0) {
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, index) => (first + index) * step);
 }
 
-const tickText = (value) => (Math.abs(value) >= 1e4 ? `${tickText(value / 1000)}k` : value.toLocaleString("en").replace("-", "−"));
+function tickText(value, ticks) {
+  const inThousands = value && ticks.some((tick) => Math.abs(tick) >= 1e4);
+  return ((inThousands ? value / 1000 : value) + 0).toLocaleString("en").replace("-", "−") + (inThousands ? "k" : "");
+}
+
 const point = (x, y) => `${x.toFixed(1)},${y.toFixed(1)}`;
 const linePath = (points) => points.map(([x, y], index) => (index ? "L" : "M") + point(x, y)).join("");
-const boxPath = (x, y, width, height) => `M${point(x, y)}h${width.toFixed(1)}v${height.toFixed(1)}h${(-width).toFixed(1)}z`;
+const boxPath = (x, y, width, height) =>
+  `M${point(x, y)}h${width.toFixed(1)}v${height.toFixed(1)}h${(-width).toFixed(1)}z`;
 const circlePath = (x, y, r) => `M${point(x - r, y)}a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 ${-2 * r},0z`;
 const diamondPath = (x, y, r) => `M${point(x, y - r)}l${r},${r}l${-r},${r}l${-r},${-r}z`;
 const trianglePath = (x, y, r) => `M${point(x, y - r)}l${r},${1.8 * r}h${-2 * r}z`;
+const sightsPath = (x, y, r) => `${circlePath(x, y, r)}m0,0h-4m${2 * r + 4},0h4m${-r - 4},${r}v4m0,${-2 * r - 4}v-4`;
 const crossPath = (x, y, r) => `M${point(x - r, y - r)}l${2 * r},${2 * r}m0,${-2 * r}l${-2 * r},${2 * r}`;
 
 /** Many shapes as one element, which is what keeps a season quick to draw. */
@@ -33,8 +45,16 @@ const label = (x, y, text, className = "") => svg("text", { x: x.toFixed(1), y: 
 
 function verticalAxis(x, y, title, ticks, textOf = tickText) {
   return [
-    shape("grid", ticks.map((tick) => linePath([[x.start, y(tick)], [x.end, y(tick)]]))),
-    ticks.map((tick) => label(x.start - 6, y(tick) + 4, textOf(tick), "end")),
+    shape(
+      "grid",
+      ticks.map((tick) =>
+        linePath([
+          [x.start, y(tick)],
+          [x.end, y(tick)],
+        ]),
+      ),
+    ),
+    ticks.map((tick) => label(x.start - 6, y(tick) + 4, textOf(tick, ticks), "end")),
     svg("text", { class: "title middle", transform: `translate(11,${(y.start + y.end) / 2}) rotate(-90)` }, title),
   ];
 }
@@ -42,7 +62,13 @@ function verticalAxis(x, y, title, ticks, textOf = tickText) {
 /** `ticks` are [pixel, text] pairs. The axis takes 36 pixels below `top`. */
 function horizontalAxis(x, top, title, ticks) {
   return [
-    shape("axis", [linePath([[x.start, top], [x.end, top]]), ...ticks.map(([at]) => `M${point(at, top)}v4`)]),
+    shape("axis", [
+      linePath([
+        [x.start, top],
+        [x.end, top],
+      ]),
+      ...ticks.map(([at]) => `M${point(at, top)}v4`),
+    ]),
     ticks.map(([at, text]) => label(at, top + 16, text, "middle")),
     label((x.start + x.end) / 2, top + 32, title, "title middle"),
   ];
@@ -80,7 +106,11 @@ function showTooltip(text, event) {
 
 /** Moves one of a chart's cursors, which lie over it so that the chart need not be painted again. */
 function placeCursor(cursor, left, top, width, height) {
-  Object.assign(cursor.style, { transform: `translate(${left}px, ${top}px)`, width: `${width}px`, height: `${height}px` });
+  Object.assign(cursor.style, {
+    transform: `translate(${left}px, ${top}px)`,
+    width: `${width}px`,
+    height: `${height}px`,
+  });
 }
 
 const SWATCHES = {
@@ -88,6 +118,7 @@ const SWATCHES = {
   line: "M1,7H17",
   dot: circlePath(9, 7, 4),
   ring: circlePath(9, 7, 6),
+  sights: sightsPath(9, 7, 3.5),
   diamond: diamondPath(9, 7, 5),
   triangle: trianglePath(9, 7, 5),
   cross: crossPath(9, 7, 4),
@@ -95,6 +126,7 @@ const SWATCHES = {
 
 /** Entries are [swatch, class, text]; a swatch takes the very style of the marks that it explains. */
 function legend(entries) {
-  const swatch = (kind, className) => svg("svg", { width: 18, height: 14, "aria-hidden": true }, shape(className, SWATCHES[kind]));
+  const swatch = (kind, className) =>
+    svg("svg", { width: 18, height: 14, "aria-hidden": true }, shape(className, SWATCHES[kind]));
   return entries.filter(Boolean).map(([kind, className, text]) => html("span", {}, swatch(kind, className), text));
 }

@@ -34,7 +34,11 @@ function moveByNight(direction) {
 }
 
 function addressOf({ row, when = row?.start_utc, tile }) {
-  const fields = [["at", when && timestamp(when)], ["decision", row?.id], ["tile", tile?.id]].filter(([, value]) => value);
+  const fields = [
+    ["at", when && timestamp(when)],
+    ["decision", row?.id],
+    ["tile", tile?.id],
+  ].filter(([, value]) => value);
   return `#${new URLSearchParams(fields)}`.replaceAll("%3A", ":");
 }
 

@@ -8,27 +8,36 @@ function reasonQuote(row) {
   return row.reason ? html("blockquote", { id: "reason" }, row.reason) : note("The agent gave no reason.");
 }
 
+function waitRemark(row) {
+  if (row.cost) return "An exposure could have scored.";
+  if (!slotAt(row.start_utc).weather) return "The dome was closed.";
+  if (!RULES.avoidable_wait_per_second) return "This scenario charges nothing for waiting.";
+  return `No pending tile could be completed${RULES.finals ? ", and no repeat would have improved one" : ""}.`;
+}
+
 function waitDetails(row) {
   const { rows } = row.step;
   const cost = sum(rows, (each) => each.cost);
-  const slot = slotAt(row.start_utc);
-  const why = cost ? "An exposure could have scored." : slot.weather ? "No exposure could have added a tile's score." : "The dome was closed.";
   return {
-    badges: cost ? badge("avoidable", "warning") : badge("unavoidable"),
+    badges: cost ? badge("avoidable", "warning") : badge(RULES.avoidable_wait_per_second ? "unavoidable" : "free"),
     figures: [
       ["Slot", `${row.index - rows[0].index + 1} of ${rows.length}`],
       ["Whole wait", durationText(sum(rows, (each) => each.seconds))],
       ["Its cost", signed(-cost, 2)],
       ["This slot's cost", signed(-row.cost, 2)],
     ],
-    remark: why,
+    remark: waitRemark(row),
   };
 }
 
 function exposureRemark(row) {
-  if (row.kind === "failed") return `${capitalised(SCENARIO.causes[row.outcome] ?? "the sky closed during the exposure")}.`;
+  if (row.kind === "failed")
+    return `${capitalised(SCENARIO.causes[row.outcome] ?? "the sky closed during the exposure")}.`;
   const { bands } = row.exposure;
-  if (row.kind === "repeat") return RULES.finals ? "A repeat adds only what it gains on the tile's best score." : "A visit for a request: only a tile's first exposure scores.";
+  if (row.kind === "repeat")
+    return RULES.finals
+      ? "A repeat adds only what it gains on the tile's best score."
+      : "A visit for a request: only a tile's first exposure scores.";
   if (bands.length === 1 && bands[0] === row.program) return null;
   return `The sky was ${bands.join(", then ")}, so ${bands.includes(row.program) ? "only part of the exposure" : "none of it"} earned the ${row.program} bonus.`;
 }
@@ -38,11 +47,16 @@ function exposureDetails(row) {
   const guess = scores && estimate(row.tile, row.start_utc, row.program);
   const { base_science = 0, program_bonus = 0, quality } = row.exposure ?? {};
   return {
-    badges: [badge(words(row.outcome), row.kind === "failed" ? "bad" : "good"), [row.program, row.request_id].map((text) => text && badge(text))],
+    badges: [
+      badge(words(row.outcome), row.kind === "failed" ? "bad" : "good"),
+      [row.program, row.request_id].map((text) => text && badge(text)),
+    ],
     figures: [
       guess && ["Estimated", number(guess.points, 1)],
       ["Realised", html("span", { id: "realised" }, number(base_science + program_bonus, 1))],
-      row.kind === "repeat" && RULES.finals ? ["Added", signed(row.gain)] : program_bonus > 0 && ["Of that, bonus", number(program_bonus, 1)],
+      row.kind === "repeat" && RULES.finals
+        ? ["Added", signed(row.gain)]
+        : program_bonus > 0 && ["Of that, bonus", number(program_bonus, 1)],
       row.exposure && ["Quality", number(quality, 2)],
       row.cost > 0 && ["Penalty", signed(-row.cost)],
       ["Time", durationText(row.seconds)],
@@ -53,14 +67,23 @@ function exposureDetails(row) {
 
 function reportDetails(row) {
   const [result, tone] = reportVerdict(row);
-  const settled = row.outcome === "report_recorded" ? (tone === "good" ? RULES.finals.reward_correct : -RULES.finals.penalty_wrong) : 0;
+  const settled =
+    row.outcome === "report_recorded"
+      ? tone === "good"
+        ? RULES.finals.reward_correct
+        : -RULES.finals.penalty_wrong
+      : 0;
   const remarks = {
     report_recorded: "A tag's report is settled at the end of the run.",
     report_correct: `The repair takes ${durationText(RULES.finals.repair_seconds)}.`,
     report_neutral: "The fault had been reported already.",
     report_misreport: "No fault was active.",
   };
-  return { badges: badge(result, tone), figures: [["Points", signed(settled - row.cost)]], remark: remarks[row.outcome] };
+  return {
+    badges: badge(result, tone),
+    figures: [["Points", signed(settled - row.cost)]],
+    remark: remarks[row.outcome],
+  };
 }
 
 function alternatives(row, standing) {
@@ -70,14 +93,32 @@ function alternatives(row, standing) {
   const isChosen = (each) => each.tile === row.tile && each.request_id === row.request_id;
   const candidateRow = (each) => {
     const offer = trueOffer(each.tile, slotAt(when), when);
-    const remarks = [isChosen(each) && badge("chosen", "accent"), each.request_id && badge(each.request_id), standing.scores.has(each.tile) && badge("revisit")];
+    const remarks = [
+      isChosen(each) && badge("chosen", "accent"),
+      each.request_id && badge(each.request_id),
+      standing.scores.has(each.tile) && badge("revisit"),
+    ];
     const realised = offer ? number(addedBy(offer.points, standing.scores.get(each.tile)), 1) : "fails";
-    const cells = [each.rank, [tileLink(each.tile), " ", joined(remarks, " ")], number(each.quality, 2), number(each.science, 1), realised];
-    return { cells: [...cells, each.stake ? number(each.stake) : "", number(60 * each.rate, 1)], class: isChosen(each) ? "chosen" : null };
+    const cells = [
+      each.rank,
+      [tileLink(each.tile), " ", joined(remarks, " ")],
+      number(each.quality, 2),
+      number(each.science, 1),
+      realised,
+    ];
+    return {
+      cells: [...cells, each.stake ? number(each.stake) : "", number(60 * each.rate, 1)],
+      class: isChosen(each) ? "chosen" : null,
+    };
   };
   const shown = ranked.filter((each) => each.rank <= SHOWN_ALTERNATIVES || isChosen(each));
   return [
-    html("h3", {}, "Best alternatives", html("small", {}, `of ${counted(ranked.length, "candidate")}, as the stock preview ranks them`)),
+    html(
+      "h3",
+      {},
+      "Best alternatives",
+      html("small", {}, `of ${counted(ranked.length, "candidate")}, as the stock preview ranks them`),
+    ),
     table(["#Rank", "Tile", "#Quality", "#Estimate", "#True", "#At stake", "#Per min"], shown.map(candidateRow)),
     note("Estimate and true are the points added. At stake is a penalty avoided or a request's share."),
   ];
@@ -91,11 +132,13 @@ function endDetails() {
       ["Settled at the end", html("span", { id: "settled" }, signed(RUN.score.total - running, 2))],
       ["Total", html("span", { id: "final-total" }, number(RUN.score.total, 2))],
     ]),
-    note(`The end settles the REQUIRED tiles, the regions' quotas${RULES.finals ? ", the tag reports" : ""} and the coverage bonus.`),
+    note(
+      `The end settles the REQUIRED tiles, the regions' quotas${RULES.finals ? ", the tag reports" : ""} and the coverage bonus.`,
+    ),
   ];
 }
 
-function showDecision({ row }, standing) {
+function showDecision(row, standing) {
   const subtitle = html("small", {}, joined([row.id, momentText(row.start_utc)], " · "));
   if (row.kind === "end") {
     fill(byId("decision-title"), rowTitle(row), subtitle);
@@ -109,7 +152,7 @@ function showDecision({ row }, standing) {
     byId("decision"),
     reasonQuote(row),
     figures(details.figures),
-    (details.remark || other) && note(joined([details.remark, other && `The other run then: ${other.kind === "end" ? "over" : rowSummary(other)}.`], " ")),
+    (details.remark || other) && note(joined([details.remark, other && `Other run: ${rowSummary(other)}.`], " ")),
     row.kind !== "report" && row.start_utc < SLOTS.at(-1).end_utc && alternatives(row, standing),
   );
 }

@@ -46,9 +46,17 @@ const joined = (items, separator = ", ") => items.filter(Boolean).map((item, ind
 /** A heading that starts with "#" marks a column of numbers. A row is its cells, or { cells, class }. */
 function table(headings, rows) {
   const align = (index) => ({ class: headings[index].startsWith("#") ? "number" : null });
-  const head = html("tr", {}, headings.map((text, index) => html("th", align(index), text.replace("#", ""))));
+  const head = html(
+    "tr",
+    {},
+    headings.map((text, index) => html("th", align(index), text.replace("#", ""))),
+  );
   const body = rows.map((row) =>
-    html("tr", { class: row.class ?? null }, (row.cells ?? row).map((cell, index) => html("td", align(index), cell))),
+    html(
+      "tr",
+      { class: row.class ?? null },
+      (row.cells ?? row).map((cell, index) => html("td", align(index), cell)),
+    ),
   );
   return html("div", { class: "table" }, html("table", {}, html("thead", {}, head), html("tbody", {}, body)));
 }
@@ -80,11 +88,8 @@ const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "
 const words = (key) => key.replaceAll("_", " ");
 const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
-function toggleTheme() {
-  const root = document.documentElement;
-  const isDark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  root.dataset.theme = isDark ? "light" : "dark";
-}
+const setTheme = (isDark) => (document.documentElement.dataset.theme = isDark ? "dark" : "light");
+const toggleTheme = () => setTheme(document.documentElement.dataset.theme !== "dark");
 
 /** Charts are drawn at their size in pixels, so that their text stays readable. */
 function onWidthChange(redraw) {
@@ -96,4 +101,7 @@ function onWidthChange(redraw) {
   }).observe(document.body);
 }
 
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+prefersDark.onchange = () => setTheme(prefersDark.matches);
+setTheme(prefersDark.matches);
 byId("theme").onclick = toggleTheme;

@@ -1,7 +1,7 @@
 // The sky at the cursor, as seen lying on one's back: the zenith in the middle, north up and east to the left.
 "use strict";
 
-const MAX_DOME_HEIGHT = 380;
+const MAX_DOME_HEIGHT = 326;
 const OUTLINE_POINTS = 72;
 const POINTER_REACH = 12; // pixels within which a click picks a tile
 
@@ -53,7 +53,10 @@ function eventMarks(dome, event, slot, stars) {
   if (event.scope_type === "ALL") return slot.weather && shape(`${tone} faint`, dome.ring(0));
   if (event.scope_type === "HORIZON_SECTOR") return shape(`area ${tone}`, sectorPath(dome, event.scope));
   if (event.scope_type === "SKY_CAP_ICRS") return shape(`area ${tone}`, capPath(dome, event.scope));
-  return shape(tone, stars.filter(({ tile }) => covers(event, tile, slot)).map(({ x, y }) => circlePath(x, y, 9)));
+  return shape(
+    tone,
+    stars.filter(({ tile }) => covers(event, tile, slot)).map(({ x, y }) => circlePath(x, y, 9)),
+  );
 }
 
 function moonMarks(x, y, radius, { lit, waxing }) {
@@ -70,10 +73,27 @@ function tileState(tile, standing, when, slot) {
 function showSkyNotes(slot, moon) {
   const effect = ({ force_close, multipliers: [seeing, ...others] }) =>
     force_close ? "closed" : `quality ×${number(others.reduce((a, b) => a * b) / seeing, 2)}`;
-  const eventItem = (event) => html("li", {}, html("b", {}, capitalised(words(event.condition))), `, ${scopeText(event)}: ${effect(event)}`);
+  const eventItem = (event) =>
+    html("li", {}, html("b", {}, capitalised(words(event.condition))), `, ${scopeText(event)}: ${effect(event)}`);
   const phase = svg("svg", { width: 16, height: 16, "aria-hidden": true }, moonMarks(8, 8, 7, moon));
   const where = moon.altitude > 0 ? `${number(moon.altitude)}° high` : "below the horizon";
-  fill(byId("sky-notes"), html("li", {}, phase, `Moon ${number(100 * moon.lit)} % lit, ${moon.waxing ? "waxing" : "waning"}, ${where}`), slot.events.map(eventItem));
+  fill(
+    byId("sky-notes"),
+    html("li", {}, phase, `Moon ${number(100 * moon.lit)} % lit, ${moon.waxing ? "waxing" : "waning"}, ${where}`),
+    slot.events.map(eventItem),
+  );
+}
+
+function domeLabels(dome) {
+  const outside = dome.radius + 9;
+  const compass = (letter, azimuth) =>
+    label(dome.x - outside * sin(azimuth), dome.y + 4 - outside * cos(azimuth), letter, "middle strong");
+  const height = (altitude, text) => label(dome.x, dome.y + dome.distance(altitude) + 12, text, "middle haloed");
+  return [
+    [..."NESW"].map((letter, index) => compass(letter, 90 * index)),
+    height(60, "60°"),
+    height(RULES.minimum_altitude_deg, `${RULES.minimum_altitude_deg}° limit`),
+  ];
 }
 
 function domeLegend() {
@@ -82,7 +102,7 @@ function domeLegend() {
     ["dot", "star completed", "completed"],
     ["dot", "star unreachable", "out of reach"],
     ["diamond", "star pending", "REQUIRED"],
-    ["ring", "target", "observed now"],
+    ["sights", "target", "observed now"],
     ["box", "area dimmed", "dimmed"],
     ["box", "area closed", "closed"],
     RULES.finals && ["box", "area faulty", "fault"],
@@ -99,7 +119,8 @@ function drawDome({ row, when, tile: selected }, standing) {
   const size = TILES.length > 400 ? 2.2 : 4;
   const starPath = ({ tile, x, y }) => (tile.required ? diamondPath(x, y, size + 2) : circlePath(x, y, size));
   const starOf = (tile) => stars.filter((star) => star.tile === tile);
-  const name = ({ x, y }, text, rise) => label(clamp(x, 30, 2 * dome.x - 30), y - rise, text, "middle haloed strong");
+  const name = ({ tile, x, y }) =>
+    label(clamp(x, 30, 2 * dome.x - 30), y < 50 ? y + 24 : y - 16, tile.id, "middle haloed strong");
 
   function probe(left, top) {
     const gap = (star) => Math.hypot(star.x - left, star.y - top);
@@ -107,25 +128,40 @@ function drawDome({ row, when, tile: selected }, standing) {
     if (!star) return null;
     const { tile, state } = star;
     const place = `altitude ${number(altitudeDeg(tile, when))}°, azimuth ${number(azimuthDeg(tile, when))}°`;
-    return { text: `${tile.id} in ${tile.region}: ${state === "unreachable" ? "out of reach" : state}\n${place}`, go: () => goTo({ tile }) };
+    return {
+      text: `${tile.id} in ${tile.region}: ${state === "unreachable" ? "out of reach" : state}\n${place}`,
+      go: () => goTo({ tile }),
+    };
   }
 
   const limit = RULES.minimum_altitude_deg;
+  const diameters = [0, 90].map((azimuth) => linePath([dome.at(0, azimuth), dome.at(0, azimuth + 180)]));
   const marks = [
     svg("clipPath", { id: "horizon" }, shape("", dome.ring(0))),
     shape("dome", dome.ring(0)),
     shape("too-low", [dome.ring(0), dome.ring(limit)]),
     !slot.weather && shape("closed", dome.ring(0)),
-    svg("g", { "clip-path": "url(#horizon)" }, slot.events.map((event) => eventMarks(dome, event, slot, stars))),
-    shape("grid", [dome.ring(60), linePath([dome.at(0, 0), dome.at(0, 180)]), linePath([dome.at(0, 90), dome.at(0, 270)])]),
+    svg(
+      "g",
+      { "clip-path": "url(#horizon)" },
+      slot.events.map((event) => eventMarks(dome, event, slot, stars)),
+    ),
     shape("limit", dome.ring(limit)),
-    [..."NESW"].map((letter, index) => label(dome.at(-5.5, 90 * index)[0], dome.at(-5.5, 90 * index)[1] + 4, letter, "middle strong")),
-    ["unreachable", "completed", "pending"].map((state) => shape(`star ${state}`, stars.filter((star) => star.state === state).map(starPath))),
-    [[limit, `${limit}° limit`], [60, "60°"]].map(([altitude, text]) => label(dome.x, dome.at(altitude, 180)[1] + 12, text, "middle haloed")),
+    shape("grid", [dome.ring(60), ...diameters]),
+    ["unreachable", "completed", "pending"].map((state) =>
+      shape(`star ${state}`, stars.filter((star) => star.state === state).map(starPath)),
+    ),
+    domeLabels(dome),
     moon.altitude > 0 && moonMarks(...dome.place(moon), 10, moon),
-    stars.filter(({ tile }) => tile.tags.length).map((star) => label(star.x, star.y + 18, star.tile.tags.join(", "), "middle haloed small")),
-    starOf(selected).map((star) => [shape("selected", circlePath(star.x, star.y, 8)), name(star, selected.id, 13)]),
-    row.action === "observe" && shape("target", starOf(row.tile).map(({ x, y }) => circlePath(x, y, 8))),
+    stars
+      .filter(({ tile }) => tile.tags.length)
+      .map((star) => label(star.x, star.y + 18, star.tile.tags.join(", "), "middle haloed small")),
+    starOf(selected).map((star) => [shape("selected", circlePath(star.x, star.y, 8)), name(star)]),
+    row.action === "observe" &&
+      shape(
+        "target",
+        starOf(row.tile).map(({ x, y }) => sightsPath(x, y, 8)),
+      ),
   ];
   drawChart(host, dome.height, "The tiles, the Moon and the weather by altitude and azimuth", marks, probe);
   fill(byId("sky-title"), `Sky at ${clockText(when)}`, html("small", {}, weatherText(slot)));

@@ -8,8 +8,16 @@ function showRepeats() {
   const improving = repeats.filter((row) => row.gain).sort((a, b) => b.gain - a.gain);
   fill(
     byId("repeats"),
-    figures([["Completed", number(repeats.length)], ["Improved a tile", number(improving.length)], ["Points added", signed(sum(repeats, (row) => row.gain))]]),
-    improving.length > 0 && table(["Tile", "When", "#Added"], improving.map((row) => [tileLink(row.tile), rowLink(row), signed(row.gain)])),
+    figures([
+      ["Completed", number(repeats.length)],
+      ["Improved a tile", number(improving.length)],
+      ["Points added", signed(sum(repeats, (row) => row.gain))],
+    ]),
+    improving.length > 0 &&
+      table(
+        ["Tile", "When", "#Added"],
+        improving.map((row) => [tileLink(row.tile), rowLink(row), signed(row.gain)]),
+      ),
   );
 }
 
@@ -17,16 +25,27 @@ function tagRow(tile, tag) {
   const rows = RUN.tileRows(tile);
   const report = rows.find((row) => row.action === `report_${tag}`);
   const exposures = rows.filter((row) => row.outcome === "completed").length;
-  return [tileLink(tile), `${tag} ×${RULES.finals.tag_factors[tag]}`, number(exposures), report ? rowLink(report) : badge("never", "bad")];
+  return [
+    tileLink(tile),
+    `${tag} ×${RULES.finals.tag_factors[tag]}`,
+    number(exposures),
+    report ? rowLink(report) : badge("never", "bad"),
+  ];
 }
 
 function faultText(fault) {
   const under = RUN.completed.filter(({ tile, start_utc, seconds }) =>
-    spansOf({ seconds }, slotAt(start_utc), start_utc).some(({ slot }) => slot.events.includes(fault) && covers(fault, tile, slot)),
+    spansOf({ seconds }, slotAt(start_utc), start_utc).some(
+      ({ slot }) => slot.events.includes(fault) && covers(fault, tile, slot),
+    ),
   );
   const at = (when) => link({ when }, momentText(when));
   const { repair } = fault;
-  const repaired = repair && (repair.complete_utc < SLOTS.at(-1).end_utc ? `repaired ${utcText(repair.complete_utc)}` : "not repaired before the survey's end");
+  const repaired =
+    repair &&
+    (repair.complete_utc < SLOTS.at(-1).end_utc
+      ? `repaired ${utcText(repair.complete_utc)}`
+      : "not repaired before the survey's end");
   return html(
     "p",
     {},
@@ -47,6 +66,13 @@ function showFinals() {
     tags.length ? table(["Tile", "Tag", "#Taken", "Reported"], tags) : note("No tile has a tag."),
     EVENTS.filter((event) => event.condition === FAULT).map(faultText),
   );
-  const reportRow = (row) => [capitalised(rowTitle(row).replace("Report ", "")), rowLink(row), badge(...reportVerdict(row))];
-  fill(byId("reports"), REPORTS.length ? table(["Report", "When", "Result"], REPORTS.map(reportRow)) : note("The agent sent no reports."));
+  const reportRow = (row) => [
+    capitalised(rowTitle(row).replace("Report ", "")),
+    rowLink(row),
+    badge(...reportVerdict(row)),
+  ];
+  fill(
+    byId("reports"),
+    REPORTS.length ? table(["Report", "When", "Result"], REPORTS.map(reportRow)) : note("The agent sent no reports."),
+  );
 }

@@ -25,9 +25,13 @@ function tilesOfNight(night, rows) {
 
 function altitudePlot(night, tiles, x, y) {
   const [start, end] = [night.start_utc, night.end_utc];
-  const arcs = (rows) => rows.filter((row) => row.exposure).map((row) => tileCurve(row.tile, row.start_utc, row.start_utc + row.seconds, x, y));
+  const arcs = (rows) =>
+    rows
+      .filter((row) => row.exposure)
+      .map((row) => tileCurve(row.tile, row.start_utc, row.start_utc + row.seconds, x, y));
   const ofKind = (kind) => RUN.nightRows(night).filter((row) => row.kind === kind);
-  const failedAt = (row) => crossPath(x(row.start_utc), y(Math.max(y.from + 2, altitudeDeg(row.tile, row.start_utc))), 4);
+  const failedAt = (row) =>
+    crossPath(x(row.start_utc), y(Math.max(y.from + 2, altitudeDeg(row.tile, row.start_utc))), 4);
   const limit = y(RULES.minimum_altitude_deg);
   const clipped = { x: x.start, y: y.end - 4, width: x.end - x.start, height: y.start - y.end + 4 };
   return [
@@ -36,50 +40,91 @@ function altitudePlot(night, tiles, x, y) {
     svg(
       "svg",
       { ...clipped, viewBox: Object.values(clipped).join(" ") },
-      shape("curve", tiles.map((tile) => tileCurve(tile, start, end, x, y))),
+      shape(
+        "curve",
+        tiles.map((tile) => tileCurve(tile, start, end, x, y)),
+      ),
       svg("path", { id: "chosen-curve", class: "curve chosen" }),
-      shape("line moon", altitudeCurve((when) => moonAt(when).altitude, start, end, x, y)),
-      shape("limit", linePath([[x.start, limit], [x.end, limit]])),
+      shape(
+        "line moon",
+        altitudeCurve((when) => moonAt(when).altitude, start, end, x, y),
+      ),
+      shape(
+        "limit",
+        linePath([
+          [x.start, limit],
+          [x.end, limit],
+        ]),
+      ),
       OTHER && shape("arc other", arcs(OTHER.nightRows(night))),
       shape("arc failed", arcs(ofKind("failed"))),
       shape("arc repeat", arcs(ofKind("repeat"))),
       shape("arc ours", arcs(ofKind("exposure"))),
     ),
     label(x.start + 4, limit + 13, `${RULES.minimum_altitude_deg}° limit`, "haloed"),
-    shape("cross", ofKind("failed").filter((row) => row.tile).map(failedAt)),
+    shape(
+      "cross",
+      ofKind("failed")
+        .filter((row) => row.tile)
+        .map(failedAt),
+    ),
   ];
 }
 
 function activityLane(run, night, x, top, name) {
   const toneOf = ({ rows: [row] }) => {
     if (row.kind === "wait") return row.cost ? "avoidable" : "free";
-    return row.kind === "failed" ? "mark failed" : run === OTHER ? "mark other" : row.kind === "repeat" ? "mark repeat" : "mark ours";
+    return row.kind === "failed"
+      ? "mark failed"
+      : run === OTHER
+        ? "mark other"
+        : row.kind === "repeat"
+          ? "mark repeat"
+          : "mark ours";
   };
-  const box = ({ rows }) => boxPath(x(rows[0].start_utc), top, x(rows.at(-1).start_utc + rows.at(-1).seconds) - x(rows[0].start_utc), LANE_HEIGHT);
+  const box = ({ rows }) =>
+    boxPath(
+      x(rows[0].start_utc),
+      top,
+      x(rows.at(-1).start_utc + rows.at(-1).seconds) - x(rows[0].start_utc),
+      LANE_HEIGHT,
+    );
   const rows = run.nightRows(night);
   const steps = [...new Set(rows.filter((row) => row.seconds).map((row) => row.step))];
   return [
     label(x.start - 6, top + 12, name, "end"),
     [...groupBy(steps, toneOf)].map(([tone, group]) => shape(`${tone} edged`, group.map(box))),
-    shape("mark report", rows.filter((row) => row.kind === "report").map((row) => trianglePath(x(row.start_utc), top + 8, 5))),
+    shape(
+      "mark report",
+      rows.filter((row) => row.kind === "report").map((row) => trianglePath(x(row.start_utc), top + 8, 5)),
+    ),
   ];
 }
 
 function qualityPlot(night, x, top, bottom) {
   const open = night.slots.filter((slot) => slot.weather);
   const y = linearScale(0, Math.max(1, highest(open.map(zenithQuality)) * 1.05), bottom, top);
-  const level = (slot) => `${SLOTS[slot.index - 1]?.weather && slot !== open[0] ? "L" : "M"}${point(x(slot.start_utc), y(zenithQuality(slot)))}H${x(slot.end_utc)}`;
-  const dots = (rows, radius) => rows.map((row) => circlePath(x(row.start_utc + row.seconds / 2), y(row.exposure.quality), radius));
+  const level = (slot) =>
+    `${SLOTS[slot.index - 1]?.weather && slot !== open[0] ? "L" : "M"}${point(x(slot.start_utc), y(zenithQuality(slot)))}H${x(slot.end_utc).toFixed(1)}`;
+  const dots = (rows, radius) =>
+    rows.map((row) => circlePath(x(row.start_utc + row.seconds / 2), y(row.exposure.quality), radius));
   const completed = (run, kinds) => run.nightRows(night).filter((row) => kinds.includes(row.kind));
-  const bands = [["DARK", RULES.dark_threshold], ["BRIGHT", RULES.bright_threshold]];
+  const bands = [RULES.bright_threshold, RULES.dark_threshold];
   return [
-    verticalAxis(x, y, "Quality", roundTicks(0, y.to, 3)),
-    shape("limit", bands.map(([, quality]) => linePath([[x.start, y(quality)], [x.end, y(quality)]]))),
+    verticalAxis(x, y, "Quality", [0, ...bands, ...roundTicks(1, y.to, 2, 0.5)]),
+    shape(
+      "limit",
+      bands.map((quality) =>
+        linePath([
+          [x.start, y(quality)],
+          [x.end, y(quality)],
+        ]),
+      ),
+    ),
     shape("line zenith", open.map(level)),
     OTHER && shape("mark other", dots(completed(OTHER, ["exposure", "repeat"]), 2.5)),
     shape("mark repeat edged", dots(completed(RUN, ["repeat"]), 3.5)),
     shape("mark ours edged", dots(completed(RUN, ["exposure"]), 3.5)),
-    bands.map(([band, quality]) => label(x.end - 2, y(quality) - 3, band, "end haloed small")),
   ];
 }
 
@@ -88,7 +133,11 @@ function showNightSummary(night, rows) {
   const failed = rows.filter((row) => row.kind === "failed").length;
   const points = (run) => signed(sum(run.nightRows(night), (row) => row.gain));
   const events = new Set(night.slots.flatMap((slot) => slot.events.map((event) => words(event.condition))));
-  fill(byId("night-title"), `Night ${night.index + 1}`, html("small", {}, joined([night.date, [...events].join(", ")], " · ")));
+  fill(
+    byId("night-title"),
+    `Night ${night.index + 1}`,
+    html("small", {}, joined([night.date, [...events].join(", ")], " · ")),
+  );
   fill(
     byId("night-summary"),
     figures([
@@ -104,13 +153,12 @@ function showNightSummary(night, rows) {
 }
 
 function nightLegend({ shown, count }) {
-  const has = (kind) => RUN.rows.some((row) => row.kind === kind);
   return legend([
     ["box", "mark ours", "exposure"],
-    has("repeat") && ["box", "mark repeat", "revisit"],
+    RUN.has("repeat") && ["box", "mark repeat", "revisit"],
     OTHER && ["box", "mark other", "other run"],
-    has("failed") && ["cross", "cross", "failed"],
-    has("report") && ["triangle", "mark report", "report"],
+    RUN.has("failed") && ["cross", "cross", "failed"],
+    RUN.has("report") && ["triangle", "mark report", "report"],
     ["box", "avoidable", "avoidable wait"],
     ["box", "free", "free wait"],
     ["box", "closed", "dome closed"],
@@ -118,6 +166,7 @@ function nightLegend({ shown, count }) {
     ["line", "curve chosen", "selected tile"],
     ["line", "line moon", "Moon"],
     ["line", "line zenith", "zenith quality"],
+    ["line", "limit", `BRIGHT from ${RULES.bright_threshold}, DARK from ${RULES.dark_threshold}`],
   ]);
 }
 
@@ -125,21 +174,28 @@ function nightLegend({ shown, count }) {
 function drawNight(night) {
   const host = byId("night");
   const rows = RUN.nightRows(night);
-  const [top, qualityTop, bottom] = [8, 250, 330];
-  const laneTop = qualityTop - 6 - (OTHER ? 2 : 1) * (LANE_HEIGHT + 3);
+  const [top, qualityTop, bottom] = [8, 246, 334];
+  const laneTop = qualityTop - 8 - (OTHER ? 2 : 1) * (LANE_HEIGHT + 3);
   const x = linearScale(night.start_utc, night.end_utc, AXIS_WIDTH, host.clientWidth - RIGHT_MARGIN);
   const y = linearScale(Math.max(0, RULES.minimum_altitude_deg - 20), 90, laneTop - 8, top);
   const tiles = tilesOfNight(night, rows);
   const noon = noonBefore(night);
-  const hours = roundTicks(hourIn(night, night.start_utc), hourIn(night, night.end_utc), (x.end - x.start) / 50, 1).map((hour) => noon + hour * 3600);
-  const closure = (from, to) => (slot) => boxPath(x(slot.start_utc), from, x(slot.end_utc) - x(slot.start_utc), to - from);
+  const hours = roundTicks(hourIn(night, night.start_utc), hourIn(night, night.end_utc), (x.end - x.start) / 50, 1).map(
+    (hour) => noon + hour * 3600,
+  );
+  const closure = (from, to) => (slot) =>
+    boxPath(x(slot.start_utc), from, x(slot.end_utc) - x(slot.start_utc), to - from);
   const closed = night.slots.filter((slot) => !slot.weather);
 
   function probe(left, height) {
     if (left < x.start || left >= x.end || height > bottom) return null;
     const when = x.invert(left);
     const other = OTHER ? [`Other run: ${rowSummary(startedBy(OTHER.rows, when))}`] : [];
-    const text = [`${clockText(when)}: ${weatherText(slotAt(when))}`, rowSummary(startedBy(RUN.rows, when)), ...other].join("\n");
+    const text = [
+      `${clockText(when)}: ${weatherText(slotAt(when))}`,
+      rowSummary(startedBy(RUN.rows, when)),
+      ...other,
+    ].join("\n");
     return { text, go: () => goTo({ when }) };
   }
 
@@ -149,14 +205,25 @@ function drawNight(night) {
     activityLane(RUN, night, x, laneTop, OTHER ? "This" : "Activity"),
     OTHER && activityLane(OTHER, night, x, laneTop + LANE_HEIGHT + 3, "Other"),
     qualityPlot(night, x, qualityTop, bottom),
-    horizontalAxis(x, bottom, LOCAL_TIME, hours.map((when) => [x(when), clockText(when)])),
+    horizontalAxis(
+      x,
+      bottom,
+      LOCAL_TIME,
+      hours.map((when) => [x(when), clockText(when)]),
+    ),
   ];
   drawChart(host, bottom + 38, `Altitudes, exposures, waits and quality on night ${night.index + 1}`, marks, probe);
   showNightSummary(night, rows);
   fill(byId("night-legend"), nightLegend(tiles));
 
   return ({ row, when, tile }) => {
-    placeCursor(host.querySelector(".cursor"), x(when), top, Math.max(2, x(when + row.seconds) - x(when)), bottom - top);
+    placeCursor(
+      host.querySelector(".cursor"),
+      x(when),
+      top,
+      Math.max(2, x(when + row.seconds) - x(when)),
+      bottom - top,
+    );
     byId("chosen-curve").setAttribute("d", tileCurve(tile, night.start_utc, night.end_utc, x, y));
   };
 }

@@ -8,10 +8,13 @@ function setPlaying(playing) {
   playTimer = null;
   byId("play").setAttribute("aria-pressed", playing);
   if (!playing) return;
-  playTimer = setInterval(() => {
-    moveByStep(1);
-    if (cursor.row === RUN.end) setPlaying(false);
-  }, 1000 / Number(byId("speed").value));
+  playTimer = setInterval(
+    () => {
+      moveByStep(1);
+      if (cursor.row === RUN.end) setPlaying(false);
+    },
+    1000 / Number(byId("speed").value),
+  );
 }
 
 function togglePlaying() {
@@ -42,7 +45,9 @@ const KEYS = {
 
 function onKey(event) {
   const action = KEYS[event.key.length === 1 ? event.key.toLowerCase() : event.key];
-  const isTheirs = event.target.closest(event.key === " " ? "#tile-search, dialog, button, select, summary" : "#tile-search, dialog");
+  const isTheirs = event.target.closest(
+    event.key === " " ? "#tile-search, dialog, button, summary" : "#tile-search, dialog",
+  );
   if (!action || isTheirs || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   action(event);
@@ -53,7 +58,8 @@ function connectPlayer() {
     button.onclick = () => MOVES[button.dataset.move](Number(button.dataset.by));
   }
   // A click leaves the focus where it was, so that the space bar still plays and pauses.
-  for (const button of document.querySelectorAll("header button, #player button")) button.onmousedown = (event) => event.preventDefault();
+  for (const button of document.querySelectorAll("header button, #player button"))
+    button.onmousedown = (event) => event.preventDefault();
   byId("play").onclick = togglePlaying;
   byId("speed").onchange = (event) => chooseSpeed(event.target.selectedIndex);
   byId("slider").max = RUN.steps.length - 1;

@@ -1,7 +1,7 @@
 // Puts the replay together. A move draws again only what it changes.
 "use strict";
 
-let drawn = {}; // the night and tile on show, and each chart's function to move its cursor
+let drawn = {}; // the night, tile and row on show, and each chart's function to move its cursor
 
 function showMoment() {
   const [night, standing] = [nightAt(cursor.when), RUN.standingBefore(cursor.row)];
@@ -12,7 +12,8 @@ function showMoment() {
   drawn.moveSurvey(cursor.when);
   drawn.moveNight(cursor);
   drawn.moveTile(cursor.when);
-  showDecision(cursor, standing);
+  if (drawn.row !== cursor.row) showDecision(cursor.row, standing);
+  drawn.row = cursor.row;
   showPosition(cursor);
 }
 

@@ -24,12 +24,17 @@ function weatherFor(tile, slot) {
 }
 
 function atmosphericQuality([seeing, transparency, sky, efficiency], path) {
-  return Math.min((efficiency * transparency * sky) / (seeing * path ** RULES.airmass_exponent), RULES.maximum_weather_quality);
+  return Math.min(
+    (efficiency * transparency * sky) / (seeing * path ** RULES.airmass_exponent),
+    RULES.maximum_weather_quality,
+  );
 }
 
 const zenithQuality = (slot) => atmosphericQuality(slot.weather, 1);
-const qualityAt = (tile, weather, when) => atmosphericQuality(weather, airmass(altitudeDeg(tile, when))) * lunarFactor(tile, when);
-const bandOf = (quality) => (quality >= RULES.dark_threshold ? "DARK" : quality >= RULES.bright_threshold ? "BRIGHT" : "BACKUP");
+const qualityAt = (tile, weather, when) =>
+  atmosphericQuality(weather, airmass(altitudeDeg(tile, when))) * lunarFactor(tile, when);
+const bandOf = (quality) =>
+  quality >= RULES.dark_threshold ? "DARK" : quality >= RULES.bright_threshold ? "BRIGHT" : "BACKUP";
 
 /** The finals hide the instrument's efficiency from the agent, and leave it out of the bands. */
 const shownWeather = (weather) => (RULES.finals ? [...weather.slice(0, 3), 1] : weather);
@@ -69,11 +74,9 @@ function trueOffer(tile, slot, start) {
   return { slot, start_utc: start, quality: meanQuality, points: base + highest(Object.values(bonuses)) };
 }
 
-/** A tile's true offers from the start of each slot, and the best of them. */
-function offersOf(tile) {
-  const offers = SLOTS.map((slot) => trueOffer(tile, slot, slot.start_utc)).filter(Boolean);
-  return { offers, best: offers.reduce((best, offer) => (best?.points > offer.points ? best : offer), null) };
-}
+/** A tile's true offers from the start of each slot. */
+const offersOf = (tile) => SLOTS.map((slot) => trueOffer(tile, slot, slot.start_utc)).filter(Boolean);
+const bestOf = (offers) => offers.reduce((best, offer) => (best?.points > offer.points ? best : offer), null);
 
 /** The stock preview of one exposure: the sky that the agent was shown, held still. */
 function estimate(tile, when, program = null) {
@@ -81,11 +84,16 @@ function estimate(tile, when, program = null) {
   if (!weather || !isLegal(tile, when)) return null;
   const quality = qualityAt(tile, shownWeather(weather), when);
   const band = bandOf(quality);
-  return { quality, band, points: tile.value * quality * (1 + ((program ?? band) === band ? RULES.program_bonus[band] : 0)) };
+  return {
+    quality,
+    band,
+    points: tile.value * quality * (1 + ((program ?? band) === band ? RULES.program_bonus[band] : 0)),
+  };
 }
 
 function fitsItsWindow(tile, when) {
-  const isEligible = ({ slot }) => slot.end_utc <= tile.until_utc && tile.from_utc <= slot.start_utc && isLegal(tile, slot.middle_utc);
+  const isEligible = ({ slot }) =>
+    slot.end_utc <= tile.until_utc && tile.from_utc <= slot.start_utc && isLegal(tile, slot.middle_utc);
   return Boolean(spansOf(tile, slotAt(when), when)?.every(isEligible));
 }
 

@@ -8,17 +8,24 @@ class Standing {
   #visits = new Map();
 
   add({ tile, gain, request_id }) {
-    if (!this.scores.has(tile) && !tile.required) this.flexible.set(tile.region, (this.flexible.get(tile.region) ?? 0) + 1);
+    if (!this.scores.has(tile) && !tile.required)
+      this.flexible.set(tile.region, (this.flexible.get(tile.region) ?? 0) + 1);
     this.scores.set(tile, (this.scores.get(tile) ?? 0) + gain);
     if (request_id) this.#visits.set(`${request_id} ${tile.id}`, this.#visitCount(request_id, tile.id) + 1);
   }
 
   needsVisit(request, tileId) {
-    return request.required_visits[tileId] > 0 && this.#visitCount(request.request_id, tileId) < request.required_visits[tileId];
+    return (
+      request.required_visits[tileId] > 0 &&
+      this.#visitCount(request.request_id, tileId) < request.required_visits[tileId]
+    );
   }
 
   tilesLeft(request) {
-    return request.required_tile_count - Object.keys(request.required_visits).filter((id) => !this.needsVisit(request, id)).length;
+    return (
+      request.required_tile_count -
+      Object.keys(request.required_visits).filter((id) => !this.needsVisit(request, id)).length
+    );
   }
 
   #visitCount(requestId, tileId) {
@@ -38,7 +45,14 @@ class Run {
     Object.assign(this, data);
     this.rows = records(data.rows);
     this.decisionCount = this.rows.filter((row) => row.id).length; // a skipped slot has no id
-    this.end = { index: this.rows.length, id: "", start_utc: data.end_utc, seconds: 0, outcome: "end", wait_penalty: 0 };
+    this.end = {
+      index: this.rows.length,
+      id: "",
+      start_utc: data.end_utc,
+      seconds: 0,
+      outcome: "end",
+      wait_penalty: 0,
+    };
     this.rows.push(this.end);
     for (const row of this.rows) {
       row.kind = kindOf(row);
@@ -70,6 +84,10 @@ class Run {
     return standing;
   }
 
+  has(kind) {
+    return this.rows.some((row) => row.kind === kind);
+  }
+
   nightRows(night) {
     return this.rowsByNight.get(night) ?? [];
   }
@@ -83,7 +101,8 @@ class Run {
     const steps = [];
     for (const row of this.rows) {
       const last = steps.at(-1)?.rows[0];
-      const continues = row.kind === "wait" && last?.kind === "wait" && last.night === row.night && !last.cost === !row.cost;
+      const continues =
+        row.kind === "wait" && last?.kind === "wait" && last.night === row.night && !last.cost === !row.cost;
       if (!continues) steps.push({ index: steps.length, rows: [] });
       row.step = steps.at(-1);
       row.step.rows.push(row);
@@ -110,8 +129,12 @@ class Run {
   #history() {
     const endOf = (row) => row.start_utc + row.seconds;
     const changes = [
-      ...this.rows.filter((row) => row.gain || row.cost || row.kind === "exposure").map((row) => [endOf(row), row.gain - row.cost, row.kind === "exposure"]),
-      ...this.requests.filter((each) => each.reward).map((each) => [endOf(each.completedBy ?? this.end), each.reward, false]),
+      ...this.rows
+        .filter((row) => row.gain || row.cost || row.kind === "exposure")
+        .map((row) => [endOf(row), row.gain - row.cost, row.kind === "exposure"]),
+      ...this.requests
+        .filter((each) => each.reward)
+        .map((each) => [endOf(each.completedBy ?? this.end), each.reward, false]),
       ...this.requests.filter((each) => each.penalty).map((each) => [each.deadline_utc, -each.penalty, false]),
     ];
     const history = [{ start_utc: SLOTS[0].start_utc, score: 0, tiles: 0 }];
@@ -130,8 +153,9 @@ const RUN = new Run(DATA.run);
 const OTHER = DATA.other && new Run(DATA.other);
 
 function rowTitle(row) {
-  if (row.kind === "end") return RUN.finished ? "End of the survey" : "End of the run";
-  if (row.kind === "report") return `Report ${words(row.action.replace("report_", ""))}${row.tile_id && ` on ${row.tile_id}`}`;
+  if (row.kind === "end") return row.start_utc < SLOTS.at(-1).end_utc ? "End of the run" : "End of the survey";
+  if (row.kind === "report")
+    return `Report ${words(row.action.replace("report_", ""))}${row.tile_id && ` on ${row.tile_id}`}`;
   if (row.kind === "wait" || row.action === "wait") return "Wait";
   return `${row.kind === "repeat" ? "Revisit" : "Observe"} ${row.tile_id || "no tile"}`;
 }
@@ -139,12 +163,13 @@ function rowTitle(row) {
 /** A report's result and its tone, with the truth that the agent learns only from the final score. */
 function reportVerdict(row) {
   const result = row.outcome.replace("report_", "");
-  if (result === "recorded") return row.tile.tags.includes(row.action.replace("report_", "")) ? ["correct", "good"] : ["wrong", "bad"];
+  if (result === "recorded")
+    return row.tile.tags.includes(row.action.replace("report_", "")) ? ["correct", "good"] : ["wrong", "bad"];
   return [words(result), { correct: "good", misreport: "bad" }[result] ?? ""];
 }
 
 function rowSummary(row) {
-  if (row.kind === "wait") return row.cost ? "Avoidable wait" : "Wait, free";
+  if (row.kind === "wait") return row.cost ? "Avoidable wait" : "Free wait";
   if (row.kind === "end" || row.kind === "report") return rowTitle(row);
   return `${rowTitle(row)}: ${row.kind === "failed" ? words(row.outcome) : signed(row.gain)}`;
 }

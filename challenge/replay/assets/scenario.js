@@ -21,7 +21,12 @@ const FAULT = "instrument_fault";
 for (const night of NIGHTS) {
   night.slots = SLOTS.slice(night.first_slot, night.stop_slot);
   for (const slot of night.slots) {
-    Object.assign(slot, { night, end_utc: slot.start_utc + slot.seconds, middle_utc: slot.start_utc + slot.seconds / 2, events: [] });
+    Object.assign(slot, {
+      night,
+      end_utc: slot.start_utc + slot.seconds,
+      middle_utc: slot.start_utc + slot.seconds / 2,
+      events: [],
+    });
   }
   night.start_utc = night.slots[0].start_utc;
   night.end_utc = night.slots.at(-1).end_utc;
@@ -67,17 +72,35 @@ function nightsElapsed(when) {
 
 function timeAfterNights(elapsed) {
   const night = NIGHTS[clamp(Math.floor(elapsed), 0, NIGHTS.length - 1)];
-  return clamp(night.start_utc + (elapsed - night.index) * (night.end_utc - night.start_utc), night.start_utc, night.end_utc - 1);
+  return clamp(
+    night.start_utc + (elapsed - night.index) * (night.end_utc - night.start_utc),
+    night.start_utc,
+    night.end_utc - 1,
+  );
 }
 
 function nightAxis(x, top) {
-  const numbers = roundTicks(1, NIGHTS.length, (x.end - x.start) / 36, 1);
+  const numbers = roundTicks(1, NIGHTS.length, (x.end - x.start) / 40, 1);
   const title = `Night (${NIGHTS[0].date} to ${NIGHTS.at(-1).date})`;
-  return horizontalAxis(x, top, title, numbers.map((night) => [x(night - 0.5), night]));
+  return horizontalAxis(
+    x,
+    top,
+    title,
+    numbers.map((night) => [x(night - 0.5), night]),
+  );
 }
 
+const DAY_SECONDS = 86400;
 const UTC_OFFSET_SECONDS = SCENARIO.utc_offset_hours * 3600;
 const LOCAL_TIME = `Local time (UTC${SCENARIO.utc_offset_hours < 0 ? "−" : "+"}${Math.abs(SCENARIO.utc_offset_hours)})`;
+
+/** The local noon before a night, from which the charts count hours. */
+function noonBefore(night) {
+  const sinceNoon = night.start_utc + UTC_OFFSET_SECONDS - DAY_SECONDS / 2;
+  return night.start_utc - (((sinceNoon % DAY_SECONDS) + DAY_SECONDS) % DAY_SECONDS);
+}
+
+const hourIn = (night, when) => (when - noonBefore(night)) / 3600;
 
 const timestamp = (when) => new Date(when * 1000).toISOString().replace(/\.\d+/, "");
 const utcText = (when) => `${timestamp(when).slice(0, 16).replace("T", " ")} UTC`;
@@ -89,6 +112,8 @@ function durationText(seconds) {
   const minutes = Math.round(seconds / 60);
   return `${number(Math.floor(minutes / 60))} h` + (minutes % 60 ? ` ${minutes % 60} min` : "");
 }
+
+const weatherText = (slot) => (slot.weather ? `zenith quality ${number(zenithQuality(slot), 2)}` : "dome closed");
 
 function scopeText({ scope_type: type, scope }) {
   if (type === "ALL") return "whole sky";

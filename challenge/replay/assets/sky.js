@@ -22,7 +22,10 @@ function altitudeDeg({ ra_deg, dec_deg }, when) {
 /** From north through east. */
 function azimuthDeg({ ra_deg, dec_deg }, when) {
   const [latitude, hourAngle] = [SCENARIO.latitude_deg, siderealDeg(when) - ra_deg];
-  return bearing(-sin(hourAngle) * cos(dec_deg), sin(dec_deg) * cos(latitude) - cos(dec_deg) * sin(latitude) * cos(hourAngle));
+  return bearing(
+    -sin(hourAngle) * cos(dec_deg),
+    sin(dec_deg) * cos(latitude) - cos(dec_deg) * sin(latitude) * cos(hourAngle),
+  );
 }
 
 /** Kasten and Young (1989), scaled to 1 at the zenith. */
@@ -58,5 +61,8 @@ function moonAt(when) {
 function lunarFactor(target, when) {
   const moon = moonAt(when);
   if (!moon.penalty) return 1;
-  return Math.max(0, 1 - moon.penalty * Math.exp(-separationDeg(target, moon) / SCENARIO.lunar_model.angular_decay_scale_deg));
+  return Math.max(
+    0,
+    1 - moon.penalty * Math.exp(-separationDeg(target, moon) / SCENARIO.lunar_model.angular_decay_scale_deg),
+  );
 }

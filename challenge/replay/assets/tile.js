@@ -12,17 +12,30 @@ function keptExposure(run, tile) {
 /** Draws the tile's offers; returns the function that moves the chart's cursor. */
 function drawOffers(tile, offers, best) {
   const host = byId("offers");
-  const [top, bottom] = [8, 108];
+  const [top, bottom] = [8, 100];
   const scoring = (run) => (run?.tileRows(tile) ?? []).filter(scoreOf);
   const x = linearScale(0, NIGHTS.length, AXIS_WIDTH, host.clientWidth - RIGHT_MARGIN);
-  const y = linearScale(0, 1.08 * highest([best?.points ?? 1, ...[...scoring(RUN), ...scoring(OTHER)].map(scoreOf)]), bottom, top);
+  const y = linearScale(
+    0,
+    1.08 * highest([best?.points ?? 1, ...[...scoring(RUN), ...scoring(OTHER)].map(scoreOf)]),
+    bottom,
+    top,
+  );
   const xOf = (when) => x(nightsElapsed(when));
-  const column = ({ slot, points }) => boxPath(xOf(slot.start_utc), y(points), Math.max(1, xOf(slot.end_utc - 1) - xOf(slot.start_utc)), bottom - y(points));
+  const byNight = x(1) - x(0) < 8; // too narrow to show a night's slots, so its best stands for it
+  const columns = [...groupBy(offers, ({ slot }) => (byNight ? slot.night : slot))].map(([span, group]) => ({
+    left: xOf(span.start_utc),
+    right: xOf(span.end_utc - 1),
+    offer: bestOf(group),
+  }));
+  const columnPath = ({ left, right, offer }) =>
+    boxPath(left, y(offer.points), Math.max(1, right - left + 0.3), bottom - y(offer.points));
   const dots = (run, radius) => scoring(run).map((row) => circlePath(xOf(row.start_utc), y(scoreOf(row)), radius));
 
-  function probe(left) {
-    const near = offers.filter((offer) => Math.abs(xOf(offer.slot.middle_utc) - left) <= Math.max(1.5, (xOf(offer.slot.end_utc - 1) - xOf(offer.start_utc)) / 2));
-    const [offer] = near.sort((a, b) => b.points - a.points);
+  function probe(at) {
+    const offer = bestOf(
+      columns.filter(({ left, right }) => left - 1 <= at && at <= right + 1).map((column) => column.offer),
+    );
     if (!offer) return null;
     const text = `${capitalised(momentText(offer.start_utc))}\n${number(offer.points, 1)} points at quality ${number(offer.quality, 2)}`;
     return { text, go: () => goTo({ when: offer.start_utc, tile }) };
@@ -30,7 +43,7 @@ function drawOffers(tile, offers, best) {
 
   const marks = [
     verticalAxis(x, y, "Score (points)", roundTicks(0, y.to, 4)),
-    shape("cells offer", offers.map(column)),
+    shape("offer", columns.map(columnPath)),
     shape("mark other edged", dots(OTHER, 4.5)),
     shape("mark ours edged", dots(RUN, 4.5)),
     best && shape("selected", circlePath(xOf(best.start_utc), y(best.points), 7)),
@@ -43,24 +56,42 @@ function drawOffers(tile, offers, best) {
 function tileTable(tile, best) {
   const kept = keptExposure(RUN, tile);
   const share = (points) => (best?.points && points ? `${number((100 * points) / best.points)} %` : "");
-  const line = (name, when, quality, points) => [name, when, quality === undefined ? "" : number(quality, 2), number(points, 1), share(points)];
-  const nameOf = (row) => (row.kind === "failed" ? badge(words(row.outcome), "bad") : row.kind === "repeat" ? "Revisit" : "Taken");
-  const ownLine = (row) => ({ cells: line(nameOf(row), rowLink(row), row.exposure?.quality, scoreOf(row)), class: row === kept ? "chosen" : null });
+  const line = (name, when, quality, points) => [
+    name,
+    when,
+    quality === undefined ? "" : number(quality, 2),
+    number(points, 1),
+    share(points),
+  ];
+  const nameOf = (row) =>
+    row.kind === "failed" ? badge(words(row.outcome), "bad") : row.kind === "repeat" ? "Revisit" : "Taken";
+  const ownLine = (row) => ({
+    cells: line(nameOf(row), rowLink(row), row.exposure?.quality, scoreOf(row)),
+    class: row === kept ? "chosen" : null,
+  });
   const at = (when) => link({ when, tile }, momentText(when));
   const theirs = OTHER && keptExposure(OTHER, tile);
   const rows = [
     best && line("Best offer", at(best.start_utc), best.quality, best.points),
     theirs && line("Other run", at(theirs.start_utc), theirs.exposure.quality, scoreOf(theirs)),
-    ...RUN.tileRows(tile).filter((row) => row.action === "observe").map(ownLine),
+    ...RUN.tileRows(tile)
+      .filter((row) => row.action === "observe")
+      .sort((a, b) => (b === kept) - (a === kept))
+      .map(ownLine),
   ].filter(Boolean);
   return rows.length > 0 && table(["", "When", "#Quality", "#Score", "#Of best"], rows);
 }
 
 /** Shows a tile; returns the function that moves its chart's cursor. */
 function showTile(tile) {
-  const { offers, best } = offersOf(tile);
-  const fate = RUN.final.scores.has(tile) ? badge("completed", "good") : badge("never completed", tile.required ? "bad" : "");
-  const requestIds = SCENARIO.requests.filter((request) => request.required_visits[tile.id] > 0).map((request) => request.request_id);
+  const offers = offersOf(tile);
+  const best = bestOf(offers);
+  const fate = RUN.final.scores.has(tile)
+    ? badge("completed", "good")
+    : badge("never completed", tile.required ? "bad" : "");
+  const requestIds = SCENARIO.requests
+    .filter((request) => request.required_visits[tile.id] > 0)
+    .map((request) => request.request_id);
   const nightCount = new Set(offers.map((offer) => offer.slot.night)).size;
   const facts = [
     `${tile.required ? "REQUIRED" : "FLEXIBLE"} in ${tile.region}`,
@@ -69,17 +100,30 @@ function showTile(tile) {
     best ? `completable on ${counted(nightCount, "night")}` : "not completable from the start of any slot",
     requestIds.length > 0 && `wanted by ${requestIds.join(", ")}`,
   ];
-  fill(byId("tile-title"), `Tile ${tile.id}`, fate, tile.tags.map((tag) => badge(tag, "warning")));
+  fill(
+    byId("tile-title"),
+    `Tile ${tile.id}`,
+    fate,
+    tile.tags.map((tag) => badge(tag, "warning")),
+  );
   fill(byId("tile-facts"), joined(facts, " · "));
   fill(byId("tile-rows"), tileTable(tile, best));
-  const entries = [["box", "offer", "offer from a slot's start"], ["ring", "selected", "best offer"], ["dot", "mark ours", "taken"], OTHER && ["dot", "mark other", "other run"]];
+  const entries = [
+    ["box", "offer", "offer from a slot's start"],
+    ["ring", "selected", "best offer"],
+    ["dot", "mark ours", "taken"],
+    OTHER && ["dot", "mark other", "other run"],
+  ];
   fill(byId("tile-legend"), legend(entries));
   return drawOffers(tile, offers, best);
 }
 
 function connectTileSearch() {
   const search = byId("tile-search");
-  fill(byId("tile-ids"), TILES.map((tile) => html("option", { value: tile.id })));
+  fill(
+    byId("tile-ids"),
+    TILES.map((tile) => html("option", { value: tile.id })),
+  );
   search.oninput = () => {
     const typed = search.value.trim();
     const tile = TILES_BY_ID.get(typed) ?? TILES_BY_ID.get(typed.toUpperCase());
