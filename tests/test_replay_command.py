@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import unittest
+from pathlib import Path
 
 from challenge.replay.pages import ASSETS_DIR, ShownRun, write_replay
 from challenge.rules import play_decisions
@@ -55,6 +56,13 @@ class CommandTest(unittest.TestCase):
         page = scratch() / "new" / "both.html"
         kit("replay", ours, "--vs", theirs / "decisions.csv", "--out", page, check=True)
         self.assertEqual([data_of(page)[side]["name"] for side in ("run", "other")], ["agent/seed", "vs/seed"])
+
+    def test_hindsight_shows_its_plan_beside_the_run(self):
+        words = "--scenario", tiny().folder, "--out", scratch(), "--vs", self.out, "--effort", 1
+        summary = json.loads(kit("hindsight", *words, check=True).stdout)
+        data = data_of(Path(summary["outputs"]["replay"]))
+        totals = [data[side]["score"]["total"] for side in ("run", "other")]
+        self.assertEqual(totals, [summary["total"], self.summary["total"]])
 
     def test_bad_input_gets_one_line_and_loses_nothing(self):
         trace = self.out / "decisions.csv"

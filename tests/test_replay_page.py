@@ -234,7 +234,9 @@ class EngineTest(PageTest):
                     rows = preview_actions(
                         publisher.snapshot(1), scoring_contract(scenario), scenario.rules.finals and best
                     )
-                    previews.append(sorted([r.tile_id, r.request_id, r.program, r.estimated_total_gain] for r in rows))
+                    previews.append(
+                        sorted([r.tile_id, r.request_id, r.program, r.estimated_gain_per_second * 1000] for r in rows)
+                    )
                     moments.append((len(survey.actions), survey.now_utc, survey.slot_index))
             self.assertTrue(any(request_id for rows in previews for _, request_id, *_ in rows))
             self.assertEqual(bool(getattr(survey, "repairs", None)), bool(scenario.rules.finals))
@@ -246,9 +248,10 @@ class EngineTest(PageTest):
 
             ranked = ask(
                 """rankedCandidates(RUN.standingBefore(RUN.rows.filter((row) => row.id)[count]), when)
-                    .map((each) => [each.tile.id, each.request_id, each.band, each.science + each.stake])"""
+                    .map((each) => [each.tile.id, each.request_id, each.band, each.rate * 1000])"""
             )
             self.assert_close(list(map(sorted, ranked)), previews)
+            self.assertEqual(ranked, [sorted(rows, key=lambda row: -row[-1]) for rows in ranked])
 
             sky, conditions, tiles = scenario.sky, survey.conditions, list(scenario.tiles.values())
             offers = [

@@ -52,7 +52,7 @@ def execute(args: argparse.Namespace) -> int:
     survey, report = score_file(scenario, args.out / DECISIONS_FILE, "trace_complete")
     write_json(args.out / REPORT_FILE, report)
     write_json(args.out / RUN_FILE, _run_record(scenario, len(found.decisions)))
-    other = ShownRun(run, args.vs.name) if run else None
+    other = ShownRun(run, args.vs.resolve().name) if run else None
     write_replay(args.out / REPLAY_FILE, ShownRun(survey, "hindsight plan"), other)
     files = {"decisions": DECISIONS_FILE, "score_report": REPORT_FILE, "replay": REPLAY_FILE, "summary": SUMMARY_FILE}
     summary = {

@@ -120,7 +120,7 @@ function alternatives(row, standing) {
       html("small", {}, `of ${counted(ranked.length, "candidate")}, as the stock preview ranks them`),
     ),
     table(["#Rank", "Tile", "#Quality", "#Estimate", "#True", "#At stake", "#Per min"], shown.map(candidateRow)),
-    note("Estimate and true are the points added. At stake is a penalty avoided or a request's share."),
+    note("Points added under the best program. At stake: a penalty avoided, or a request's share."),
   ];
 }
 

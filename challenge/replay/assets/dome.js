@@ -74,7 +74,7 @@ function showSkyNotes(slot, moon) {
   const effect = ({ force_close, multipliers: [seeing, ...others] }) =>
     force_close ? "closed" : `quality ×${number(others.reduce((a, b) => a * b) / seeing, 2)}`;
   const eventItem = (event) =>
-    html("li", {}, html("b", {}, capitalised(words(event.condition))), `, ${scopeText(event)}: ${effect(event)}`);
+    html("li", {}, html("b", {}, capitalised(words(event.condition))), ` (${scopeText(event)}): ${effect(event)}`);
   const phase = svg("svg", { width: 16, height: 16, "aria-hidden": true }, moonMarks(8, 8, 7, moon));
   const where = moon.altitude > 0 ? `${number(moon.altitude)}° high` : "below the horizon";
   fill(

@@ -141,7 +141,8 @@ function showNightSummary(night, rows) {
   fill(
     byId("night-summary"),
     figures([
-      ["Exposures", number(completed.length) + (failed ? `, ${number(failed)} failed` : "")],
+      ["Exposures", number(completed.length)],
+      failed > 0 && ["Failed", number(failed)],
       ["Points", points(RUN)],
       OTHER && ["Other run", points(OTHER)],
       ["Penalties", signed(-sum(rows, (row) => row.cost))],
@@ -157,7 +158,8 @@ function nightLegend({ shown, count }) {
     ["box", "mark ours", "exposure"],
     RUN.has("repeat") && ["box", "mark repeat", "revisit"],
     OTHER && ["box", "mark other", "other run"],
-    RUN.has("failed") && ["cross", "cross", "failed"],
+    RUN.has("failed") && ["box", "mark failed", "failed"],
+    RUN.has("failed") && ["cross", "cross", "its tile"],
     RUN.has("report") && ["triangle", "mark report", "report"],
     ["box", "avoidable", "avoidable wait"],
     ["box", "free", "free wait"],
