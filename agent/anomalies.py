@@ -32,14 +32,15 @@ COLD_EFFICIENCIES = [0.68 + 0.024 * step for step in range(7)]
 SLOT_STEP = 0.04  # the standard deviation of log quality from one slot to the next
 
 EXPECTED_TAGS = 3  # of each kind in a catalogue; the published scenarios have two or three
-FAULT_HAZARD = 0.5  # faults that a region can expect in one survey
+FAULT_HAZARD = 1.5  # a region's faults in a survey, were every hour as likely as the dark ones of its middle nights
 MODEL_ERROR = 0.012  # of an expected score: the Moon's drift, and the steps of the grids above
 SURPRISE = 1e-5  # the likelihood left for what nothing here explains,
-UNSEEN_EVENT = 0.03  # and for a reading in which an event may have come or gone unseen
+UNSEEN_EVENT = 0.1  # for a reading in which an event may have come or gone unseen,
+UNTIMED_EVENT = 2.0  # and for one in which it did, at a moment that we do not know
 DEVIATIONS = [0.5 * step for step in range(-7, 8)]  # of a slot that was not seen, in standard deviations
 
 SURE_OF_TAG = 0.995  # a tag report loses nothing by waiting,
-SURE_ON_LAST_NIGHT = 0.9  # until the end; it breaks even at 0.6
+SURE_ON_LAST_NIGHT = 0.97  # until the end; below this, a tile gets a second look
 SURE_OF_FAULT = 0.3  # while a misreport is free
 SURE_OF_FAULT_AT_A_COST = 0.9
 WORTH_A_SECOND_LOOK = 0.3
@@ -81,6 +82,7 @@ class Expectation:
     def __init__(self, publication: Json) -> None:
         contract = publication["scoring_contract"]
         self._config, self._interface = contract["score_config"], contract["weather_score_interface"]
+        self._onset_likelihood = 0.5 / publication["calendar"]["slot_count"]  # a fault may begin inside an exposure
         self._latitude = radians(publication["site"]["latitude_deg"])
         self._declinations = {t["tile_id"]: radians(float(t["dec_deg"])) for t in publication["tile_catalog"]["tiles"]}
 
@@ -100,9 +102,12 @@ class Expectation:
             expected = sum(share * self._payoff(quality, exposure.program) for share, quality in qualities)
             ratios.append((probability, score / (before["tile_science_value"] * expected)))
 
-        events = before["effective_weather"]["active_event_ids"]
-        steady = after is not None and after["effective_weather"]["active_event_ids"] == events
-        return Reading(ratios, SURPRISE if steady or len(segments) == 1 else UNSEEN_EVENT)
+        if len(segments) == 1:
+            return Reading(ratios, SURPRISE)
+        if after is None:
+            return Reading(ratios, UNSEEN_EVENT)
+        steady = after["effective_weather"]["active_event_ids"] == before["effective_weather"]["active_event_ids"]
+        return Reading(ratios, self._onset_likelihood if steady else UNTIMED_EVENT)
 
     def _segments(
         self, exposure: Exposure, after: Json | None, site: Json | None
