@@ -39,10 +39,15 @@ DAY_SECONDS = 86_400
 SIDEREAL_RATE = radians(360.98564736629) / DAY_SECONDS  # radians a second
 
 # The published rules, for an older wrapper that passes no score_config.
+USUAL_WAIT_RATE = 0.001  # points a second
 DEFAULT_SCORE_CONFIG: Json = {
     "quality_thresholds": {"dark": 0.65, "bright": 0.40},
     "program_bonus": {"DARK": 0.25, "BRIGHT": 0.15, "BACKUP": 0.08},
-    "penalties": {"avoidable_wait_per_second": 0.001, "required_miss": 1000.0, "flexible_shortfall_per_tile": 100.0},
+    "penalties": {
+        "avoidable_wait_per_second": USUAL_WAIT_RATE,
+        "required_miss": 1000.0,
+        "flexible_shortfall_per_tile": 100.0,
+    },
     "flexible_quota_per_region": 4,
 }
 
@@ -50,16 +55,20 @@ DEFAULT_SCORE_CONFIG: Json = {
 CLIMATE_MEAN = -0.225
 CLIMATE_SWING = -0.335  # times the sine of the season
 CLIMATE_PHASE_DAY = 210
-MEAN_DOUBT = 0.07  # how far another climate's mean may be from this one
-SWING_DOUBT = 0.05
-NIGHT_SPREAD = 0.19
+CLIMATE_LATITUDE = radians(31.96)  # of the site that has it
+CLIMATE_DOUBTS = (0.03, 0.03)  # how far the mean and the swing may be from these, if the climate is the shipped one,
+OTHER_CLIMATE_DOUBTS = (0.35, 0.2)  # and if it is not
+OTHER_CLIMATE_CHANCE = 0.05  # at that site and under the published penalties,
+OTHER_WORLD_CLIMATE_CHANCE = 0.8  # and where either has been changed
+NIGHT_SPREAD = 0.19  # a night's level is an AR(1) series with this standard deviation,
 NIGHT_CORRELATION = 0.82
-SLOT_SPREAD = 0.078
+SLOT_SPREAD = 0.078  # and so is a slot's deviation from it
 SLOT_CORRELATION = 0.88
 COLD_NIGHTS = 5.0  # a survey of any length has this many nights' worth of cold waves,
-CLOSED_NIGHTS = 2.5  # and this many of rain
+CLOSED_NIGHTS = 2.5  # this many of rain,
+CLOUDY_NIGHTS = 1.0  # and this many of local cloud over any one tile
 COLD_LOSS = 0.39  # the share of quality that a cold wave of severity 1 takes
-USUAL_SEVERITY = 0.78
+USUAL_SEVERITY = 0.78  # the middle of the generator's range
 COLD_SECONDS = 70_000  # how long a cold wave that was not forecast can be expected to go on
 ONSET_SECONDS = 30_000  # how long a clear sky vouches for itself
 UNFORECAST_SHARE = 0.15  # of the events inside the forecast's horizon
@@ -67,42 +76,44 @@ OPEN_SHARE = 0.95  # of the time, once the short closures that nothing forecasts
 HIDDEN_EFFICIENCY = 0.95  # the middle of the finals' jitter
 
 # Guesses that stand in until a night's windows have been seen.
-GUESSED_SURVEY_NIGHTS = 14
+GUESSED_SURVEY_NIGHTS = 14  # between the competition's shortest and longest
 GUESSED_LIMIT_NIGHTS = 5  # a time-limited tile stays for at least six nights
-GUESSED_REGION_COUNT = 8
-USE_TWINS = 1
+GUESSED_REGION_COUNT = 8  # as in every published scenario
 
-# The market.
+# The markets. A softer one settles in fewer rounds, and tells good lots from bad less sharply.
 MARKET_BLOCKS = 6  # spells of nights that share their prices: enough to tell dark time from bright
-GRADE_STEP = 0.18  # between grades of weather, in log quality
+GRADE_STEP = 0.18  # between grades of weather, in log quality: about one standard deviation
 MARKET_SOFTNESS = 0.02  # of a typical tile's value a second: how much worse a lot may be and still get bids
 MARKET_BREADTH = 0.1  # the share of all lots over which a tile's bids usually spread
-MARKET_ROUNDS = 20
-TONIGHT_SOFTNESS = 0.015
+MARKET_ROUNDS = 20  # more gain nothing, as each night starts from the last one's prices
+TONIGHT_SOFTNESS = 0.015  # the same three for tonight's market, which has few lots and is cleared every slot
 TONIGHT_BREADTH = 0.2
 TONIGHT_ROUNDS = 6
 TONIGHT_RIVALS = 40  # the tiles that bid for each half hour, ten times as many as fit in it
 OVERSHOOT = 1.5  # prices settle sooner when each step goes past its mark
 COVERAGE_STEP = 0.15  # any faster, and the regions' pulls oscillate
-PRICE_SCALE = 1.0
 
 # Optimal stopping.
 LEVELS = [0.7 * step for step in range(-4, 5)]  # a night's weather, in standard deviations
 BEST_HOURS = 6  # of a tile's night; the others are too far from transit to matter
-NIGHT_CHANCE = 0.92  # that no local cloud spoils a tile's night
 SHORT_WINDOW_RISK = 0.15  # of losing a window that is no longer than the exposure
-NIGHT_LIFT = 0.02  # in log quality, from picking a good slot within a night
+NIGHT_LIFT = 0.05  # in log quality, from picking a good slot within a night
 NIGHT_NOISE = 0.04  # of a night's gain, given its level
 SLOT_NOISE = 0.02  # of a later slot's gain
 SLOT_RISK = 0.008  # that a tile's night ends with each slot
+CLOSING_RISK = 0.0  # that the dome closes at a slot's start, and the exposure so far is lost
 REPEAT_NOISE = 0.07  # of the best score that a later repeat could bring
 CAUTION = 3.0  # a REQUIRED tile's penalty counts this many times over: closures come in runs
-WAIT_SHARE = 0.7  # of the cost of waiting that pending tiles are charged
-WAIT_TILT = 2.0  # towards those that stay pending longest
-WAIT_ROUNDS = 2
 PLAN_LIFE = 0.04  # the share of the remaining nights for which a plan is kept, if no tile is completed
-DISCOUNT = 1.0
 ODD_RATIO = 1.2  # a realised score this far from the estimate is the tile's doing, not the weather's
+
+# The cost of waiting.
+WAIT_SHARE = 0.9  # of it that pending tiles are charged
+WAIT_DEAR = 0.8
+WAIT_STEP = 2.0  # how fast it shifts to the tiles that stay pending; twice this oscillates
+WAIT_MEMORY = 0.97  # of that shift, from one round to the next
+WAIT_ROUNDS = 2  # for each plan, which starts from the last one's shares,
+FIRST_WAIT_ROUNDS = 12  # and for the first
 
 # The wall clock.
 THINKING_SHARE = 0.3  # of the budget, at most, goes on planning
@@ -293,7 +304,8 @@ class Tile:
         self.penalty_avoided = 0.0
         self.request = (0.0, 0.0)  # what a request pays for a visit, and its deadline
         self.views: dict[int, View] = {}  # by night number
-        self.wait_costs: dict[int, float] = {}  # its share of each night's waiting
+        self.wait_loads: dict[int, float] = {}  # the log of its weight when each night's waiting is shared out,
+        self.wait_costs: dict[int, float] = {}  # and its share
         self.worth_after: dict[int, list[float]] = {}  # each night, by that night's level
 
 
@@ -321,19 +333,19 @@ class Sky:
         if number not in self._nights:
             midnight, slot = (number + 1 - self.site.longitude / (2 * pi)) * DAY_SECONDS, self.slot_seconds
             start = ceil(self._twilight(midnight, -1) / slot) * slot
-            self.set_night(number, start, max(start + slot, floor(self._twilight(midnight, 1) / slot) * slot))
+            end = max(start + slot, floor(self._twilight(midnight, 1) / slot) * slot)
+            self._nights[number] = Night(number, start, end, self._hours(start, end))
         return self._nights[number]
 
-    def set_night(self, number: int, start: int, end: int) -> None:
+    def _hours(self, start: int, end: int) -> list[Hour]:
         hour_seconds = pi / 12 / SIDEREAL_RATE
         first, fraction = divmod(self.site.zenith(start).ra / (pi / 12), 1)
         inner = range(1, ceil((end - start) / hour_seconds + fraction))
         edges = [start, *(start + (index - fraction) * hour_seconds for index in inner), end]
-        hours = [
+        return [
             Hour((int(first) + index) % 24, opens, closes, self.moment((opens + closes) / 2))
             for index, (opens, closes) in enumerate(zip(edges, edges[1:]))
         ]
-        self._nights[number] = Night(number, start, end, hours)
 
     def _twilight(self, midnight: float, side: int) -> float:
         """Dusk (side -1) or dawn (side 1)."""
@@ -392,19 +404,52 @@ class Outlook(NamedTuple):
     open_chance: float
 
 
+class Filter:
+    """A Kalman filter for: log quality = climate (a mean, a sine and a cosine) + night level + slot deviation."""
+
+    def __init__(self, chance: float, swing: float, mean_doubt: float, swing_doubt: float) -> None:
+        self.log_odds = log(chance)  # that this filter's prior is the right one
+        self.state = [CLIMATE_MEAN, swing, 0.0, 0.0, 0.0]
+        doubts = (mean_doubt, swing_doubt, swing_doubt, NIGHT_SPREAD, 0.0)
+        self._covariance = [[doubt**2 * (i == j) for j in range(len(doubts))] for i, doubt in enumerate(doubts)]
+
+    def relax(self, index: int, kept: float, spread: float) -> None:
+        """Let one term drift back towards zero."""
+        self.state[index] *= kept
+        for other in range(len(self.state)):
+            self._covariance[index][other] *= kept
+            self._covariance[other][index] *= kept
+        self._covariance[index][index] += spread**2 * (1 - kept**2)
+
+    def correct(self, loads: list[float], log_quality: float) -> None:
+        shares = [dot(row, loads) for row in self._covariance]
+        variance, surprise = dot(shares, loads) + 1e-5, log_quality - dot(self.state, loads)
+        self.log_odds -= (surprise**2 / variance + log(variance)) / 2
+        self.state = [value + share * surprise / variance for value, share in zip(self.state, shares)]
+        self._covariance = [
+            [cell - share * other / variance for cell, other in zip(row, shares)]
+            for row, share in zip(self._covariance, shares)
+        ]
+
+
 class Weather:
-    """A Kalman filter for: log quality = climate (a mean, a sine and a cosine) + night level + slot deviation.
+    """Two filters, one that trusts the shipped climate and one that does not, weighted by how well they predict.
 
     Cold waves and rain come on top of that, and are expected where the weekly forecast puts them.
     """
 
-    def __init__(self) -> None:
-        self.state = [CLIMATE_MEAN, CLIMATE_SWING, 0.0, 0.0, 0.0]
+    def __init__(self, site: Site, usual_penalties: bool) -> None:
+        usual = usual_penalties and abs(site.latitude - CLIMATE_LATITUDE) < radians(1)
+        other_chance = OTHER_CLIMATE_CHANCE if usual else OTHER_WORLD_CLIMATE_CHANCE
+        swing = CLIMATE_SWING if site.latitude > 0 else -CLIMATE_SWING
+        self._filters = (
+            Filter(1 - other_chance, swing, *CLIMATE_DOUBTS),
+            Filter(other_chance, swing, *OTHER_CLIMATE_DOUBTS),
+        )
+        self.state = list(self._filters[0].state)
         self.slot_start = 0
         self.hidden_efficiency = 1.0  # the part of the present quality that the snapshot does not show
         self.survey_nights = GUESSED_SURVEY_NIGHTS
-        doubts = (MEAN_DOUBT, SWING_DOUBT, SWING_DOUBT, NIGHT_SPREAD, 0.0)
-        self._covariance = [[doubt**2 * (i == j) for j in range(len(doubts))] for i, doubt in enumerate(doubts)]
         self._night_number = 0
         self._chill = 1.0
         self._usual_efficiency = 1.0
@@ -440,22 +485,15 @@ class Weather:
         self._correct(log(quality / self._chill / self._usual_efficiency))
 
     def _relax(self, index: int, kept: float, spread: float) -> None:
-        """Let one term drift back towards zero."""
-        self.state[index] *= kept
-        for other in range(len(self.state)):
-            self._covariance[index][other] *= kept
-            self._covariance[other][index] *= kept
-        self._covariance[index][index] += spread**2 * (1 - kept**2)
+        for each in self._filters:
+            each.relax(index, kept, spread)
 
     def _correct(self, log_quality: float) -> None:
-        loads = [*self._season(self._night_number), 1.0, 1.0]
-        shares = [dot(row, loads) for row in self._covariance]
-        variance, surprise = dot(shares, loads) + 1e-5, log_quality - dot(self.state, loads)
-        self.state = [value + share * surprise / variance for value, share in zip(self.state, shares)]
-        self._covariance = [
-            [cell - share * other / variance for cell, other in zip(row, shares)]
-            for row, share in zip(self._covariance, shares)
-        ]
+        shipped, other = self._filters
+        for each in self._filters:
+            each.correct([*self._season(self._night_number), 1.0, 1.0], log_quality)
+        trust = 1 / (1 + exp(clamp(other.log_odds - shipped.log_odds, -50, 50)))
+        self.state = [trust * ours + (1 - trust) * theirs for ours, theirs in zip(shipped.state, other.state)]
 
     @staticmethod
     def _season(night_number: int) -> list[float]:
@@ -542,12 +580,13 @@ class Survey:
         self.config: Json = {**DEFAULT_SCORE_CONFIG, **(snapshot.get("score_config") or {})}
         self.coverage_weight: float = self.config.get("coverage_bonus_weight", 0.0)
         self.allows_repeats = "tile_last_finished" in snapshot
-        self.sky, self.weather, self.clock = Sky(site, snapshot), Weather(), Clock(snapshot["decision_sequence"])
+        self.wait_rate: float = self.config["penalties"]["avoidable_wait_per_second"]
+        self.sky, self.clock = Sky(site, snapshot), Clock(snapshot["decision_sequence"])
+        self.weather = Weather(site, self.wait_rate == USUAL_WAIT_RATE)
         self.now = unix(snapshot["cursor"]["timestamp_utc"])
         self.tonight = self.sky.night(self.sky.night_number(self.now))
         self.first_night = self.last_night = self.tonight.number
         self.tiles: dict[str, Tile] = {}
-        self.region_count = GUESSED_REGION_COUNT
         self.region_pulls: defaultdict[str, float] = defaultdict(float)  # what one more tile adds to the coverage bonus
         self.visit_values: dict[tuple[str, str], float] = {}  # by tile id and request id
         self.exposing: Optional[tuple[Tile, float]] = None  # our last choice, and the score that we expect of it
@@ -557,6 +596,7 @@ class Survey:
         self._end = 0
         self._zeniths_seen: dict[int, Direction] = {}
         self._first_zenith = site.zenith(self.now)
+        self._twins: dict[tuple[Tile, int], Tile] = {}
         self._requested: list[Tile] = []
         self._fault: Optional[Json] = None
 
@@ -701,12 +741,13 @@ class Survey:
     def unseen_tiles(self) -> Iterator[Tile]:
         """Stand-ins for the sky that has not risen yet: copies of the sixth that was first overhead."""
         sample = [tile for tile in self.tiles.values() if abs(wrap(tile.direction.ra - self._first_zenith.ra)) < pi / 6]
-        for tile in sample if USE_TWINS else ():
+        for tile in sample:
             for turn in range(1, 6):
                 direction = tile.direction._replace(ra=(tile.direction.ra + turn * pi / 3) % (2 * pi))
                 if all(direction.cos_angle_to(z) < self.sky.sin_altitude_limit for z in self._zeniths_seen.values()):
-                    region_id = f"R{int(direction.ra / (2 * pi) * self.region_count):02d}"
-                    yield Tile({**tile.listing, "region_id": region_id, "scheduling_class": "FLEXIBLE"}, direction)
+                    region_id = f"R{int(direction.ra / (2 * pi) * GUESSED_REGION_COUNT):02d}"
+                    listing = {**tile.listing, "region_id": region_id, "scheduling_class": "FLEXIBLE"}
+                    yield self._twins.setdefault((tile, turn), Tile(listing, direction))
 
 
 # ======================================================================================================
@@ -775,7 +816,7 @@ class Market:
 
     def price(self, night: Night, hour: Hour, log_quality: float) -> float:
         curve = self._curves.get((self._block(night), hour.sidereal_hour))
-        return PRICE_SCALE * max(0.0, interpolate(*curve, log_quality)) if curve else 0.0
+        return max(0.0, interpolate(*curve, log_quality)) if curve else 0.0
 
     def clear(self, tiles: Sequence[Tile], outlooks: dict[int, list[Outlook]]) -> None:
         survey = self._survey
@@ -856,7 +897,7 @@ class Market:
         for offer, chance in zip(offers, chances):
             counts[offer.tile.region_id] += 0.0 if offer.tile.done else chance
         total, squares = max(1.0, sum(counts.values())), max(1.0, dot(counts.values(), counts.values()))
-        evenness = total**2 / (max(survey.region_count, len(counts)) * squares)
+        evenness = total**2 / (max(GUESSED_REGION_COUNT, len(counts)) * squares)
         quality = 0.8 * exp(survey.weather.climate(survey.tonight.number))  # airmass, Moon and events take a fifth
         base_science = total * quality * mean(offer.tile.value for offer in offers[:50])
         for region_id, count in counts.items():
@@ -957,6 +998,7 @@ class Plan:
 
     def _options(self, tile: Tile) -> list[Optional[Option]]:
         survey, payoffs, seconds = self._survey, self._survey.payoffs, tile.seconds
+        cloudless = 1 - min(0.2, CLOUDY_NIGHTS / survey.weather.survey_nights)
         options: list[Optional[Option]] = []
         for night, qualities, prices, open_chances in self._prospects:
             if not (view := survey.sky.view(tile, night)):
@@ -971,7 +1013,7 @@ class Plan:
                         net = value * payoffs[int(clarity * quality)] - seconds * price
                         if net > science[level]:
                             science[level] = net
-            chance = NIGHT_CHANCE * best_chance * (1 - SHORT_WINDOW_RISK * seconds / (view.end - view.start))
+            chance = cloudless * best_chance * (1 - SHORT_WINDOW_RISK * seconds / (view.end - view.start))
             noise = NIGHT_NOISE * max(1.0, science[len(LEVELS) // 2])
             options.append(Option([each + stake for each in science], chance, noise))
         return options
@@ -990,7 +1032,7 @@ class Plan:
                     kept + chance * expected_excess(gain - half_cost - kept, noise)
                     for gain, kept in zip(gains, at_dusk)
                 ]
-            worth = [DISCOUNT * dot(chances, at_dusk) for chances in self._next_levels]
+            worth = [dot(chances, at_dusk) for chances in self._next_levels]
         tile.worth_after[self._made_on] = worth
 
     def _survival(self, tile: Tile, options: list[Optional[Option]]) -> list[float]:
@@ -1014,39 +1056,47 @@ class Plan:
 
         Tiles at the edge of the deferred band of sky pay most and go first, which keeps that band narrow.
         """
-        survey = self._survey
-        rate = survey.config["penalties"]["avoidable_wait_per_second"]
+        survey, rate = self._survey, self._survey.wait_rate
         idle_seconds = sum(night.end - night.start for night in nights) - sum(tile.seconds for tile in tiles)
         if survey.allows_repeats or rate * idle_seconds < 2 * len(tiles):  # too little to change a choice
             for tile in tiles:
                 tile.wait_costs = {}
             return
         options = [self._options(tile) for tile in tiles]
-        for _ in range(WAIT_ROUNDS):
+        newcomers = sum(not tile.wait_loads for tile in tiles)
+        rate *= WAIT_SHARE * max(1.0, rate / USUAL_WAIT_RATE) ** WAIT_DEAR
+        for _ in range(FIRST_WAIT_ROUNDS if newcomers > len(tiles) / 2 else WAIT_ROUNDS):
             for tile, its_options in zip(tiles, options):
                 self._induct(tile, its_options)
             survivals = [self._survival(tile, its_options) for tile, its_options in zip(tiles, options)]
             for night, chances in zip(nights, zip(*survivals)):
-                self._share_night(night, tiles, [(chance + 1e-3) ** WAIT_TILT for chance in chances], rate)
+                self._shift_loads(night, tiles, chances)
+                self._share_night(night, tiles, rate)
         for tile, its_options in zip(tiles, options):
             self._induct(tile, its_options)
 
-    def _share_night(self, night: Night, tiles: list[Tile], weights: list[float], rate: float) -> None:
+    @staticmethod
+    def _shift_loads(night: Night, tiles: list[Tile], pending_chances: Sequence[float]) -> None:
+        """Multiplicative weights: the load moves to the tiles that are still likely to be pending under it."""
+        loads = [tile.wait_loads[night.number] for tile in tiles if night.number in tile.wait_loads]
+        usual = sum(loads) / max(1, len(loads))
+        for tile, chance in zip(tiles, pending_chances):
+            tile.wait_loads[night.number] = WAIT_MEMORY * tile.wait_loads.get(night.number, usual) + WAIT_STEP * chance
+
+    def _share_night(self, night: Night, tiles: list[Tile], rate: float) -> None:
         step = 1800  # seconds: fine enough for the edges of windows
         crowds = [0.0] * (DAY_SECONDS // step + 1)
         spans = []
-        for tile, weight in zip(tiles, weights):
+        for tile in tiles:
             if view := self._survey.sky.view(tile, night):
-                first, stop = (
-                    round((view.start - night.start) / step),
-                    round((view.end - tile.seconds / 2 - night.start) / step),
-                )
+                weight = exp(tile.wait_loads[night.number])
+                first = round((view.start - night.start) / step)
+                stop = round((view.end - tile.seconds / 2 - night.start) / step)
                 crowds[first:stop] = [crowd + weight for crowd in crowds[first:stop]]
                 spans.append((tile, weight, first, stop))
-        costs = [crowd and WAIT_SHARE * rate * step / crowd for crowd in crowds]
+        costs = [crowd and rate * step / crowd for crowd in crowds]
         for tile, weight, first, stop in spans:
-            cost = weight * sum(costs[first:stop])
-            tile.wait_costs[night.number] = (tile.wait_costs.get(night.number, cost) + cost) / 2  # damped
+            tile.wait_costs[night.number] = weight * sum(costs[first:stop])
 
 
 # ======================================================================================================
@@ -1200,10 +1250,10 @@ class Ranker:
         survey.exposing = survey.tiles[best.candidate["tile_id"]], best.score
         return {**best.candidate, "reason": self._explain(best)}
 
-    def _by_ceiling(self, candidates: list[Json]) -> list[tuple[float, Json, int]]:
+    def _by_ceiling(self, candidates: list[Json]) -> list[tuple[float, Json, float]]:
         """The candidates by a quick ceiling on their priority, so that few need weighing; and their seconds."""
         survey = self.survey
-        seconds_left = survey.tonight.end - survey.now
+        seconds_left, slot = survey.tonight.end - survey.now, survey.sky.slot_seconds
         shortest = min(candidate["nominal_exptime_seconds"] for candidate in candidates)
         rows = []
         for candidate in candidates:
@@ -1218,14 +1268,15 @@ class Ranker:
                     tile, ceiling, self._plan.worth_after_tonight(tile)
                 )
             ceiling = max(ceiling, 0.0) + self._visit_value(candidate)
-            seconds = seconds_left if 0 < seconds_left - tile.seconds < shortest else tile.seconds
+            seconds: float = seconds_left if 0 < seconds_left - tile.seconds < shortest else tile.seconds
+            seconds += CLOSING_RISK * sum(range(slot - (survey.now - survey.weather.slot_start), tile.seconds, slot))
             rows.append((ceiling / seconds, candidate, seconds))
         return sorted(rows, key=lambda row: -row[0])
 
     def _visit_value(self, candidate: Json) -> float:
         return self.survey.visit_values.get((candidate["tile_id"], candidate["request_id"]), 0.0)
 
-    def _weigh(self, candidate: Json, seconds: int, may_think: bool) -> Verdict:
+    def _weigh(self, candidate: Json, seconds: float, may_think: bool) -> Verdict:
         survey, tile = self.survey, self.survey.tiles[candidate["tile_id"]]
         visit = self._visit_value(candidate)
         if tile.done and not survey.allows_repeats:
