@@ -71,6 +71,7 @@ COLD_LOSS = 0.39  # the share of quality that a cold wave of severity 1 takes
 USUAL_SEVERITY = 0.78  # the middle of the generator's range
 COLD_SECONDS = 70_000  # how long a cold wave that was not forecast can be expected to go on
 ONSET_SECONDS = 30_000  # how long a clear sky vouches for itself
+FORECAST_SECONDS = 4 * DAY_SECONDS  # the shortest horizon of any published scenario
 UNFORECAST_SHARE = 0.15  # of the events inside the forecast's horizon
 OPEN_SHARE = 0.95  # of the time, once the short closures that nothing forecasts are taken off
 HIDDEN_EFFICIENCY = 0.95  # the middle of the finals' jitter
@@ -97,19 +98,22 @@ COVERAGE_STEP = 0.15  # any faster, and the regions' pulls oscillate
 LEVELS = [0.7 * step for step in range(-4, 5)]  # a night's weather, in standard deviations
 BEST_HOURS = 6  # of a tile's night; the others are too far from transit to matter
 SHORT_WINDOW_RISK = 0.15  # of losing a window that is no longer than the exposure
+SHORT_SLACK_SECONDS = 1800  # a window with less to spare than this can be blocked by one exposure
+NIGHT_FAILURE = 0.3  # the chance that such a window is of no use, whatever we do
 NIGHT_LIFT = 0.05  # in log quality, from picking a good slot within a night
 NIGHT_NOISE = 0.04  # of a night's gain, given its level
-SLOT_NOISE = 0.02  # of a later slot's gain
+SLOT_NOISE = 0.008  # of a later slot's gain
 SLOT_RISK = 0.008  # that a tile's night ends with each slot
-CLOSING_RISK = 0.0  # that the dome closes at a slot's start, and the exposure so far is lost
+CLOSING_RISK = 0.014  # that the dome closes at a slot's start, and the exposure so far is lost
 REPEAT_NOISE = 0.07  # of the best score that a later repeat could bring
+REPEAT_RISK = 0.02  # that the better exposure never comes, so that free time goes to a safe one
 CAUTION = 3.0  # a REQUIRED tile's penalty counts this many times over: closures come in runs
 PLAN_LIFE = 0.04  # the share of the remaining nights for which a plan is kept, if no tile is completed
 ODD_RATIO = 1.2  # a realised score this far from the estimate is the tile's doing, not the weather's
 
 # The cost of waiting.
 WAIT_SHARE = 0.9  # of it that pending tiles are charged
-WAIT_DEAR = 0.8
+WAIT_DEAR = 0.8  # the share grows with this power of a rate above the usual: a wrong hope then costs a whole score
 WAIT_STEP = 2.0  # how fast it shifts to the tiles that stay pending; twice this oscillates
 WAIT_MEMORY = 0.97  # of that shift, from one round to the next
 WAIT_ROUNDS = 2  # for each plan, which starts from the last one's shares,
@@ -231,7 +235,7 @@ class Site(NamedTuple):
 
 
 def find_site(sightings: Sequence[Json]) -> Optional[Site]:
-    """The site from which these geometries were seen; None until there are two different ones."""
+    """The site from which these geometries were seen; None while more than one site would fit them."""
     # Altitude, azimuth and hour angle give one equation a * cos(latitude) + b * sin(latitude) = c.
     a, b, c = [], [], []
     for seen in sightings:
@@ -250,10 +254,18 @@ def find_site(sightings: Sequence[Json]) -> Optional[Site]:
         locate = Site(latitude, longitude).locate
         return sum(abs(acos(locate(s).cos_angle_to(moon)) - radians(s["moon_separation_deg"])) for s, moon in sample)
 
-    longitude = 0.0
-    for step_deg, steps in ((0.25, 720), (0.01, 25), (0.0005, 20)):
-        longitude = min([longitude + radians(step_deg) * step for step in range(-steps, steps + 1)], key=misfit)
-    return Site(latitude, wrap(longitude))
+    def refined(longitude: float) -> float:
+        for step_deg in (0.01, 0.0004):
+            longitude = min([longitude + radians(step_deg) * step for step in range(-25, 26)], key=misfit)
+        return longitude
+
+    # Tiles in one direction fit on either side of the Moon, until it has moved.
+    grid = [(misfit(longitude), longitude) for longitude in (radians(step / 4) for step in range(1440))]
+    dips = sorted(each for index, each in enumerate(grid) if grid[index - 1] > each < grid[(index + 1) % len(grid)])
+    best, *others = sorted((refined(longitude) for _, longitude in dips[:2]), key=misfit)
+    if others and misfit(others[0]) < 2 * misfit(best) + radians(0.01):
+        return None
+    return Site(latitude, wrap(best))
 
 
 class Moment(NamedTuple):
@@ -299,7 +311,7 @@ class Tile:
         self.direction = direction
         self.until = inf  # the end of its availability
         self.done = False
-        self.banked = 0.0  # finals: its best score so far, which a repeat must beat
+        self.best_score = 0.0  # finals: what a repeat must beat
         self.factor = 1.0  # finals: what a hidden tag multiplies its score by
         self.penalty_avoided = 0.0
         self.request = (0.0, 0.0)  # what a request pays for a visit, and its deadline
@@ -457,9 +469,9 @@ class Weather:
         self._forecasts: list[Json] = []
         self._forecast_until = 0
 
-    def read_forecasts(self, forecasts: list[Json]) -> None:
+    def read_forecasts(self, forecasts: list[Json], now: int) -> None:
         self._forecasts = [each for each in forecasts if each["spatial_scope_type"] == "ALL"]
-        self._forecast_until = max((unix(each["predicted_start_utc"]) for each in forecasts), default=0)
+        self._forecast_until = max([now + FORECAST_SECONDS, *(unix(each["predicted_start_utc"]) for each in forecasts)])
 
     def observe(self, site: Json, night: Night) -> None:
         slot_start, slot_seconds = unix(site["timestamp_utc"]), site["duration_seconds"]
@@ -545,7 +557,8 @@ class Weather:
 
 QUALITY_STEPS = 1000  # a unit of quality, in the table of payoffs
 MAX_QUALITY = 3.0
-USUAL_EVENNESS = 0.8
+USUAL_EVENNESS = 0.8  # of the regions' counts at the end, some of the sky being out of season
+USUAL_PROGRAM_FACTOR = 1.2  # a score over its base science: between BRIGHT's and DARK's
 
 
 def quality_index(quality: float) -> float:
@@ -593,6 +606,7 @@ class Survey:
         # Points for each unit of a tile's value, by quality. The bands' edges are blurred, as any later quality is.
         self.payoffs = [self._payoff((step + 0.5) / QUALITY_STEPS) for step in range(int(quality_index(inf)) + 1)]
         self._until: dict[str, int] = {}  # by tile id, also for tiles that have not risen yet
+        self._short_windows: list[Json] = []
         self._end = 0
         self._zeniths_seen: dict[int, Direction] = {}
         self._first_zenith = site.zenith(self.now)
@@ -613,7 +627,7 @@ class Survey:
         if snapshot.get("night_start"):
             self._read_windows((snapshot.get("weekly") or snapshot["night_start"])["tile_windows"])
         if snapshot.get("weekly"):
-            self.weather.read_forecasts(snapshot["weekly"]["weather_forecast"])
+            self.weather.read_forecasts(snapshot["weekly"]["weather_forecast"], self.now)
         self.weather.observe(snapshot["current_site_weather"], self.tonight)
         self._read_tiles(snapshot["candidate_tiles"])
         self._read_result(snapshot)
@@ -621,6 +635,12 @@ class Survey:
         self._read_requests(snapshot["active_requests"])
 
     def _read_windows(self, windows: list[Json]) -> None:
+        self._short_windows = [
+            window
+            for window in windows
+            if window["window_seconds"] < window["nominal_exptime_seconds"] + SHORT_SLACK_SECONDS
+            and unix(window["window_start_utc"]) < self.tonight.end
+        ]
         for window in windows:
             self._until[window["tile_id"]] = until = unix(window["available_until_utc"])
             self._end = max(self._end, until)
@@ -654,12 +674,11 @@ class Survey:
             if finished and finished["tile_id"] == tile.tile_id and finished["score"] > 0:
                 ratio = finished["score"] / max(expected, 1e-9)
                 tile.factor *= 1.0 if 1 / ODD_RATIO < ratio < ODD_RATIO else ratio
-                tile.banked = max(tile.banked, finished["score"] * (1 + self.coverage_weight * USUAL_EVENNESS / 1.2))
+                tile.best_score = max(tile.best_score, finished["score"])
                 tile.worth_after = {}
         if self.allows_repeats:
-            for tile_id, listing in ((each["tile_id"], each) for each in snapshot["candidate_tiles"]):
-                if listing["already_completed"] and not self.tiles[tile_id].done:  # the wrapper overruled us
-                    self.tiles[tile_id].done = True
+            for listing in snapshot["candidate_tiles"]:  # the wrapper may have overruled us
+                self.tiles[listing["tile_id"]].done = listing["already_completed"]
         for tile_id, factor in snapshot.get("tile_factors", {}).items():  # from anomalies.py, in the full agent
             if tile_id in self.tiles:
                 self.tiles[tile_id].factor = factor
@@ -694,9 +713,10 @@ class Survey:
             falls_due = deadline <= self.sky.night(self.last_night).end
             share = (request["completion_reward"] + falls_due * request["miss_penalty"]) / visits_left
             done = [tile for tile in reachable if tile.done]
-            for tile in done if len(done) >= visits_left else reachable:
-                self.visit_values[tile.tile_id, request["request_id"]] = share
-                if not tile.done:
+            chosen_ids = [tile.tile_id for tile in (done if len(done) >= visits_left else reachable)]
+            for tile_id in chosen_ids + (yet_to_rise if len(done) < visits_left else []):
+                self.visit_values[tile_id, request["request_id"]] = share
+                if (tile := self.tiles.get(tile_id)) and not tile.done:
                     stakes[tile] = share, deadline
         for tile in (*self._requested, *stakes):
             if tile.request != stakes.get(tile, (0.0, 0.0)):
@@ -726,9 +746,21 @@ class Survey:
     def stake(self, tile: Tile, when: float) -> float:
         """What an exposure gains beside its science. A repeat gives up the score that it replaces."""
         if tile.done:
-            return -tile.banked
+            return -tile.best_score * (1 + self.coverage_weight * USUAL_EVENNESS / USUAL_PROGRAM_FACTOR)
         request_value, deadline = tile.request
         return tile.penalty_avoided + self.region_pulls[tile.region_id] + (request_value if when < deadline else 0.0)
+
+    def appointments(self) -> Iterator[tuple[str, int, float]]:
+        """Tonight's short windows of REQUIRED or requested tiles: the tile, its last start, and a miss's cost."""
+        for window in self._short_windows:
+            tile_id, tile = window["tile_id"], self.tiles.get(window["tile_id"])
+            stake = sum(share for (wanted_id, _), share in self.visit_values.items() if wanted_id == tile_id)
+            if window["scheduling_class"] == "REQUIRED" and not (tile and tile.done):
+                stake += CAUTION * self.config["penalties"]["required_miss"]
+            if stake:
+                later_nights = min(self.last_night, self.sky.night_number(self._until[tile_id])) - self.tonight.number
+                last_start = unix(window["window_end_utc"]) - window["nominal_exptime_seconds"]
+                yield tile_id, last_start, stake * NIGHT_FAILURE**later_nights
 
     def assign_quotas(self, pending: Sequence[Tile]) -> None:
         """Only the shortest tiles that a region's quota still needs avoid its penalty."""
@@ -958,10 +990,8 @@ class Plan:
         if not tile.done or not survey.allows_repeats:
             return not tile.done
         good = quality_index(exp(survey.weather.climate(survey.tonight.number) + 2 * NIGHT_SPREAD))
-        return (
-            tile.value * tile.factor * survey.payoffs[int(good)] - tile.banked
-            > 1.5 * self.market.usual_price * tile.seconds
-        )
+        gain = tile.value * tile.factor * survey.payoffs[int(good)] + survey.stake(tile, inf)
+        return gain > 1.5 * self.market.usual_price * tile.seconds  # a good night's time costs more than the usual
 
     def renew(self) -> None:
         survey = self._survey
@@ -1214,17 +1244,20 @@ class Ranker:
         self._plan = Plan(survey)
         self._tonight = Tonight(survey, self._plan)
         self._now = survey.sky.moment(survey.now)
+        self._appointments: list[tuple[int, float]] = []
 
     def choose(self, candidates: list[Json], snapshot: Json) -> Optional[Json]:
         """Observe the candidate of highest priority if that is above zero, and otherwise wait.
 
-            priority = (gain - reserve) / seconds
+            priority = (gain - reserve - blocked) / seconds
 
         gain     the science of an exposure that starts now, with its program and coverage bonuses, plus the
                  tile's stake: the penalty that it avoids, its region's pull and a request's share
         reserve  what the tile can expect from later tonight or a later night, net of the price of the
                  telescope's time then and of its share of the waiting until then
-        seconds  the exposure, and any end of the night that it would leave too short to use
+        blocked  the risk to a REQUIRED or requested tile whose short window would pass during the exposure
+        seconds  the exposure, the time that a closure would waste, and any end of the night that it would
+                 leave too short to use
 
         Ties go to the better rank in the preview.
         """
@@ -1237,6 +1270,7 @@ class Ranker:
         if self._tonight.night is not survey.tonight:
             self._tonight = Tonight(survey, self._plan)
         self._now = survey.sky.moment(survey.now)
+        self._appointments = self._to_keep(candidates)
 
         best = None
         for ceiling, candidate, seconds in self._by_ceiling(candidates):
@@ -1250,6 +1284,17 @@ class Ranker:
         survey.exposing = survey.tiles[best.candidate["tile_id"]], best.score
         return {**best.candidate, "reason": self._explain(best)}
 
+    def _to_keep(self, candidates: list[Json]) -> list[tuple[int, float]]:
+        """The last start and the cost of each appointment that cannot begin yet, and that we can still be free for."""
+        survey = self.survey
+        shortest = min(candidate["nominal_exptime_seconds"] for candidate in candidates)
+        next_choice = min(survey.now + shortest, survey.weather.slot_start + survey.sky.slot_seconds)
+        return [
+            (last_start, cost)
+            for tile_id, last_start, cost in survey.appointments()
+            if next_choice <= last_start and all(candidate["tile_id"] != tile_id for candidate in candidates)
+        ]
+
     def _by_ceiling(self, candidates: list[Json]) -> list[tuple[float, Json, float]]:
         """The candidates by a quick ceiling on their priority, so that few need weighing; and their seconds."""
         survey = self.survey
@@ -1261,12 +1306,8 @@ class Ranker:
             quality = 1.06 * candidate["combined_quality"] * survey.weather.hidden_efficiency  # a rising tile gains
             ceiling = survey.value_at(tile, survey.now) * survey.payoffs[int(quality_index(quality))]
             ceiling += survey.stake(tile, inf) + tile.wait_costs.get(survey.tonight.number, 0.0)
-            if not survey.allows_repeats:
-                ceiling -= self._plan.worth_after_tonight(tile)
-            elif not tile.done:
-                ceiling -= self._plan.worth_after_tonight(tile) - self._left_for_repeat(
-                    tile, ceiling, self._plan.worth_after_tonight(tile)
-                )
+            if not tile.done:
+                ceiling -= self._used_up(tile, ceiling, self._plan.worth_after_tonight(tile))
             ceiling = max(ceiling, 0.0) + self._visit_value(candidate)
             seconds: float = seconds_left if 0 < seconds_left - tile.seconds < shortest else tile.seconds
             seconds += CLOSING_RISK * sum(range(slot - (survey.now - survey.weather.slot_start), tile.seconds, slot))
@@ -1279,21 +1320,24 @@ class Ranker:
     def _weigh(self, candidate: Json, seconds: float, may_think: bool) -> Verdict:
         survey, tile = self.survey, self.survey.tiles[candidate["tile_id"]]
         visit = self._visit_value(candidate)
+        blocked = sum(cost for last_start, cost in self._appointments if last_start < survey.now + tile.seconds)
         if tile.done and not survey.allows_repeats:
-            return Verdict(visit / seconds, candidate, 0.0, visit, 0.0)
+            return Verdict((visit - blocked) / seconds, candidate, 0.0, visit, 0.0)
         score, science = self._science_now(candidate, tile)
         gain = science + survey.stake(tile, inf)
-        reserve = self._tonight.reserve(tile, self._plan.worth_after_tonight(tile), may_think)
         if survey.allows_repeats:
             gain = max(0.0, gain)
-            reserve -= self._left_for_repeat(tile, gain + tile.request[0], reserve)
+        reserve = self._tonight.reserve(tile, self._plan.worth_after_tonight(tile), may_think)
+        reserve = self._used_up(tile, gain + tile.request[0], reserve)
         gain += visit if tile.done else min(visit, tile.request[0])
-        return Verdict((gain - reserve) / seconds, candidate, score, gain, reserve)
+        return Verdict((gain - reserve - blocked) / seconds, candidate, score, gain, reserve)
 
-    def _left_for_repeat(self, tile: Tile, gain: float, reserve: float) -> float:
+    def _used_up(self, tile: Tile, gain: float, reserve: float) -> float:
         """In the finals an exposure uses up only part of the reserve, since a better one can still replace it."""
+        if not self.survey.allows_repeats:
+            return reserve
         noise = REPEAT_NOISE * tile.value * tile.factor
-        return expected_excess(lead_of(reserve, noise) - gain, noise)
+        return (1 - REPEAT_RISK) * (reserve - expected_excess(lead_of(reserve, noise) - gain, noise))
 
     def _science_now(self, candidate: Json, tile: Tile) -> tuple[float, float]:
         """The expected score of an exposure from now; and the same with its share of the coverage bonus."""
@@ -1323,29 +1367,31 @@ class Ranker:
         sky = f"airmass {tile.listing['geometry']['airmass']:.2f}, quality {candidate['combined_quality']:.2f}"
         visit = self._visit_value(candidate)
         notes = [
-            f"a repeat to beat its best of {tile.banked:.0f}" if tile.done else "",
+            f"a repeat to beat its best of {tile.best_score:.0f}" if tile.done else "",
             "REQUIRED" if tile.required and not tile.done else "",
             f"{visit:.0f} of it for {candidate['request_id']}" if visit else "",
         ]
         # A penalty that a later exposure would avoid as well is in both figures, and only hides their difference.
         shared = 0.0 if tile.done else min(tile.penalty_avoided, verdict.reserve)
-        gain, reserve = verdict.gain - shared, verdict.reserve - shared
+        gain, reserve = verdict.gain - shared, round(verdict.reserve - shared)
         if tile.required and not tile.done and shared < tile.penalty_avoided:
             risk = 1 - shared / tile.penalty_avoided
             return f"Gains {verdict.score:.0f} at {sky}; REQUIRED, with a {risk:.0%} risk of a miss if it waits."
         return (
             f"Gains {gain:.0f} at {sky}{''.join(f'; {note}' for note in notes if note)}. "
-            f"Left for a later hour or night, it could expect {reserve:.0f} after the cost of waiting and of that time."
+            f"Left for a later hour or night, it could expect {reserve} after the cost of waiting and of that time."
         )
 
 
 def choose_action(candidates: list[Json], snapshot: Json, memory: Json) -> Optional[Json]:
     if "ranker" not in memory:
-        sightings = memory.setdefault("sightings", [])
-        sightings += [listing["geometry"] for listing in snapshot["candidate_tiles"]]
-        if not (site := find_site(sightings)):
+        snapshots = memory["snapshots"] = [*memory.get("snapshots", ()), snapshot]
+        if not (site := find_site([listing["geometry"] for each in snapshots for listing in each["candidate_tiles"]])):
             return None
-        memory["ranker"] = Ranker(Survey(site, snapshot))
+        survey = Survey(site, snapshots[0])
+        for earlier in memory.pop("snapshots")[:-1]:
+            survey.read(earlier)
+        memory["ranker"] = Ranker(survey)
     ranker: Ranker = memory["ranker"]
     started = time.monotonic()
     try:
