@@ -34,6 +34,7 @@ SLOT_STEP = 0.04  # the standard deviation of log quality from one slot to the n
 EXPECTED_TAGS = 3  # of each kind in a catalogue; the published scenarios have two or three
 FAULT_HAZARD = 1.5  # a region's faults in a survey, were every hour as likely as the dark ones of its middle nights
 MODEL_ERROR = 0.012  # of an expected score: the Moon's drift, and the steps of the grids above
+QUALITY_ERROR = 0.005  # even of a slot that was seen: at a band's edge, that decides the bonus
 SURPRISE = 1e-5  # the likelihood left for what nothing here explains,
 UNSEEN_EVENT = 0.1  # for a reading in which an event may have come or gone unseen,
 UNTIMED_EVENT = 2.0  # and for one in which it did, at a moment that we do not know
@@ -92,8 +93,8 @@ class Expectation:
         listings = snapshot["candidate_tiles"] if same_night else []
         after = next((each for each in listings if each["tile_id"] == before["tile_id"]), None)
         segments = list(self._segments(exposure, after, snapshot["current_site_weather"] if same_night else None))
-        if not any(doubt for _, _, doubt in segments):
-            deviations: Odds = {0.0: 1.0}
+        if all(doubt == QUALITY_ERROR for _, _, doubt in segments):
+            deviations: Odds = {-1.0: 0.5, 1.0: 0.5}
         else:
             deviations = _normalised({deviation: exp(-(deviation**2) / 2) for deviation in DEVIATIONS})
         ratios = []
@@ -134,7 +135,8 @@ class Expectation:
             )
             quality = min(atmospheric, self._interface["maximum_weather_quality"])
             quality *= lunar + lunar_drift * middle_seconds / seconds
-            yield (stop - start) / seconds, quality, SLOT_STEP * sqrt(max(0.0, index * (1 - way)))
+            doubt = SLOT_STEP * sqrt(max(0.0, index * (1 - way)))
+            yield (stop - start) / seconds, quality, max(QUALITY_ERROR, doubt)
             start, index = stop, index + 1
 
     def _airmass(self, listing: Json, seconds_later: float) -> float:

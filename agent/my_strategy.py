@@ -106,13 +106,14 @@ SLOT_NOISE = 0.008  # of a later slot's gain
 SLOT_RISK = 0.008  # that a tile's night ends with each slot
 CLOSING_RISK = 0.014  # that the dome closes at a slot's start, and the exposure so far is lost
 REPEAT_NOISE = 0.07  # of the best score that a later repeat could bring
-REPEAT_RISK = 0.02  # that the better exposure never comes, so that free time goes to a safe one
+REPEAT_LUCK = 0.03  # of a score: the jitter and the next slot may lift a repeat above an equal one
+REPEAT_RISK = 0.002  # that the better exposure never comes, so that free time goes to a safe one
 CAUTION = 3.0  # a REQUIRED tile's penalty counts this many times over: closures come in runs
 PLAN_LIFE = 0.04  # the share of the remaining nights for which a plan is kept, if no tile is completed
 ODD_RATIO = 1.2  # a realised score this far from the estimate is the tile's doing, not the weather's
 
 # The cost of waiting.
-WAIT_SHARE = 0.9  # of it that pending tiles are charged
+WAIT_SHARE = 1.0  # of it that pending tiles are charged; anything from 0.9 to 1.25 does as well
 WAIT_DEAR = 0.8  # the share grows with this power of a rate above the usual: a wrong hope then costs a whole score
 WAIT_STEP = 2.0  # how fast it shifts to the tiles that stay pending; twice this oscillates
 WAIT_MEMORY = 0.97  # of that shift, from one round to the next
@@ -128,6 +129,10 @@ DECISIONS_TO_TIME = 20  # before the platform's pace is believed
 def dot(left: Iterable[float], right: Iterable[float]) -> float:
     total: float = sum(map(mul, left, right))
     return total
+
+
+def product(matrix: list[list[float]], vector: list[float]) -> list[float]:
+    return [sum(map(mul, row, vector)) for row in matrix]
 
 
 def clamp(value: float, low: float, high: float) -> float:
@@ -434,7 +439,7 @@ class Filter:
         self._covariance[index][index] += spread**2 * (1 - kept**2)
 
     def correct(self, loads: list[float], log_quality: float) -> None:
-        shares = [dot(row, loads) for row in self._covariance]
+        shares = product(self._covariance, loads)
         variance, surprise = dot(shares, loads) + 1e-5, log_quality - dot(self.state, loads)
         self.log_odds -= (surprise**2 / variance + log(variance)) / 2
         self.state = [value + share * surprise / variance for value, share in zip(self.state, shares)]
@@ -586,6 +591,15 @@ class Clock:
         return self.thinking_seconds < THINKING_SHARE * self._budget_seconds * (0.2 + 0.8 * progress)
 
 
+class Appointment(NamedTuple):
+    """A short window tonight, of a REQUIRED or requested tile."""
+
+    tile_id: str
+    opens: int
+    last_start: int
+    cost: float  # of missing it
+
+
 class Survey:
     """All that the snapshots have told us."""
 
@@ -606,7 +620,7 @@ class Survey:
         # Points for each unit of a tile's value, by quality. The bands' edges are blurred, as any later quality is.
         self.payoffs = [self._payoff((step + 0.5) / QUALITY_STEPS) for step in range(int(quality_index(inf)) + 1)]
         self._until: dict[str, int] = {}  # by tile id, also for tiles that have not risen yet
-        self._short_windows: list[Json] = []
+        self._short_windows: defaultdict[int, dict[str, Json]] = defaultdict(dict)  # by night number and tile id
         self._end = 0
         self._zeniths_seen: dict[int, Direction] = {}
         self._first_zenith = site.zenith(self.now)
@@ -635,13 +649,10 @@ class Survey:
         self._read_requests(snapshot["active_requests"])
 
     def _read_windows(self, windows: list[Json]) -> None:
-        self._short_windows = [
-            window
-            for window in windows
-            if window["window_seconds"] < window["nominal_exptime_seconds"] + SHORT_SLACK_SECONDS
-            and unix(window["window_start_utc"]) < self.tonight.end
-        ]
         for window in windows:
+            if window["window_seconds"] < window["nominal_exptime_seconds"] + SHORT_SLACK_SECONDS:
+                opens = unix(window["window_start_utc"])
+                self._short_windows[self.sky.night_number(opens)][window["tile_id"]] = window
             self._until[window["tile_id"]] = until = unix(window["available_until_utc"])
             self._end = max(self._end, until)
             if window["tile_id"] in self.tiles:
@@ -750,17 +761,17 @@ class Survey:
         request_value, deadline = tile.request
         return tile.penalty_avoided + self.region_pulls[tile.region_id] + (request_value if when < deadline else 0.0)
 
-    def appointments(self) -> Iterator[tuple[str, int, float]]:
-        """Tonight's short windows of REQUIRED or requested tiles: the tile, its last start, and a miss's cost."""
-        for window in self._short_windows:
-            tile_id, tile = window["tile_id"], self.tiles.get(window["tile_id"])
+    def appointments(self) -> Iterator[Appointment]:
+        for tile_id, window in self._short_windows[self.tonight.number].items():
+            tile = self.tiles.get(tile_id)
             stake = sum(share for (wanted_id, _), share in self.visit_values.items() if wanted_id == tile_id)
             if window["scheduling_class"] == "REQUIRED" and not (tile and tile.done):
                 stake += CAUTION * self.config["penalties"]["required_miss"]
             if stake:
                 later_nights = min(self.last_night, self.sky.night_number(self._until[tile_id])) - self.tonight.number
-                last_start = unix(window["window_end_utc"]) - window["nominal_exptime_seconds"]
-                yield tile_id, last_start, stake * NIGHT_FAILURE**later_nights
+                opens, closes = unix(window["window_start_utc"]), unix(window["window_end_utc"])
+                last_start = closes - window["nominal_exptime_seconds"]
+                yield Appointment(tile_id, opens, last_start, stake * NIGHT_FAILURE**later_nights)
 
     def assign_quotas(self, pending: Sequence[Tile]) -> None:
         """Only the shortest tiles that a region's quota still needs avoid its penalty."""
@@ -846,9 +857,11 @@ class Market:
         self.typical_rate = 1.0  # a tile's value for each second of its exposure
         self.usual_price = 0.0
 
-    def price(self, night: Night, hour: Hour, log_quality: float) -> float:
+    def prices(self, night: Night, hour: Hour, log_qualities: list[float]) -> list[float]:
         curve = self._curves.get((self._block(night), hour.sidereal_hour))
-        return max(0.0, interpolate(*curve, log_quality)) if curve else 0.0
+        if not curve or not any(curve[1]):
+            return [0.0] * len(log_qualities)
+        return [max(0.0, interpolate(*curve, each)) for each in log_qualities]
 
     def clear(self, tiles: Sequence[Tile], outlooks: dict[int, list[Outlook]]) -> None:
         survey = self._survey
@@ -968,6 +981,7 @@ class Plan:
         self._survey = survey
         self._prospects: list[Prospect] = []
         self._next_levels = [self._levels_after(level) for level in LEVELS]
+        self._last_levels = [list(column) for column in zip(*self._next_levels)]
         self._made_on = self._made_until = self._tiles_known = self._tiles_done = 0
 
     @staticmethod
@@ -1018,11 +1032,12 @@ class Plan:
 
     def _prospect(self, night: Night, outlooks: list[Outlook]) -> Prospect:
         climate = self._survey.weather.climate(night.number) + NIGHT_LIFT
-        logs = [[climate + log(outlook.chill) + level * NIGHT_SPREAD for level in LEVELS] for outlook in outlooks]
+        centres = [climate + log(outlook.chill) for outlook in outlooks]
+        logs = [[centre + level * NIGHT_SPREAD for level in LEVELS] for centre in centres]
         return Prospect(
             night,
             [[quality_index(exp(each)) for each in row] for row in logs],
-            [[self.market.price(night, hour, each) for each in row] for hour, row in zip(night.hours, logs)],
+            [self.market.prices(night, hour, row) for hour, row in zip(night.hours, logs)],
             [outlook.open_chance for outlook in outlooks],
         )
 
@@ -1062,12 +1077,11 @@ class Plan:
                     kept + chance * expected_excess(gain - half_cost - kept, noise)
                     for gain, kept in zip(gains, at_dusk)
                 ]
-            worth = [dot(chances, at_dusk) for chances in self._next_levels]
+            worth = product(self._next_levels, at_dusk)
         tile.worth_after[self._made_on] = worth
 
     def _survival(self, tile: Tile, options: list[Optional[Option]]) -> list[float]:
         """The chance that the tile is still pending on each night, if it follows the plan."""
-        sources = list(zip(*self._next_levels))
         pending, survival = self._levels_after(self._survey.weather.level), [1.0]
         for prospect, option in zip(self._prospects, options):
             before = sum(pending)
@@ -1078,7 +1092,7 @@ class Plan:
                     p * (1 - chance * clamp(0.5 + lead / (3.46 * noise), 0, 1)) for p, lead in zip(pending, leads)
                 ]
             survival.append((before + sum(pending)) / 2)
-            pending = [dot(source, pending) for source in sources]
+            pending = product(self._last_levels, pending)
         return survival
 
     def _share_waiting(self, tiles: list[Tile], nights: list[Night]) -> None:
@@ -1244,18 +1258,18 @@ class Ranker:
         self._plan = Plan(survey)
         self._tonight = Tonight(survey, self._plan)
         self._now = survey.sky.moment(survey.now)
-        self._appointments: list[tuple[int, float]] = []
+        self._timing: dict[int, float] = {}
 
     def choose(self, candidates: list[Json], snapshot: Json) -> Optional[Json]:
         """Observe the candidate of highest priority if that is above zero, and otherwise wait.
 
-            priority = (gain - reserve - blocked) / seconds
+            priority = (gain - reserve + timing) / seconds
 
         gain     the science of an exposure that starts now, with its program and coverage bonuses, plus the
                  tile's stake: the penalty that it avoids, its region's pull and a request's share
         reserve  what the tile can expect from later tonight or a later night, net of the price of the
                  telescope's time then and of its share of the waiting until then
-        blocked  the risk to a REQUIRED or requested tile whose short window would pass during the exposure
+        timing   what it costs, or saves, a REQUIRED or requested tile whose short window is about to open
         seconds  the exposure, the time that a closure would waste, and any end of the night that it would
                  leave too short to use
 
@@ -1270,7 +1284,7 @@ class Ranker:
         if self._tonight.night is not survey.tonight:
             self._tonight = Tonight(survey, self._plan)
         self._now = survey.sky.moment(survey.now)
-        self._appointments = self._to_keep(candidates)
+        self._timing = self._timing_values(candidates)
 
         best = None
         for ceiling, candidate, seconds in self._by_ceiling(candidates):
@@ -1284,31 +1298,38 @@ class Ranker:
         survey.exposing = survey.tiles[best.candidate["tile_id"]], best.score
         return {**best.candidate, "reason": self._explain(best)}
 
-    def _to_keep(self, candidates: list[Json]) -> list[tuple[int, float]]:
-        """The last start and the cost of each appointment that cannot begin yet, and that we can still be free for."""
-        survey = self.survey
-        shortest = min(candidate["nominal_exptime_seconds"] for candidate in candidates)
-        next_choice = min(survey.now + shortest, survey.weather.slot_start + survey.sky.slot_seconds)
-        return [
-            (last_start, cost)
-            for tile_id, last_start, cost in survey.appointments()
-            if next_choice <= last_start and all(candidate["tile_id"] != tile_id for candidate in candidates)
-        ]
+    def _timing_values(self, candidates: list[Json]) -> dict[int, float]:
+        """What an exposure does for the appointments that cannot begin yet, by its seconds."""
+        survey, slot = self.survey, self.survey.sky.slot_seconds
+        values = {candidate["nominal_exptime_seconds"]: 0.0 for candidate in candidates}
+        next_choice = min(survey.now + min(values), survey.weather.slot_start + slot)
+        for tile_id, opens, last_start, cost in survey.appointments():
+            if next_choice <= last_start and all(candidate["tile_id"] != tile_id for candidate in candidates):
+                for seconds in values:
+                    if survey.now + seconds > last_start:
+                        values[seconds] -= cost
+                    elif last_start < opens + slot:  # it may rise inside the slot, where no wait can take us
+                        values[seconds] += cost * max(0, survey.now + seconds - opens) / slot
+        return values
 
     def _by_ceiling(self, candidates: list[Json]) -> list[tuple[float, Json, float]]:
         """The candidates by a quick ceiling on their priority, so that few need weighing; and their seconds."""
         survey = self.survey
         seconds_left, slot = survey.tonight.end - survey.now, survey.sky.slot_seconds
-        shortest = min(candidate["nominal_exptime_seconds"] for candidate in candidates)
+        shortest = min(self._timing)
         rows = []
         for candidate in candidates:
             tile = survey.tiles[candidate["tile_id"]]
-            quality = 1.06 * candidate["combined_quality"] * survey.weather.hidden_efficiency  # a rising tile gains
+            quality = (
+                (1.06 + survey.allows_repeats * REPEAT_LUCK)
+                * candidate["combined_quality"]
+                * survey.weather.hidden_efficiency
+            )
             ceiling = survey.value_at(tile, survey.now) * survey.payoffs[int(quality_index(quality))]
             ceiling += survey.stake(tile, inf) + tile.wait_costs.get(survey.tonight.number, 0.0)
             if not tile.done:
                 ceiling -= self._used_up(tile, ceiling, self._plan.worth_after_tonight(tile))
-            ceiling = max(ceiling, 0.0) + self._visit_value(candidate)
+            ceiling = max(ceiling, 0.0) + self._visit_value(candidate) + self._timing[tile.seconds]
             seconds: float = seconds_left if 0 < seconds_left - tile.seconds < shortest else tile.seconds
             seconds += CLOSING_RISK * sum(range(slot - (survey.now - survey.weather.slot_start), tile.seconds, slot))
             rows.append((ceiling / seconds, candidate, seconds))
@@ -1319,18 +1340,17 @@ class Ranker:
 
     def _weigh(self, candidate: Json, seconds: float, may_think: bool) -> Verdict:
         survey, tile = self.survey, self.survey.tiles[candidate["tile_id"]]
-        visit = self._visit_value(candidate)
-        blocked = sum(cost for last_start, cost in self._appointments if last_start < survey.now + tile.seconds)
+        visit, timing = self._visit_value(candidate), self._timing[tile.seconds]
         if tile.done and not survey.allows_repeats:
-            return Verdict((visit - blocked) / seconds, candidate, 0.0, visit, 0.0)
+            return Verdict((visit + timing) / seconds, candidate, 0.0, visit, 0.0)
         score, science = self._science_now(candidate, tile)
         gain = science + survey.stake(tile, inf)
         if survey.allows_repeats:
-            gain = max(0.0, gain)
+            gain = expected_excess(gain, REPEAT_LUCK * science)
         reserve = self._tonight.reserve(tile, self._plan.worth_after_tonight(tile), may_think)
         reserve = self._used_up(tile, gain + tile.request[0], reserve)
         gain += visit if tile.done else min(visit, tile.request[0])
-        return Verdict((gain - reserve - blocked) / seconds, candidate, score, gain, reserve)
+        return Verdict((gain - reserve + timing) / seconds, candidate, score, gain, reserve)
 
     def _used_up(self, tile: Tile, gain: float, reserve: float) -> float:
         """In the finals an exposure uses up only part of the reserve, since a better one can still replace it."""

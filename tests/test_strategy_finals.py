@@ -71,6 +71,17 @@ class Reports(unittest.TestCase):
             self.assertGreater(sum(night_of(each) == 1 for each in exposures(run)), 10)
             self.assertEqual(reports(run), [])
 
+    def test_a_bonus_at_the_edge_of_a_band_is_not_taken_for_a_tag(self):
+        def first_exposure(sky):
+            run = played(AGENT, finals(field("A", 231, 20, kind="REQUIRED"), field("B", EVENING), skies=[sky]))
+            return exposures(run, "A")[0], run
+
+        [segment] = first_exposure(1.0)[0].segments
+        quality = segment.atmospheric_quality * segment.lunar_factor / 0.95  # the band leaves out the efficiency
+        exposure, run = first_exposure(0.4001 / quality)
+        self.assertAlmostEqual(exposure.program_bonus / exposure.base_science, 0.15)
+        self.assertEqual(reports(run), [])
+
     def test_in_generated_weather_it_finds_the_tags_with_no_false_report(self):
         for seed in range(1, 5 if FULL else 2):
             run = played(AGENT, generated(seed, days=7, base="finals-preview"))
