@@ -10,7 +10,7 @@ the tile's *reserve*, what it can expect from waiting, and observes only when th
     5. Market    what a second of telescope time will be worth, by hour and weather
     6. Plan      what a tile is worth after tonight, by optimal stopping
     7. Tonight   what it is worth later tonight
-    8. Ranker    the choice
+    8. Ranker    the choice; `Ranker.choose` has the formula
 
 It uses its arguments, the clock and public astronomy, and keeps its state in `memory`.
 Angles are radians and times are Unix seconds, unless a name says otherwise.
@@ -37,6 +37,7 @@ Json = dict[str, Any]
 
 DAY_SECONDS = 86_400
 SIDEREAL_RATE = radians(360.98564736629) / DAY_SECONDS  # radians a second
+UNIFORM_REACH = 1.73  # a uniform error reaches this many standard deviations to either side
 
 # The published rules, for an older wrapper that passes no score_config.
 USUAL_WAIT_RATE = 0.001  # points a second
@@ -100,7 +101,8 @@ BEST_HOURS = 6  # of a tile's night; the others are too far from transit to matt
 SHORT_WINDOW_RISK = 0.15  # of losing a window that is no longer than the exposure
 SHORT_SLACK_SECONDS = 1800  # a window with less to spare than this can be blocked by one exposure
 NIGHT_FAILURE = 0.3  # the chance that such a window is of no use, whatever we do
-NIGHT_LIFT = 0.05  # in log quality, from picking a good slot within a night
+NIGHT_LIFT = 0.05  # in log quality, from picking a good slot within a night, while time is free;
+CROWDED_PRICE = 0.25  # at this share of a typical tile's value a second, a good slot costs all that it adds
 NIGHT_NOISE = 0.04  # of a night's gain, given its level
 SLOT_NOISE = 0.008  # of a later slot's gain
 SLOT_RISK = 0.008  # that a tile's night ends with each slot
@@ -109,6 +111,7 @@ REPEAT_NOISE = 0.07  # of the best score that a later repeat could bring
 REPEAT_LUCK = 0.03  # of a score: the jitter and the next slot may lift a repeat above an equal one
 REPEAT_RISK = 0.002  # that the better exposure never comes, so that free time goes to a safe one
 CAUTION = 3.0  # a REQUIRED tile's penalty counts this many times over: closures come in runs
+MAX_RISE = 0.06  # of a tile's quality, from the start of an exposure to its middle
 PLAN_LIFE = 0.04  # the share of the remaining nights for which a plan is kept, if no tile is completed
 ODD_RATIO = 1.2  # a realised score this far from the estimate is the tile's doing, not the weather's
 
@@ -151,13 +154,13 @@ def normal_weights(points: Iterable[float], centre: float, spread: float) -> lis
 
 def expected_excess(lead: float, noise: float) -> float:
     """The mean of max(0, lead + error), for a uniform error whose standard deviation is `noise`."""
-    reach = 1.73 * noise
+    reach = UNIFORM_REACH * noise
     return lead if lead >= reach else 0.0 if lead <= -reach else (lead + reach) ** 2 / (4 * reach)
 
 
 def lead_of(excess: float, noise: float) -> float:
     """The inverse of `expected_excess`."""
-    reach = 1.73 * noise
+    reach = UNIFORM_REACH * noise
     return excess if excess >= reach else sqrt(4 * reach * max(0.0, excess)) - reach
 
 
@@ -332,7 +335,7 @@ class Sky:
         lunar = contract.get("lunar_model", {})
         self.site = site
         self.slot_seconds: int = snapshot["current_site_weather"]["duration_seconds"]
-        self.sin_altitude_limit = sin(radians(30))
+        self.sin_altitude_limit = sin(radians(30))  # these two are the published limits
         self._sin_sun_limit = sin(radians(-12))
         self._moon_penalty = lunar.get("maximum_penalty", 0.75)
         self._moon_exponent = lunar.get("altitude_exponent", 1.0)
@@ -530,6 +533,7 @@ class Weather:
         ahead_seconds = max(0.0, when - self.slot_start)
         unforeseen = UNFORECAST_SHARE if when < self._forecast_until else 1.0
         unforeseen *= (1 - exp(-ahead_seconds / ONSET_SECONDS)) / self.survey_nights
+        # Events overlap, so even the shortest survey is not cold or closed throughout.
         chill = 1 - min(0.6, unforeseen * COLD_NIGHTS) * USUAL_SEVERITY * COLD_LOSS
         open_chance = 1 - min(0.35, unforeseen * CLOSED_NIGHTS)
         lasting = exp(-ahead_seconds / COLD_SECONDS)
@@ -561,7 +565,8 @@ class Weather:
 # ======================================================================================================
 
 QUALITY_STEPS = 1000  # a unit of quality, in the table of payoffs
-MAX_QUALITY = 3.0
+MAX_QUALITY = 3.0  # the scorer's cap
+BAND_BLUR = 0.065  # of a quality that is still to come, beyond its night's level
 USUAL_EVENNESS = 0.8  # of the regions' counts at the end, some of the sky being out of season
 USUAL_PROGRAM_FACTOR = 1.2  # a score over its base science: between BRIGHT's and DARK's
 
@@ -587,7 +592,7 @@ class Clock:
         return CLOCK_MARGIN * ((self._budget_seconds - elapsed_seconds) / pace_seconds - self._first_sequence)
 
     def may_think(self, progress: float) -> bool:
-        """Whether planning is within its allowance, this far (0 to 1) through the survey."""
+        """Whether planning is within its allowance, this far (0 to 1) through the survey. The start needs most."""
         return self.thinking_seconds < THINKING_SHARE * self._budget_seconds * (0.2 + 0.8 * progress)
 
 
@@ -617,7 +622,7 @@ class Survey:
         self.region_pulls: defaultdict[str, float] = defaultdict(float)  # what one more tile adds to the coverage bonus
         self.visit_values: dict[tuple[str, str], float] = {}  # by tile id and request id
         self.exposing: Optional[tuple[Tile, float]] = None  # our last choice, and the score that we expect of it
-        # Points for each unit of a tile's value, by quality. The bands' edges are blurred, as any later quality is.
+        # Points for each unit of a tile's value, by quality.
         self.payoffs = [self._payoff((step + 0.5) / QUALITY_STEPS) for step in range(int(quality_index(inf)) + 1)]
         self._until: dict[str, int] = {}  # by tile id, also for tiles that have not risen yet
         self._short_windows: defaultdict[int, dict[str, Json]] = defaultdict(dict)  # by night number and tile id
@@ -630,9 +635,10 @@ class Survey:
 
     def _payoff(self, quality: float) -> float:
         bonus, thresholds = self.config["program_bonus"], self.config["quality_thresholds"]
+        graded = quality / HIDDEN_EFFICIENCY if self.allows_repeats else quality  # the finals' bands leave it out
         share = 1 + bonus["BACKUP"] + self.coverage_weight * USUAL_EVENNESS
-        share += (bonus["BRIGHT"] - bonus["BACKUP"]) * normal_below((quality - thresholds["bright"]) / 0.03)
-        share += (bonus["DARK"] - bonus["BRIGHT"]) * normal_below((quality - thresholds["dark"]) / 0.04)
+        share += (bonus["BRIGHT"] - bonus["BACKUP"]) * normal_below((graded / thresholds["bright"] - 1) / BAND_BLUR)
+        share += (bonus["DARK"] - bonus["BRIGHT"]) * normal_below((graded / thresholds["dark"] - 1) / BAND_BLUR)
         return float(quality * share)
 
     def read(self, snapshot: Json) -> None:
@@ -910,7 +916,7 @@ class Market:
                 if hour.end > survey.now:
                     seconds = (hour.end - max(hour.start, survey.now)) * open_chance * OPEN_SHARE
                     centre = (log_quality + log(chill)) / GRADE_STEP
-                    grades = range(round(centre - 2.2 * spread), round(centre + 2.2 * spread) + 1)
+                    grades = range(round(centre - 2.2 * spread), round(centre + 2.2 * spread) + 1)  # 97 % of it
                     for grade, weight in zip(grades, normal_weights(grades, centre, spread)):
                         capacities[self._block(night), hour.sidereal_hour, grade] += seconds * weight
         return dict(sorted(capacities.items()))
@@ -959,7 +965,7 @@ class Market:
 
 
 class Prospect(NamedTuple):
-    """A coming night. Qualities and prices are by hour, then by level."""
+    """Tonight or a coming night. Qualities and prices are by hour, then by level."""
 
     night: Night
     qualities: list[list[float]]
@@ -968,7 +974,7 @@ class Prospect(NamedTuple):
 
 
 class Option(NamedTuple):
-    """What a coming night holds for one tile."""
+    """What a night holds for one tile."""
 
     gains: list[float]  # by level, in its best hour and net of that hour's price
     chance: float
@@ -992,8 +998,8 @@ class Plan:
         survey = self._survey
         age_nights, nights_left = survey.tonight.number - self._made_on, survey.last_night - survey.tonight.number
         return (
-            len(survey.tiles) > 1.7 * self._tiles_known
-            or abs(survey.last_night - self._made_until) > 1 + 0.1 * nights_left
+            len(survey.tiles) > 1.7 * self._tiles_known  # once or twice in the first night, as the sky rises
+            or abs(survey.last_night - self._made_until) > 1 + 0.1 * nights_left  # the clock's estimate wavers
             or age_nights > PLAN_LIFE * nights_left
             or (age_nights > 0 and sum(tile.done for tile in survey.tiles.values()) != self._tiles_done)
         )
@@ -1015,7 +1021,7 @@ class Plan:
         survey.assign_quotas([tile for tile in tiles if not tile.done])
         tiles += filter(survey.can_reach, survey.unseen_tiles())
         self.market.clear(tiles, outlooks)
-        self._prospects = [self._prospect(night, outlooks[night.number]) for night in nights[1:]]
+        self._prospects = [self._prospect(night, outlooks[night.number]) for night in nights]
         for tile in survey.tiles.values():
             tile.worth_after = {}
         self._made_on, self._made_until = survey.tonight.number, survey.last_night
@@ -1031,7 +1037,8 @@ class Plan:
         return interpolate(LEVELS, by_level, self._survey.weather.level) if by_level else 0.0
 
     def _prospect(self, night: Night, outlooks: list[Outlook]) -> Prospect:
-        climate = self._survey.weather.climate(night.number) + NIGHT_LIFT
+        freedom = max(0.0, 1 - self.market.usual_price / (CROWDED_PRICE * self.market.typical_rate))
+        climate = self._survey.weather.climate(night.number) + freedom * NIGHT_LIFT
         centres = [climate + log(outlook.chill) for outlook in outlooks]
         logs = [[centre + level * NIGHT_SPREAD for level in LEVELS] for centre in centres]
         return Prospect(
@@ -1078,19 +1085,18 @@ class Plan:
                     for gain, kept in zip(gains, at_dusk)
                 ]
             worth = product(self._next_levels, at_dusk)
-        tile.worth_after[self._made_on] = worth
 
     def _survival(self, tile: Tile, options: list[Optional[Option]]) -> list[float]:
         """The chance that the tile is still pending on each night, if it follows the plan."""
-        pending, survival = self._levels_after(self._survey.weather.level), [1.0]
+        pending = normal_weights(LEVELS, self._survey.weather.level, 0.3)  # tonight's level is nearly known
+        survival = []
         for prospect, option in zip(self._prospects, options):
             before = sum(pending)
             if option:
                 gains, chance, noise = option
                 leads = [gain - kept for gain, kept in zip(gains, tile.worth_after[prospect.night.number])]
-                pending = [
-                    p * (1 - chance * clamp(0.5 + lead / (3.46 * noise), 0, 1)) for p, lead in zip(pending, leads)
-                ]
+                width = 2 * UNIFORM_REACH * noise
+                pending = [p * (1 - chance * clamp(0.5 + lead / width, 0, 1)) for p, lead in zip(pending, leads)]
             survival.append((before + sum(pending)) / 2)
             pending = product(self._last_levels, pending)
         return survival
@@ -1195,7 +1201,7 @@ class Tonight:
             quality, open_chance = survey.weather.later_tonight((opens + closes) / 2, survey.sky.slot_seconds)
             qualities.append(quality_index(quality))
             capacities.append(max(1.0, (closes - opens) * open_chance))
-        if survey.now >= self._rivals_at + 3600:
+        if survey.now >= self._rivals_at + 3600:  # they change slowly, and finding them takes every tile
             self._rivals = self._find_rivals(self._offers(survey.tiles.values(), first, qualities))
             self._rivals_at = survey.now
         offers, prices = self._offers(self._rivals, first, qualities), self._prices[first:]
@@ -1321,7 +1327,7 @@ class Ranker:
         for candidate in candidates:
             tile = survey.tiles[candidate["tile_id"]]
             quality = (
-                (1.06 + survey.allows_repeats * REPEAT_LUCK)
+                (1 + MAX_RISE + survey.allows_repeats * REPEAT_LUCK)
                 * candidate["combined_quality"]
                 * survey.weather.hidden_efficiency
             )
@@ -1364,9 +1370,8 @@ class Ranker:
         survey, sky, weather = self.survey, self.survey.sky, self.survey.weather
         unknown_share = max(0.0, 1 - (weather.slot_start + sky.slot_seconds - survey.now) / tile.seconds)
         quality = candidate["combined_quality"]
-        quality *= sky.clarity(tile, self._now, survey.now + tile.seconds / 2) / sky.clarity(
-            tile, self._now, survey.now
-        )
+        quality *= sky.clarity(tile, self._now, survey.now + tile.seconds / 2)
+        quality /= sky.clarity(tile, self._now, survey.now)
         quality *= 1 - unknown_share * (1 - SLOT_CORRELATION) * weather.state[SLOT_DEVIATION]
 
         # The listed program pays only for the segments that stay inside its band.

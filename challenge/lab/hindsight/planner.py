@@ -26,7 +26,7 @@ MAX_EFFORT = 100
 # For each unit of effort:
 PRICING_STEPS = 30
 STAGES = 8  # of a search that reprices, a night at the least; each reads the rest of the table once
-REPRICING_STEPS = 2  # before each stage
+REPRICING_STEPS = 6  # before each stage; on crowded nights this pays better than a wider beam
 MIN_WIDTH, MAX_WIDTH = 10, 100  # of the beam
 WIDTH_BUDGET = 15_000_000  # of width x ticks x tiles: a small scenario gets a wide beam for a second or two
 
