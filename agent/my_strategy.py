@@ -488,6 +488,9 @@ class Weather:
         if night.number != self._night_number:
             self._relax(NIGHT_LEVEL, NIGHT_CORRELATION ** (night.number - self._night_number), NIGHT_SPREAD)
             self._relax(SLOT_DEVIATION, 0.0, 0.0)
+            if not self._night_number:  # a survey starts from the year's mean, and drifts to the season's
+                for each in self._filters:
+                    each.state[NIGHT_LEVEL] = -NIGHT_CORRELATION * each.state[1] * self._season(night.number)[1]
             self._night_number, self.slot_start = night.number, min(slot_start, night.start) - slot_seconds
         self._relax(SLOT_DEVIATION, SLOT_CORRELATION ** ((slot_start - self.slot_start) / slot_seconds), SLOT_SPREAD)
         self.slot_start = slot_start
