@@ -1267,7 +1267,7 @@ class Ranker:
         self._plan = Plan(survey)
         self._tonight = Tonight(survey, self._plan)
         self._now = survey.sky.moment(survey.now)
-        self._timing: dict[int, float] = {}
+        self._timing: dict[int, float] = {}  # by the seconds of each candidate's exposure
 
     def choose(self, candidates: list[Json], snapshot: Json) -> Optional[Json]:
         """Observe the candidate of highest priority if that is above zero, and otherwise wait.
@@ -1325,22 +1325,19 @@ class Ranker:
         """The candidates by a quick ceiling on their priority, so that few need weighing; and their seconds."""
         survey = self.survey
         seconds_left, slot = survey.tonight.end - survey.now, survey.sky.slot_seconds
-        shortest = min(self._timing)
+        shortest, headroom = min(self._timing), 1 + MAX_RISE + survey.allows_repeats * REPEAT_LUCK
         rows = []
         for candidate in candidates:
             tile = survey.tiles[candidate["tile_id"]]
-            quality = (
-                (1 + MAX_RISE + survey.allows_repeats * REPEAT_LUCK)
-                * candidate["combined_quality"]
-                * survey.weather.hidden_efficiency
-            )
+            quality = headroom * candidate["combined_quality"] * survey.weather.hidden_efficiency
             ceiling = survey.value_at(tile, survey.now) * survey.payoffs[int(quality_index(quality))]
             ceiling += survey.stake(tile, inf) + tile.wait_costs.get(survey.tonight.number, 0.0)
             if not tile.done:
                 ceiling -= self._used_up(tile, ceiling, self._plan.worth_after_tonight(tile))
             ceiling = max(ceiling, 0.0) + self._visit_value(candidate) + self._timing[tile.seconds]
             seconds: float = seconds_left if 0 < seconds_left - tile.seconds < shortest else tile.seconds
-            seconds += CLOSING_RISK * sum(range(slot - (survey.now - survey.weather.slot_start), tile.seconds, slot))
+            exposed_by_each_slot = range(survey.weather.slot_start + slot - survey.now, tile.seconds, slot)
+            seconds += CLOSING_RISK * sum(exposed_by_each_slot)
             rows.append((ceiling / seconds, candidate, seconds))
         return sorted(rows, key=lambda row: -row[0])
 
