@@ -11,6 +11,8 @@ lowers every tile, and a fault, which lowers a region, are not taken for a redde
 
 from __future__ import annotations
 
+import os
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timezone
@@ -40,8 +42,8 @@ UNSEEN_EVENT = 0.1  # for a reading in which an event may have come or gone unse
 UNTIMED_EVENT = 2.0  # and for one in which it did, at a moment that we do not know
 DEVIATIONS = [0.5 * step for step in range(-7, 8)]  # of a slot that was not seen, in standard deviations
 
-SURE_OF_TAG = 0.995  # a tag report loses nothing by waiting,
-SURE_ON_LAST_NIGHT = 0.97  # until the end; below this, a tile gets a second look
+SURE_OF_TAG = 0.97  # below this, a tile gets a second look
+PATIENT_SHARE = 0.5  # of the wall clock; after that the last night may never come
 SURE_OF_FAULT = 0.3  # while a misreport is free
 SURE_OF_FAULT_AT_A_COST = 0.9
 WORTH_A_SECOND_LOOK = 0.3
@@ -165,6 +167,8 @@ class Detector(PassiveDetector):
         self._free_misreports = config.get("reporting", {}).get("fault_misreport_free_allowance", 1)
         self._survey_seconds = calendar["night_count"] * DAY_SECONDS
         self._last_night_id = "N" + calendar["last_night"].replace("-", "")
+        budget_seconds = float(os.environ.get("SAC_WALLCLOCK_SECONDS") or publication["global_wallclock_seconds"])
+        self._patient_until = time.monotonic() + PATIENT_SHARE * budget_seconds
         self._expectation = Expectation(publication)
 
         self._tags: dict[str, Odds] = {}  # by tile
@@ -278,17 +282,17 @@ class Detector(PassiveDetector):
         return [{"kind": "Instrument_Failure"}]
 
     def _tag_reports(self, night_id: str) -> list[Json]:
-        certainty = SURE_ON_LAST_NIGHT if night_id == self._last_night_id else SURE_OF_TAG
-        sure = [pair for pair, chance in self._suspects.items() if chance > certainty]
+        """A tag report loses nothing by waiting, and a later reading may yet overturn it."""
+        if night_id != self._last_night_id and time.monotonic() < self._patient_until:
+            return []
+        sure = [pair for pair, chance in self._suspects.items() if chance > SURE_OF_TAG]
         for pair in sure:
             self._reported.add(pair)
             del self._suspects[pair]
         return [{"kind": kind, "tile_id": tile_id} for tile_id, kind in sure]
 
     def _second_look(self, rows: Sequence[CandidatePreview]) -> Choice | None:
-        doubts = {
-            tile_id: (kind, chance) for (tile_id, kind), chance in self._suspects.items() if chance < SURE_ON_LAST_NIGHT
-        }
+        doubts = {tile_id: (kind, chance) for (tile_id, kind), chance in self._suspects.items() if chance < SURE_OF_TAG}
         for row in rows if doubts else ():
             if row.tile_id in doubts and self._second_looks[row.tile_id] < MAX_SECOND_LOOKS:
                 self._second_looks[row.tile_id] += 1

@@ -48,6 +48,12 @@ class Reports(unittest.TestCase):
         run = played(AGENT, finals(*TILES, skies=[0.6, 0.7], tags=tags))
         self.assertEqual(reports(run), sorted((f"report_{tag}", tile_id) for tile_id, tag in tags))
 
+    def test_tags_wait_for_the_last_night_unless_the_clock_is_running_out(self):
+        scenario = finals(*TILES, skies=[0.7, 0.6, None], tags=[("T01", "nova")])
+        for settings, night in (({}, 2), ({"PATIENT_SHARE": 0}, 0)):
+            actions = played(AGENT, scenario, settings).survey.actions
+            self.assertEqual([night_of(each) for each in actions if each.report_result], [night])
+
     def test_a_fault_is_reported_at_once_and_its_region_is_left_alone_until_the_repair(self):
         scope = {"region_ids": ["R01"]}
         fault = event("REGION_SET", scope, (1, 1, 1, 0.6), start=DUSK + DAY, condition="instrument_fault")
