@@ -40,6 +40,7 @@ QUALITY_ERROR = 0.005  # even of a slot that was seen: at a band's edge, that de
 SURPRISE = 1e-5  # the likelihood left for what nothing here explains,
 UNSEEN_EVENT = 0.1  # for a reading in which an event may have come or gone unseen,
 UNTIMED_EVENT = 2.0  # and for one in which it did, at a moment that we do not know
+CHILL_DOUBT = 0.05  # kept before each reading, as a tag or a fault may have misled the earlier ones
 DEVIATIONS = [0.5 * step for step in range(-7, 8)]  # of a slot that was not seen, in standard deviations
 
 SURE_OF_TAG = 0.97  # below this, a tile gets a second look
@@ -179,6 +180,8 @@ class Detector(PassiveDetector):
         self._reported: set[tuple[str, str]] = set()
         self._second_looks: Counter[str] = Counter()
         self._repair_due = 0.0  # of the fault that we last reported
+        self._last_repair = 0.0  # the same, kept after it has passed
+        self._last_read: dict[str, tuple[str, Odds]] = {}  # by region: the tile, and its odds before that reading
         self._confirmed: Json | None = None
         self._misreports = 0  # in a row
         self._exposure: Exposure | None = None
@@ -190,7 +193,8 @@ class Detector(PassiveDetector):
             self.best_scores[finished["tile_id"]] = max(
                 self.best_scores.get(finished["tile_id"], 0.0), finished["score"]
             )
-            self._learn(exposure, self._expectation.read(exposure, finished["score"], snapshot))
+            if not self._near_repair(exposure):
+                self._learn(exposure, self._expectation.read(exposure, finished["score"], snapshot))
         self._follow_repair(snapshot.get("fault_status"), now)
         return self._tag_reports(snapshot["cursor"]["night_id"]) + self._fault_reports(now)
 
@@ -209,22 +213,37 @@ class Detector(PassiveDetector):
             self._exposure = Exposure(start, choice.row.program, listing, snapshot["current_site_weather"])
         return choice
 
+    def _near_repair(self, exposure: Exposure) -> bool:
+        """Whether the fault may have ended inside the exposure, which would look like reddening."""
+        slot_seconds = exposure.site_weather["duration_seconds"]
+        end = exposure.start + exposure.listing["nominal_exptime_seconds"]
+        return bool(exposure.start - slot_seconds < self._last_repair < end)
+
     def _learn(self, exposure: Exposure, reading: Reading) -> None:
         tile_id, region_id = exposure.listing["tile_id"], exposure.listing["region_id"]
         events = tuple(exposure.site_weather["active_event_ids"])
+        tag_odds, fault_odds = self._tags.get(tile_id, self._tag_prior), self._fault_odds(region_id, exposure.start)
+        chill_odds = self._chill_odds(events)
         tags: Odds = defaultdict(float)
         faults: Odds = defaultdict(float)
         chills: Odds = defaultdict(float)
-        for tag, tag_chance in self._tags.get(tile_id, self._tag_prior).items():
-            for fault, fault_chance in self._fault_odds(region_id, exposure.start).items():
-                for chill, chill_chance in self._chill_odds(events).items():
+        for tag, tag_chance in tag_odds.items():
+            for fault, fault_chance in fault_odds.items():
+                for chill, chill_chance in chill_odds.items():
                     weight = tag_chance * fault_chance * chill_chance * reading.likelihood(tag * fault * chill)
                     tags[tag] += weight
                     faults[fault] += weight
                     chills[chill] += weight
-        self._tags[tile_id] = odds = _normalised(tags)
-        self._faults[region_id] = exposure.start, _normalised(faults)
+        faults = _normalised(faults)
+        self._faults[region_id] = exposure.start, faults
         self._chills[events] = _normalised(chills)
+        self._believe(tile_id, _normalised(tags))
+        if faults[1.0] < 0.5 < fault_odds[1.0] and region_id in self._last_read:
+            self._believe(*self._last_read[region_id])  # the fault may have begun inside the reading before this one
+        self._last_read[region_id] = tile_id, tag_odds
+
+    def _believe(self, tile_id: str, odds: Odds) -> None:
+        self._tags[tile_id] = odds
         self._tile_factors[tile_id] = sum(factor * chance for factor, chance in odds.items())
         for kind, factors in self._factors_by_kind.items():
             self._suspects.pop((tile_id, kind), None)
@@ -234,10 +253,9 @@ class Detector(PassiveDetector):
 
     def _chill_odds(self, events: tuple[str, ...]) -> Odds:
         """A site-wide event that leaves the dome open is a cold wave."""
-        if events not in self._chills:
-            count = len(events)
-            self._chills[events] = _normalised({efficiency**count: 1.0 for efficiency in COLD_EFFICIENCIES})
-        return self._chills[events]
+        prior = _normalised({efficiency ** len(events): 1.0 for efficiency in COLD_EFFICIENCIES})
+        known = self._chills.get(events, prior)
+        return {each: (1 - CHILL_DOUBT) * known[each] + CHILL_DOUBT * chance for each, chance in prior.items()}
 
     def _fault_odds(self, region_id: str, now: float) -> Odds:
         if status := self._confirmed:
@@ -253,6 +271,7 @@ class Detector(PassiveDetector):
     def _follow_repair(self, status: Json | None, now: float) -> None:
         if status and status["status"] == "fault":
             self._confirmed, self._misreports = status, 0
+            self._repair_due = self._last_repair = unix_seconds(status["repair_complete_utc"])
         elif status or 0 < self._repair_due <= now:
             self._misreports += bool(status)
             self._repair_due, self._confirmed = 0.0, None
@@ -278,7 +297,7 @@ class Detector(PassiveDetector):
         certainty = SURE_OF_FAULT if self._misreports < self._free_misreports else SURE_OF_FAULT_AT_A_COST
         if self._repair_due or not self._faulty_regions(certainty):
             return []
-        self._repair_due = now + self._repair_seconds
+        self._repair_due = self._last_repair = now + self._repair_seconds
         return [{"kind": "Instrument_Failure"}]
 
     def _tag_reports(self, night_id: str) -> list[Json]:

@@ -65,6 +65,15 @@ class Reports(unittest.TestCase):
         self.assertEqual(nights.count(2), 0)
         self.assertGreater(nights.count(4), 20)
 
+    def test_a_fault_that_begins_inside_an_exposure_is_no_reddening(self):
+        tiles = [field(f"T{n:03d}", 290 + n, seconds=1350) for n in range(100)]
+        start = DUSK + 900  # two thirds into the first exposure
+        fault = event("REGION_SET", {"region_ids": ["R00"]}, (1, 1, 1, 0.47), start=start, condition="instrument_fault")
+        run = played(
+            AGENT, finals(*tiles, skies=[1.3, None, 1.3, *[None] * 17], events=[fault]), {"MAX_SECOND_LOOKS": 0}
+        )
+        self.assertEqual(reports(run), [("report_instrument_failure", "")])
+
     def test_a_cold_wave_is_taken_for_neither(self):
         for efficiency in (0.7, 0.8):
             cold = event("ALL", {}, start=DUSK + DAY, end=DUSK + DAY * 3 // 2, condition="cold_wave")
