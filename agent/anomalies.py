@@ -156,6 +156,8 @@ class Expectation:
 
 
 class Detector(PassiveDetector):
+    is_full_agent = True
+
     def __init__(self, publication: Json) -> None:
         super().__init__(publication)
         config, calendar = publication["scoring_contract"]["score_config"], publication["calendar"]
