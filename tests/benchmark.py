@@ -13,15 +13,15 @@ import tempfile
 import time
 from pathlib import Path
 
-from challenge.lab.store import Store
-from challenge.lab.suites import scenario_folder, suite_cases
+from challenge.games.tiles.rules import publisher_for, start_survey
+from challenge.games.tiles.rules.decisions import REPORT_ACTIONS, read_decisions
+from challenge.games.tiles.rules.wire import Wire
+from challenge.games.tiles.scenario.config import read_configs
+from challenge.games.tiles.scenario.generate.folder import derive_configs, generate_scenario
+from challenge.games.tiles.scenario.load import load_scenario
+from challenge.games.tiles.suites import scenario_folder, suite_cases
+from challenge.lab.store.cache import Store
 from challenge.paths import KIT_ROOT, SCENARIOS_DIR
-from challenge.rules import publisher_for, start_survey
-from challenge.rules.decisions import REPORT_ACTIONS, read_decisions
-from challenge.rules.wire import Wire
-from challenge.scenario.config import read_configs
-from challenge.scenario.generate.folder import derive_configs, generate_scenario
-from challenge.scenario.load import load_scenario
 
 CROWDED = {"days": 30, "start_date": "2026-10-05", "tiles_per_region": 200, "coverage_weight": 0.35}
 # name: (base scenario, settings to generate with, highest ratio allowed)

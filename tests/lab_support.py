@@ -3,13 +3,13 @@
 import functools
 import textwrap
 
-from challenge.lab.contestants import find_contestant
-from challenge.lab.observers import Audience
-from challenge.lab.runs import play_contestant
+from challenge.games.tiles.scenario.config import read_configs
+from challenge.games.tiles.scenario.generate.folder import derive_configs, generate_scenario
+from challenge.games.tiles.scenario.load import load_scenario
+from challenge.lab.contestants.contestant import find_contestant
+from challenge.lab.playing.observers import Audience
+from challenge.lab.playing.runs import play_contestant
 from challenge.paths import SCENARIOS_DIR
-from challenge.scenario.config import read_configs
-from challenge.scenario.generate.folder import derive_configs, generate_scenario
-from challenge.scenario.load import load_scenario
 from tests.support import scratch
 
 GREEDY = "def choose_action(candidates, snapshot, memory):\n    return 0\n"

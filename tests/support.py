@@ -9,10 +9,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+from challenge.games.tiles.scenario.config import read_configs
+from challenge.games.tiles.scenario.generate.folder import derive_configs, generate_scenario
+from challenge.games.tiles.scenario.load import load_scenario
 from challenge.paths import KIT_ROOT, SCENARIOS_DIR
-from challenge.scenario.config import read_configs
-from challenge.scenario.generate.folder import derive_configs, generate_scenario
-from challenge.scenario.load import load_scenario
 
 # .ci/run sets this: slow tests then run, and a missing browser or build tool fails instead of skipping.
 FULL = os.environ.get("AGENT_OBSERVER_FULL_TESTS") == "1"

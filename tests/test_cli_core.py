@@ -7,9 +7,9 @@ import sys
 import unittest
 
 from challenge.errors import KitError
+from challenge.games.tiles.scenario.load import load_scenario
+from challenge.games.tiles.scenario.replace import replacing_scenario
 from challenge.paths import KIT_ROOT
-from challenge.scenario.load import load_scenario
-from challenge.scenario.replace import replacing_scenario
 from tests.support import copy_of, kit, scratch, tiny
 
 HEADER = "decision_id,slot_id,action,tile_id,program,request_id,reason\n"

@@ -12,7 +12,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 from challenge.errors import KitError
 from challenge.lab.api import compare, find_contestant
-from challenge.lab.results import Pair, summarise_pairs
+from challenge.lab.comparing.results import Pair, summarise_pairs
 from challenge.paths import KIT_ROOT, PACKAGE_DIR
 from tests.lab_support import GREEDY, calm, written
 from tests.support import FULL, kit, scratch

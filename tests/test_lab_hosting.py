@@ -3,8 +3,8 @@ import sys
 import unittest
 
 from challenge.errors import KitError
+from challenge.games.tiles.repertoire import count_kinds
 from challenge.lab.api import find_contestant, play_agent
-from challenge.lab.repertoire import count_kinds
 from challenge.paths import AGENT_DIR
 from tests.lab_support import GREEDY, calm, played, trace, written
 from tests.support import generated

@@ -4,12 +4,12 @@ from collections import Counter
 from random import Random
 
 from challenge.errors import ignore
-from challenge.lab.audit import audit_run, load_run
-from challenge.lab.closeups import night_closeup, tile_closeup
-from challenge.lab.facts import INVALID_OUTCOMES
-from challenge.rules import start_survey
-from challenge.rules.decisions import REPORT_ACTIONS, Decision, row_id, write_decisions
-from challenge.run.outputs import write_outputs
+from challenge.games.tiles.audit.closeups import night_closeup, tile_closeup
+from challenge.games.tiles.audit.points import audit_run, load_run
+from challenge.games.tiles.facts import INVALID_OUTCOMES
+from challenge.games.tiles.outputs import write_outputs
+from challenge.games.tiles.rules import start_survey
+from challenge.games.tiles.rules.decisions import REPORT_ACTIONS, Decision, row_id, write_decisions
 from tests.lab_support import played
 from tests.support import bundled, generated, kit, scratch
 

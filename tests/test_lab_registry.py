@@ -1,11 +1,11 @@
 import hashlib
 import unittest
 
-from challenge.lab.digests import digest_of
-from challenge.lab.registry import REGISTRY
-from challenge.lab.suites import SUITES, case_configs, scenario_folder, suite_cases
-from challenge.rules.settlement import settle
-from challenge.scenario.load import load_scenario
+from challenge.games.tiles.rules.settlement import settle
+from challenge.games.tiles.scenario.load import load_scenario
+from challenge.games.tiles.suites import SUITES, case_configs, scenario_folder, suite_cases
+from challenge.lab.contestants.registry import REGISTRY
+from challenge.lab.store.digests import digest_of
 from tests.lab_support import played, trace
 from tests.support import FULL, bundled, generated, scratch
 

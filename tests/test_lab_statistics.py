@@ -1,7 +1,7 @@
 import unittest
 from random import Random
 
-from challenge.lab.statistics import paired_statistics, t_critical
+from challenge.lab.comparing.statistics import paired_statistics, t_critical
 
 # Student's sleep data (Cushny and Peebles), for which R's t.test(paired = TRUE) gives 0.7001142 to 2.4598858.
 SLEEP_A = [1.9, 0.8, 1.1, 0.1, -0.1, 4.4, 5.5, 1.6, 4.6, 3.4]

@@ -7,19 +7,19 @@ import unittest
 from collections import Counter
 
 from challenge.files import sha256_of
-from challenge.lab.registry import resolve_agent
-from challenge.rules import publisher_for, start_survey
-from challenge.rules.settlement import score_report, settle
-from challenge.rules.wire import Wire
+from challenge.games.tiles.rules import publisher_for, start_survey
+from challenge.games.tiles.rules.settlement import score_report, settle
+from challenge.games.tiles.rules.wire import Wire
+from challenge.games.tiles.scenario.columns import TABLES_DIR
+from challenge.games.tiles.scenario.config import config_path
+from challenge.games.tiles.scenario.generate.folder import derive_configs, generate_scenario
+from challenge.games.tiles.scenario.load import load_scenario
+from challenge.games.tiles.scenario.manifest import changed_files
+from challenge.lab.contestants.registry import resolve_agent
 from challenge.run.hosted import HostedPlayer, strategy_loader
 from challenge.run.play import play
-from challenge.scenario.columns import TABLES_DIR
-from challenge.scenario.config import config_path
-from challenge.scenario.generate.folder import derive_configs, generate_scenario
-from challenge.scenario.load import load_scenario
-from challenge.scenario.manifest import changed_files
 from tests.support import FULL, bundled, generated, kit, scratch, tiny
-from tests.worlds import go_on, played
+from tests.tiles.worlds import go_on, played
 
 DIGESTS = {
     "demo-week": {

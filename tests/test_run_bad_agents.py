@@ -13,13 +13,13 @@ from types import SimpleNamespace
 from unittest import mock
 
 from challenge.files import MIB
+from challenge.games.tiles.outputs import score_file, write_outputs
 from challenge.paths import KIT_ROOT
 from challenge.run.agents import Agent
 from challenge.run.local import play_in_subprocess
-from challenge.run.outputs import score_file, write_outputs
 from challenge.run.play import play
 from tests.support import FULL, kit, scratch, tiny
-from tests.worlds import tile, world
+from tests.tiles.worlds import tile, world
 
 POSIX = os.name == "posix"
 RESULT_FILES = ("decisions.csv", "score_report.json", "workflow_result.json", "run.json", "agent.log")

@@ -6,7 +6,7 @@ import unittest
 from urllib.parse import parse_qs, urlsplit
 
 from challenge.errors import KitError
-from challenge.scenario.load import load_scenario
+from challenge.games.tiles.scenario.load import load_scenario
 from challenge.website.client import checked_url
 from tests.agent_folders import GREEDY, command
 from tests.loopback import reply, serve

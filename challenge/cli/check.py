@@ -6,12 +6,12 @@ import argparse
 import sys
 
 from ..errors import KitError, ignore
-from ..lab.registry import REGISTRY, resolve_agent
+from ..games.tiles.scenario.load import load_scenario
+from ..lab.contestants.registry import REGISTRY, resolve_agent
 from ..paths import AGENT_DIR, find_scenario
 from ..run.agents import STRATEGY_NAME
 from ..run.play import Run
 from ..run.progress import ProgressLine, describe_run
-from ..scenario.load import load_scenario
 from ..website.check import FAILED, check_agent
 from ..website.trial import ANSWER_TIMEOUT_SECONDS, Trial, play_trial
 from .common import warn

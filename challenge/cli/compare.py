@@ -9,18 +9,18 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from ..columns import aligned, words
 from ..errors import KitError, quote
 from ..files import Json
-from ..lab.comparison import PAGE_FILE, compare
-from ..lab.contestants import find_contestant
-from ..lab.isolation import interrupt_calls
-from ..lab.registry import REGISTRY
-from ..lab.results import SIDES, Pair, estimate
-from ..lab.store import DEFAULT_CACHE
-from ..lab.suites import SUITES
-from ..replay.pages import write_comparison_page
+from ..games.tiles.suites import SUITES
+from ..lab.comparing.comparison import PAGE_FILE, compare
+from ..lab.comparing.results import SIDES, Pair, estimate
+from ..lab.contestants.contestant import find_contestant
+from ..lab.contestants.registry import REGISTRY
+from ..lab.playing.isolation import interrupt_calls
+from ..lab.store.cache import DEFAULT_CACHE
+from ..pages.writing import write_comparison_page
 from ..run.progress import ProgressLine
-from .columns import aligned, words
 from .common import EXIT_INTERRUPTED, print_json, warn
 
 MAX_WORKERS = 1024

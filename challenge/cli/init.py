@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 from ..errors import KitError
-from ..lab.registry import REGISTRY
+from ..lab.contestants.registry import REGISTRY
 from ..paths import AGENT_DIR, IS_INSTALLED
 from ..run.agents import STRATEGY_NAME
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from ..errors import KitError
 from ..files import Json, sha256_of
+from ..games.tiles.scenario.config import read_configs
+from ..games.tiles.scenario.generate.folder import derive_configs, generate_scenario
+from ..games.tiles.scenario.load import load_scenario
+from ..games.tiles.scenario.manifest import MANIFEST_FILE
 from ..paths import SCENARIOS_DIR, find_scenario
-from ..scenario.config import read_configs
-from ..scenario.generate.folder import derive_configs, generate_scenario
-from ..scenario.load import load_scenario
-from ..scenario.manifest import MANIFEST_FILE
 from .common import print_json, warn
 
 

@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from ..files import sha256_of
+from ..games.tiles.scenario.load import load_scenario
 from ..paths import WORK_ROOT, find_scenario
-from ..scenario.load import load_scenario
 from ..website.pack import build_package, check_destination, try_package, write_package
 from .common import warn
 

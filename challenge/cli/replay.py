@@ -6,9 +6,9 @@ import argparse
 from pathlib import Path
 
 from ..errors import KitError
-from ..lab.audit import load_other_run, load_run
-from ..replay.pages import ShownRun, write_replay
-from ..run.outputs import DECISIONS_FILE, REPLAY_FILE
+from ..games.tiles.audit.points import load_other_run, load_run
+from ..games.tiles.outputs import DECISIONS_FILE, REPLAY_FILE
+from ..pages.writing import ShownRun, write_replay
 from .common import print_json, warn
 
 PAGE_SUFFIXES = (".html", ".htm")

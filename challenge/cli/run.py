@@ -10,15 +10,15 @@ import time
 from pathlib import Path
 
 from ..errors import KitError
-from ..lab.registry import resolve_agent
+from ..games.tiles.outputs import LOG_FILE, REPLAY_FILE, summarise, write_outputs
+from ..games.tiles.scenario.load import load_scenario
+from ..lab.contestants.registry import resolve_agent
+from ..pages.writing import ShownRun, write_replay
 from ..paths import AGENT_DIR, SCENARIOS_DIR, find_scenario
-from ..replay.pages import ShownRun, write_replay
 from ..run.interrupts import Interrupts
 from ..run.local import play_in_subprocess
-from ..run.outputs import LOG_FILE, REPLAY_FILE, summarise, write_outputs
 from ..run.play import AGENT_FAILURES, Run
 from ..run.progress import ProgressLine, describe_run
-from ..scenario.load import load_scenario
 from .common import EXIT_INTERRUPTED, print_json, warn
 
 EXIT_AGENT_FAILED = 2

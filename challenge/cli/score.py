@@ -7,10 +7,10 @@ from pathlib import Path
 
 from ..errors import KitError
 from ..files import write_json
+from ..games.tiles.outputs import REPORT_FILE, score_file
+from ..games.tiles.scenario.load import load_scenario
 from ..paths import find_scenario
-from ..run.outputs import REPORT_FILE, score_file
 from ..run.play import AGENT_FAILURES
-from ..scenario.load import load_scenario
 from .common import print_json, warn
 
 TERMINATION_REASONS = ("trace_complete", "survey_complete", "global_wallclock_expired", *AGENT_FAILURES)

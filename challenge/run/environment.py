@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..errors import Warn
 from ..files import MIB, read_text
-from ..rules.snapshots import Publisher
+from ..games.tiles.rules.snapshots import Publisher
 
 PROTECTED_VARIABLES = ("PATH", "HOME", "TMPDIR", "LD_PRELOAD", "PYTHONPATH", "PYTHONSTARTUP")
 _KEY = re.compile(r"[A-Z][A-Z0-9_]{0,63}")

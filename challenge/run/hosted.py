@@ -17,11 +17,11 @@ from typing import Any, Callable
 
 from ..errors import quote
 from ..files import Json
-from ..rules.snapshots import Publisher
+from ..games.tiles.rules.responses import AgentError
+from ..games.tiles.rules.snapshots import Publisher
 from .agents import WRAPPER_FILES
 from .environment import run_variables
 from .process import MAX_LOG_BYTES
-from .responses import AgentError
 
 _WRAPPER_MODULES = {Path(name).stem: path for name, path in WRAPPER_FILES.items() if name.endswith(".py")}
 

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import Warn, ignore
-from ..scenario.records import Scenario
+from ..games.tiles.outputs import LOG_FILE, clear_outputs
+from ..games.tiles.scenario.records import Scenario
 from .agents import Agent, entry_script
 from .environment import base_environment, read_dotenv
-from .outputs import LOG_FILE, clear_outputs
 from .play import Run, Watcher, play
 from .process import ProcessPlayer, ProcessSettings
 

@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 from typing import Callable, Protocol
 
 from ..files import Json
-from ..rules import publisher_for, start_survey
-from ..rules.decisions import row_id
-from ..rules.snapshots import Publisher
-from ..rules.survey import Survey
-from ..scenario import limits
-from ..scenario.records import Scenario
+from ..games.tiles.rules import publisher_for, start_survey
+from ..games.tiles.rules.decisions import row_id
+from ..games.tiles.rules.responses import AgentError, decisions_of
+from ..games.tiles.rules.snapshots import Publisher
+from ..games.tiles.rules.survey import Survey
+from ..games.tiles.scenario import limits
+from ..games.tiles.scenario.records import Scenario
 from .interrupts import Interrupts
-from .responses import AgentError, decisions_of
 
 AGENT_FAILURES = ("agent_error", "agent_initialization_error")
 MAX_SOURCE_CHARACTERS = 40  # a source is one word

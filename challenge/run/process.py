@@ -15,12 +15,12 @@ from typing import IO
 
 from ..errors import quote
 from ..files import MIB, Json
-from ..rules.snapshots import Publisher
-from ..rules.wire import Wire
+from ..games.tiles.rules.responses import AgentError, parse_response
+from ..games.tiles.rules.snapshots import Publisher
+from ..games.tiles.rules.wire import Wire
 from .channels import MAX_LINE_BYTES, READ_BYTES, open_channel
 from .environment import run_variables
 from .interrupts import Interrupts
-from .responses import AgentError, parse_response
 
 MAX_LOG_BYTES = 8 * MIB
 HAS_SPARE_CORE = (os.cpu_count() or 1) > 1

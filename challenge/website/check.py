@@ -9,7 +9,7 @@ from typing import Callable, NamedTuple
 
 from ..errors import KitError, quote
 from ..files import MIB
-from ..rules.decisions import Decision, platform_objection
+from ..games.tiles.rules.decisions import Decision, platform_objection
 from ..run.agents import Agent
 from .imports import missing_imports, parse_source
 from .limits import MAX_ADDRESS_SPACE_BYTES, TEMPLATE_MODULES

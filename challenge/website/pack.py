@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 from ..errors import KitError, Warn, file_error
 from ..files import MIB
+from ..games.tiles.scenario.config import read_configs
+from ..games.tiles.scenario.generate.folder import derive_configs, generate_scenario
+from ..games.tiles.scenario.load import load_scenario
+from ..games.tiles.scenario.records import Scenario
 from ..paths import SCENARIOS_DIR
 from ..run.agents import ENTRY_NAMES, find_agent
 from ..run.environment import read_dotenv
-from ..scenario.config import read_configs
-from ..scenario.generate.folder import derive_configs, generate_scenario
-from ..scenario.load import load_scenario
-from ..scenario.records import Scenario
 from .check import FALLBACK_MARKER
 from .imports import local_modules, missing_imports, parse_source
 from .limits import MAX_UNPACKED_BYTES, MAX_UPLOAD_BYTES, MAX_ZIP_FILES

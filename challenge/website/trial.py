@@ -15,12 +15,12 @@ from pathlib import Path
 
 from ..errors import Warn, ignore
 from ..files import Json
+from ..games.tiles.outputs import LOG_FILE
+from ..games.tiles.scenario.records import Scenario
 from ..run.agents import Agent, entry_script
 from ..run.environment import base_environment, read_dotenv
-from ..run.outputs import LOG_FILE
 from ..run.play import Run, Watcher, play
 from ..run.process import ProcessPlayer, ProcessSettings
-from ..scenario.records import Scenario
 
 ANSWER_TIMEOUT_SECONDS = 60.0  # a longer silence is taken for a hang, so that nobody waits out a wall clock
 STRAY_OUTPUT_SECONDS = 0.05  # how long to listen after the last answer

@@ -1,0 +1,84 @@
+"""The best plan that we can find with the whole weather known, and a bound on any other."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from ....cli.common import print_json, warn
+from ....errors import KitError
+from ....files import Json, write_json
+from ....pages.writing import ShownRun, write_replay
+from ....paths import find_scenario
+from ....run.progress import ProgressLine
+from ..audit.points import load_other_run
+from ..hindsight.losses import split_losses
+from ..hindsight.planner import DEFAULT_EFFORT, MAX_EFFORT, check_plannable, plan
+from ..outputs import DECISIONS_FILE, REPLAY_FILE, REPORT_FILE, RUN_FILE, clear_outputs, score_file
+from ..rules.decisions import write_decisions
+from ..scenario.load import load_scenario
+from ..scenario.records import Scenario
+
+SUMMARY_FILE = "hindsight.json"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--scenario", required=True, help="a folder or a bundled name, under the practice rules")
+    add("--out", required=True, type=Path, help="the folder for the plan, its report and its replay")
+    add("--vs", type=Path, metavar="RUN_DIR", help="a run's output folder: split its distance from the plan by cause")
+    add("--effort", type=int, default=DEFAULT_EFFORT, help=f"from 1, a quick look, to {MAX_EFFORT} ({DEFAULT_EFFORT})")
+    add("--quiet", action="store_true", help="show no progress")
+
+
+def execute(args: argparse.Namespace) -> int:
+    if not 1 <= args.effort <= MAX_EFFORT:
+        raise KitError(f"--effort must be a whole number from 1 to {MAX_EFFORT}")
+    scenario = load_scenario(find_scenario(args.scenario), warn)
+    check_plannable(scenario)
+    run = load_other_run(args.vs, scenario, warn) if args.vs else None
+    if args.vs and args.vs.resolve() in (args.out.resolve(), (args.out / DECISIONS_FILE).resolve()):
+        raise KitError(f"the plan would replace the run in {args.vs}; choose another --out")
+    args.out.mkdir(parents=True, exist_ok=True)  # now, so that a bad path does not cost the planning
+    progress = ProgressLine()
+
+    def show_progress(phase: str, done: float) -> None:
+        if not args.quiet and progress.is_due():
+            progress.show(f"{phase}: {done:.0%}")
+
+    found = plan(scenario, args.effort, show_progress)
+    clear_outputs(args.out)
+    write_decisions(args.out / DECISIONS_FILE, found.decisions)
+    survey, report = score_file(scenario, args.out / DECISIONS_FILE, "trace_complete")
+    write_json(args.out / REPORT_FILE, report)
+    write_json(args.out / RUN_FILE, _run_record(scenario, len(found.decisions)))
+    other = ShownRun(run, args.vs.resolve().name) if run else None
+    write_replay(args.out / REPLAY_FILE, ShownRun(survey, "hindsight plan"), other)
+    files = {"decisions": DECISIONS_FILE, "score_report": REPORT_FILE, "replay": REPLAY_FILE, "summary": SUMMARY_FILE}
+    summary = {
+        "schema_version": "agent-observer-hindsight-v1",
+        "scenario_id": scenario.scenario_id,
+        "effort": args.effort,
+        **report["score"],
+        "upper_bound": found.upper_bound,
+        "completed_tiles": len(survey.banked),
+        **({"vs": split_losses(survey, run)} if run else {}),
+        "outputs": {name: str((args.out / file_name).resolve()) for name, file_name in files.items()},
+    }
+    write_json(args.out / SUMMARY_FILE, summary)
+    if not args.quiet:
+        progress.finish(f"the plan scores {summary['total']:,.2f}, and no trace exceeds {found.upper_bound:,.2f}")
+    print_json(summary)
+    return 0
+
+
+def _run_record(scenario: Scenario, decision_count: int) -> Json:
+    return {
+        "schema_version": "agent-observer-run-v1",
+        "scenario": str(scenario.folder.resolve()),
+        "scenario_id": scenario.scenario_id,
+        "decision_sources": {"hindsight": decision_count},
+        "model": None,
+        "error": "",
+        "interrupted": False,
+    }

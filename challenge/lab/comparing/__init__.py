@@ -1,0 +1,1 @@
+"""Two contestants on the same scenarios."""

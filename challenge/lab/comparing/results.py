@@ -1,0 +1,132 @@
+"""From played pairs to a comparison's result."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from math import fsum
+from pathlib import Path
+from typing import NamedTuple
+
+from ...files import Json
+from ...games.tiles.repertoire import mismatches
+from ..contestants.contestant import Contestant
+from .statistics import mean, paired_statistics, percent
+
+SIDES = ("agent", "vs")
+FEW_SEEDS = 5  # below this a t interval leans wholly on the differences being normal
+MODEL_COUNTS = ("calls", "accepted", "fallbacks", "skipped", "failures")
+
+
+class Pair(NamedTuple):
+    """Both sides' runs of one scenario. The lists are in the order of SIDES."""
+
+    name: str
+    seed: int
+    scenario: Path
+    scenario_digest: str
+    run_folders: list[Path]
+    facts: list[Json]
+    played: int  # the runs that the cache did not have
+
+
+def estimate(pairs: Sequence[Pair]) -> Json:
+    return paired_statistics([pair.facts[0]["total"] for pair in pairs], [pair.facts[1]["total"] for pair in pairs])
+
+
+def summarise_pairs(sides: Sequence[Contestant], pairs: Sequence[Pair], full_suite: bool) -> Json:
+    names = Counter(pair.name for pair in pairs)
+    seeds = [_seed(p, p.name if names[p.name] == 1 else f"{p.name}-{number}") for number, p in enumerate(pairs, 1)]
+    summaries = [_side(side, [pair.facts[index] for pair in pairs]) for index, side in enumerate(sides)]
+    ours, theirs = (summary["terms"] for summary in summaries)
+    worst = min(seeds, key=lambda seed: (seed["percent"] or 0.0, seed["difference"]))
+    failures, caveats = _judge(sides, summaries, full_suite)
+    if len(pairs) < FEW_SEEDS:
+        caveats.append(f"fewer than {FEW_SEEDS} scenarios say little about others")
+    played = sum(pair.played for pair in pairs)
+    return {
+        **estimate(pairs),
+        **dict(zip(SIDES, summaries)),
+        "worst_seed": {key: worst[key] for key in ("name", "seed", "difference", "percent")},
+        "terms": {term: round(ours.get(term, 0) - theirs.get(term, 0), 6) for term in sorted({*ours, *theirs})},
+        "seeds": seeds,
+        "runs_played": played,
+        "runs_reused": len(SIDES) * len(pairs) - played,
+        "failures": failures,
+        "caveats": caveats,
+    }
+
+
+def _trouble(facts: Json) -> str | None:
+    if facts["termination_reason"] != "survey_complete":
+        return ": ".join(filter(None, (facts["termination_reason"], facts["error"])))
+    fallbacks = facts["counts"]["fallbacks"]
+    return f"{fallbacks} fallbacks to rank 1; see its agent.log" if fallbacks else None
+
+
+def _seed(pair: Pair, name: str) -> Json:
+    total, baseline = (facts["total"] for facts in pair.facts)
+    flags = {side: trouble for side, facts in zip(SIDES, pair.facts) if (trouble := _trouble(facts))}
+    return {
+        "name": name,
+        "seed": pair.seed,
+        "scenario_sha256": pair.scenario_digest,
+        "agent_total": total,
+        "vs_total": baseline,
+        "difference": round(total - baseline, 6),
+        "percent": percent(total - baseline, baseline),
+        "flagged": bool(flags),
+        "flags": flags,
+    }
+
+
+def _merged(tables: Sequence[Json]) -> Json:
+    """Key by key, the sum; of a `max_` key, the largest."""
+    keys = dict.fromkeys(key for table in tables for key in table)
+    return {key: (max if key.startswith("max_") else sum)(table.get(key, 0) for table in tables) for key in keys}
+
+
+def _side(contestant: Contestant, runs: Sequence[Json]) -> Json:
+    cpu = [run["cpu_seconds"] for run in runs if run["cpu_seconds"] is not None]
+    return {
+        "name": contestant.name,
+        "label": contestant.label,
+        "settings": contestant.settings,
+        "source_sha256": contestant.source_digests,
+        "deterministic": contestant.deterministic,
+        "sum_total": round(fsum(run["total"] for run in runs), 6),
+        "mean_total": round(mean([run["total"] for run in runs]), 6),
+        "terms": {term: round(total / len(runs), 6) for term, total in _merged([r["terms"] for r in runs]).items()},
+        **_merged([run["counts"] for run in runs]),
+        "flagged_runs": sum(bool(_trouble(run)) for run in runs),
+        "repertoire": _merged([run["repertoire"] for run in runs]),
+        "declared_repertoire": contestant.repertoire and list(contestant.repertoire),
+        "mean_cpu_seconds": round(mean(cpu), 3) if cpu else None,
+        "max_cpu_seconds": max(cpu, default=None),
+        "cpu_of": "whole process" if any(run["piped"] for run in runs) else "strategy",
+        "finals": _merged([run["finals"] for run in runs if run["finals"]]) or None,
+        "model": _model([run["model"] for run in runs if run["model"]]),
+    }
+
+
+def _model(records: Sequence[Json]) -> Json | None:
+    """A model-backed agent's settings, with its counts summed over the runs."""
+    if not records:
+        return None
+    counts = [{key: each[key] for key in MODEL_COUNTS if isinstance(each.get(key), int)} for each in records]
+    settings = {key: value for key, value in records[-1].items() if key != "failure_causes"}  # each run.json has them
+    return {**settings, **_merged(counts)}
+
+
+def _judge(sides: Sequence[Contestant], summaries: Sequence[Json], full_suite: bool) -> tuple[list[str], list[str]]:
+    """What fails the comparison, and what only qualifies it."""
+    failures: list[str] = []
+    caveats: list[str] = []
+    for side, summary in zip(sides, summaries):
+        if summary["flagged_runs"]:
+            caveats.append(f"flagged runs count as they scored, and {side.label} has {summary['flagged_runs']}")
+        if side.repertoire is not None:
+            undeclared, unused = mismatches(side.repertoire, summary["repertoire"], bool(summary["finals"]))
+            failures += [f"{side.label} made a {kind}, which its repertoire does not declare" for kind in undeclared]
+            (failures if full_suite else caveats).extend(f"{side.label} declares {k}, but made none" for k in unused)
+    return list(dict.fromkeys(failures)), list(dict.fromkeys(caveats))

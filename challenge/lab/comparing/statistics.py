@@ -1,0 +1,73 @@
+"""Paired statistics. Seeds differ far more than strategies do, so everything rests on each seed's difference."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from math import cos, fsum, pi, sin, sqrt, tan
+
+from ...files import Json
+
+CONFIDENCE = 0.95
+BISECTIONS = 60  # past a float's precision
+BETTER, WORSE, UNCLEAR = "better", "worse", "not distinguishable"
+
+
+def _central_probability(angle: float, freedom: int) -> float:
+    """P(|T| < sqrt(freedom) * tan(angle)) for Student's T, which is a finite series for whole degrees of freedom."""
+    is_odd = freedom % 2
+    series, term = 0.0, cos(angle) if is_odd else 1.0
+    for power in range(is_odd, freedom - 1, 2):
+        series += term
+        term *= cos(angle) ** 2 * (power + 1) / (power + 2)
+    return (angle + sin(angle) * series) * 2 / pi if is_odd else sin(angle) * series
+
+
+@cache
+def t_critical(freedom: int) -> float:
+    low, high = 0.0, pi / 2
+    for _ in range(BISECTIONS):
+        middle = (low + high) / 2
+        low, high = (middle, high) if _central_probability(middle, freedom) < CONFIDENCE else (low, middle)
+    return sqrt(freedom) * tan(low)
+
+
+def mean(values: Sequence[float]) -> float:
+    return fsum(values) / len(values)
+
+
+def _margin(values: Sequence[float]) -> float | None:
+    """Half the width of the t interval of the mean; None for a single value."""
+    count, centre = len(values), mean(values)
+    if count < 2:
+        return None
+    return t_critical(count - 1) * sqrt(fsum((value - centre) ** 2 for value in values) / (count - 1) / count)
+
+
+def _around(centre: float, margin: float | None) -> list[float] | None:
+    return None if margin is None else [round(centre - margin, 6), round(centre + margin, 6)]
+
+
+def percent(difference: float, baseline: float) -> float | None:
+    """Of the baseline's size, so that a gain is positive also over a negative total."""
+    return round(100 * difference / abs(baseline), 6) if baseline else None
+
+
+def paired_statistics(totals: Sequence[float], baselines: Sequence[float]) -> Json:
+    differences = [round(total - baseline, 6) for total, baseline in zip(totals, baselines)]
+    difference, baseline = mean(differences), mean(baselines)
+    interval = _around(difference, _margin(differences))
+    gain, gain_interval = percent(difference, baseline), None
+    if gain is not None:  # the delta method for a ratio of sums
+        residuals = [each - other * difference / baseline for each, other in zip(differences, baselines)]
+        gain_interval = _around(gain, _margin([100 * residual / baseline for residual in residuals]))
+    return {
+        "mean_difference": round(difference, 6),
+        "interval_95": interval,
+        "gain_percent": gain,
+        "gain_interval_95": gain_interval,
+        "wins": sum(each > 0 for each in differences),
+        "ties": differences.count(0),
+        "losses": sum(each < 0 for each in differences),
+        "verdict": BETTER if interval and interval[0] > 0 else WORSE if interval and interval[1] < 0 else UNCLEAR,
+    }

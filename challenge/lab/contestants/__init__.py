@@ -1,0 +1,1 @@
+"""Naming an agent: ids, files, adapters, and overriding constants."""

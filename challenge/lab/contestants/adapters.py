@@ -1,0 +1,79 @@
+"""`module:Class` adapters. Each becomes a few lines of strategy file, so it is hosted like any other."""
+
+from __future__ import annotations
+
+import ast
+import re
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from ...errors import KitError, file_error
+from ...paths import PACKAGE_DIR
+from .constants import parse_source
+
+_ADAPTER = re.compile(r"(?P<module>.+\.py|\w+(\.\w+)*):(?P<name>\w+)")
+_INSTALLED = {"site-packages", "dist-packages"}
+
+
+class Adapter(NamedTuple):
+    root: Path  # the folder that it is imported from
+    module: str
+    class_name: str
+    files: dict[Path, bytes]  # its module, and what that imports from the same folder
+
+
+def find_adapter(name: str) -> Adapter | None:
+    """None when `name` does not have an adapter's form."""
+    match = _ADAPTER.fullmatch(name)
+    if not match or Path(name).exists():
+        return None
+    module, roots = match["module"], [Path.cwd(), *map(Path, sys.path)]
+    if module.endswith(".py"):
+        module, roots = Path(module).stem, [Path(module).parent]
+    inner = Path(*module.split("."))
+    for root in map(Path.resolve, roots):
+        for path in (root / inner / "__init__.py", root / f"{inner}.py"):
+            if path.is_file():
+                files = _local_sources(root, inner.parts[0])
+                if not re.search(rb"\b%s\b|import \*" % match["name"].encode(), path.read_bytes()):
+                    raise file_error(path, None, f"has no class {match['name']}")
+                return Adapter(root, module, match["name"], files)
+    raise KitError(f"there is no module {match['module']} here or on PYTHONPATH; write module:Class or file.py:Class")
+
+
+def _local_sources(root: Path, top_name: str) -> dict[Path, bytes]:
+    files: dict[Path, bytes] = {}
+    names, seen = [top_name], set()
+    while names:
+        name = names.pop()
+        if name in seen or root / name == PACKAGE_DIR:
+            continue
+        seen.add(name)
+        for path in filter(Path.is_file, [root / f"{name}.py", *(root / name).rglob("*.py")]):
+            files[path] = path.read_bytes()
+            if not _INSTALLED & set(root.parts):  # there the neighbours are other libraries
+                names += _imported_names(parse_source(files[path], path))
+    return files
+
+
+def _imported_names(tree: ast.Module) -> list[str]:
+    names = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            names.append(node.module)
+    return [name.partition(".")[0] for name in names]
+
+
+def adapter_source(adapter: Adapter) -> bytes:
+    return f"""import importlib, sys
+if {str(adapter.root)!a} not in sys.path:
+    sys.path.insert(0, {str(adapter.root)!a})
+this = sys.modules.pop(__name__)  # the adapter's module may be called my_strategy too
+try:
+    choose_action = getattr(importlib.import_module({adapter.module!a}), {adapter.class_name!a})().choose_action
+finally:
+    sys.modules[__name__] = this
+""".encode()

@@ -1,0 +1,1 @@
+"""Playing one contestant through one scenario."""

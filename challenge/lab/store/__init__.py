@@ -1,0 +1,1 @@
+"""The cache of scenarios and runs, and the digests that key it."""
