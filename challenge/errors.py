@@ -1,4 +1,4 @@
-"""The one kind of error that a user can act on."""
+"""The errors that a user can act on, and the one that ends an agent's run."""
 
 from __future__ import annotations
 
@@ -12,6 +12,14 @@ QUOTE_CHARACTERS = 120  # enough to recognise a value and still keep a message o
 
 class KitError(Exception):
     """Bad input or a failed step. The command line prints it as one line, with no traceback."""
+
+
+class UnfitSeed(KitError):
+    """A generator can make nothing of this seed, though it can of others."""
+
+
+class AgentError(Exception):
+    """The agent broke the protocol or stopped, which ends the run."""
 
 
 def file_error(path: Path, line: int | None, cause: str) -> KitError:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from ..errors import KitError
+from ..games import GAMES
 from .common import EXIT_INTERRUPTED
 
 # Commands make millions of objects and hardly a cycle. At the default of 700 the collector keeps searching them.
@@ -19,18 +20,18 @@ COLLECTOR_THRESHOLD = 100_000
 
 COMMANDS = {
     "run": "play an agent through a scenario, and score it",
-    "score": "score a decisions.csv",
+    "score": "score a run's trace",
     "make-scenario": "generate a scenario from a seed",
     "compare": "tell whether one agent is better than another, and why",
     "inspect": "audit one run: its points, penalties, nights and tiles",
-    "replay": "make the replay page of a decisions.csv",
-    "hindsight": "plan with the whole weather known, and bound any score",
+    "replay": "make the replay page of a run",
     "check": "test an agent in named steps before you submit it",
     "init": "write an agent folder to edit",
     "pack": "zip an agent folder for the website",
     "submit": "upload an agent or a decisions.csv",
-    "fetch": "list or download the website's scenarios",
+    **{name: summary for game in GAMES.values() for name, summary in game.commands.items()},
 }
+_PACKAGES = {name: f"..games.{game.name}.commands" for game in GAMES.values() for name in game.commands}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -58,7 +59,8 @@ def run_command(command: str, argv: Sequence[str] | None = None, prog: str | Non
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has a code page that lacks most characters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        module = importlib.import_module(f".{command.replace('-', '_')}", __name__)  # only this one: start-up counts
+        name = f"{_PACKAGES.get(command, '')}.{command.replace('-', '_')}"
+        module = importlib.import_module(name, __name__)  # only this one: start-up counts
         parser = _Parser(prog=prog, description=COMMANDS[command])
         module.add_arguments(parser)
         return int(module.execute(parser.parse_args(argv)))

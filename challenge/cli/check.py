@@ -6,11 +6,11 @@ import argparse
 import sys
 
 from ..errors import KitError, ignore
-from ..games.tiles.scenario.load import load_scenario
+from ..game import AnyRun
+from ..games import open_scenario
 from ..lab.contestants.registry import REGISTRY, resolve_agent
-from ..paths import AGENT_DIR, find_scenario
-from ..run.agents import STRATEGY_NAME
-from ..run.play import Run
+from ..paths import AGENT_DIR
+from ..run.agents import strategy_game
 from ..run.progress import ProgressLine, describe_run
 from ..website.check import FAILED, check_agent
 from ..website.trial import ANSWER_TIMEOUT_SECONDS, Trial, play_trial
@@ -40,15 +40,16 @@ def execute(args: argparse.Namespace) -> int:
         if seconds is not None and not 0 < seconds < MAX_SECONDS:
             raise KitError(f"{flag} must be a number of seconds above 0")
     agent = resolve_agent(args.agent)
-    scenario = load_scenario(find_scenario(args.scenario), warn)
-    if agent.is_strategy and agent.path.name != STRATEGY_NAME and args.agent not in REGISTRY:
-        warn(f"name this file {STRATEGY_NAME} before you upload it: the website runs any other name as agent.py")
+    scenario = open_scenario(args.scenario, warn)
+    game = strategy_game(agent.path)
+    if game and agent.path.name != (name := game.wrapper.strategy_name) and args.agent not in REGISTRY:
+        warn(f"name this file {name} before you upload it: the website runs any other name as agent.py")
     warners = iter((warn, ignore))  # the second run would repeat the first's warnings
 
     def play() -> Trial:
         progress = ProgressLine()
 
-        def show_progress(run: Run) -> None:
+        def show_progress(run: AnyRun) -> None:
             if progress.is_due():
                 progress.show(describe_run(run))
 

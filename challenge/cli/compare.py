@@ -12,9 +12,10 @@ from pathlib import Path
 from ..columns import aligned, words
 from ..errors import KitError, quote
 from ..files import Json
-from ..games.tiles.suites import SUITES
-from ..lab.comparing.comparison import PAGE_FILE, compare
+from ..games import GAMES
+from ..lab.comparing.comparison import PAGE_FILE, compare, default_suite
 from ..lab.comparing.results import SIDES, Pair, estimate
+from ..lab.comparing.suites import SUITE_GAMES, find_cases
 from ..lab.contestants.contestant import find_contestant
 from ..lab.contestants.registry import REGISTRY
 from ..lab.playing.isolation import interrupt_calls
@@ -25,14 +26,14 @@ from .common import EXIT_INTERRUPTED, print_json, warn
 
 MAX_WORKERS = 1024
 SHOWN_FLAGS = 10
-COUNTS = ("completed_tiles", "required_missing", "invalid_actions", "unsafe_observations", "fallbacks", "flagged_runs")
+SUITES = {name: game.suites[name] for name, game in SUITE_GAMES.items()}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
+    add, opponents = parser.add_argument, [game.default_opponent for game in GAMES.values()]
     add("--list", action="store_true", help="show the strategy ids and the suites")
     add("--agent", help="an id, a strategy file, module:Class, or a whole agent's script or folder")
-    add("--vs", default="greedy-v1", help="the other side, in the same forms (greedy-v1)")
+    add("--vs", help=f"the other side, in the same forms ({' or '.join(opponents)}, by the game)")
     add("--suite", "--scenario", nargs="+", action="extend", help=f"one of {', '.join(SUITES)}; or folders (short)")
     add("--confirm", action="store_true", help="play the suite's confirmation seeds, not its tuning seeds")
     add("--limit", type=int, metavar="N", help="only the first N scenarios")
@@ -54,8 +55,9 @@ def execute(args: argparse.Namespace) -> int:
     if not 1 <= args.workers <= MAX_WORKERS:
         raise KitError(f"--workers must be between 1 and {MAX_WORKERS}")
     agent = find_contestant(args.agent, _settings(args.set), warn)
-    vs = find_contestant(args.vs, _settings(args.vs_set), warn)
-    names, line = args.suite or ["short"], ProgressLine()
+    names, line = args.suite or [default_suite(agent)], ProgressLine()
+    suite = names[0] if len(names) == 1 else names
+    vs = find_contestant(args.vs or find_cases(suite, args.confirm)[0].default_opponent, _settings(args.vs_set), warn)
 
     def show(pairs: Sequence[Pair], count: int) -> None:
         if len(pairs) == count:
@@ -68,7 +70,7 @@ def execute(args: argparse.Namespace) -> int:
             result = compare(
                 agent,
                 vs,
-                names[0] if len(names) == 1 else names,
+                suite,
                 confirm=args.confirm,
                 limit=args.limit,
                 executor=executor,
@@ -145,7 +147,7 @@ def _headline(result: Json) -> Iterator[str]:
 
 
 def _tables(result: Json) -> list[str]:
-    sides = [result[side] for side in SIDES]
+    game, sides = GAMES[result["game"]], [result[side] for side in SIDES]
 
     def counts(title: str, tables: list[Json], keys: Sequence[str]) -> list[list[str]]:
         return [[""], [title], *([f"  {words(key)}", *(f"{table[key]:,}" for table in tables)] for key in keys)]
@@ -157,10 +159,10 @@ def _tables(result: Json) -> list[str]:
                 [f"  {words(term)}", *(f"{round(each, 1) + 0:,.1f}" for each in amounts), f"{difference:+,.1f}"]
             )
     rows.append(["  total", *(f"{side['mean_total']:,.1f}" for side in sides), f"{result['mean_difference']:+,.1f}"])
-    rows += counts("Summed over the runs", sides, COUNTS)
-    for title, key in (("Repertoire", "repertoire"), ("Finals", "finals")):
+    rows += counts("Summed over the runs", sides, (*game.count_keys, "flagged_runs"))
+    for key in ("repertoire", *game.tallies):
         if sides[0][key]:
-            rows += counts(title, [side[key] for side in sides], list(sides[0][key]))
+            rows += counts(words(key).capitalize(), [side[key] for side in sides], list(sides[0][key]))
     rows += [[""], ["CPU seconds of a run", *(side["cpu_of"] for side in sides)]]
     for which in ("mean", "max"):
         seconds = [side[f"{which}_cpu_seconds"] for side in sides]

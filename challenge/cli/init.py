@@ -7,9 +7,9 @@ import shutil
 from pathlib import Path
 
 from ..errors import KitError
+from ..games import DEFAULT_GAME
 from ..lab.contestants.registry import REGISTRY
 from ..paths import AGENT_DIR, IS_INSTALLED
-from ..run.agents import STRATEGY_NAME
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     sources = {path.name: path for path in (*sorted(AGENT_DIR.glob("*.py")), AGENT_DIR / ".env.example")}
     if args.strategy:
-        sources[STRATEGY_NAME] = REGISTRY[args.strategy].path
+        sources[DEFAULT_GAME.wrapper.strategy_name] = REGISTRY[args.strategy].path
     if taken := [name for name in sources if (args.folder / name).exists()]:
         raise KitError(f"{args.folder} already has {', '.join(taken)}; choose another folder")
     args.folder.mkdir(parents=True, exist_ok=True)
@@ -28,7 +28,7 @@ def execute(args: argparse.Namespace) -> int:
         shutil.copyfile(source, args.folder / name)
     program = "agent-observer" if IS_INSTALLED else "python3 -m challenge"
     folder = f'"{args.folder}"' if " " in str(args.folder) else args.folder
-    print(f"wrote an agent to {args.folder}. Edit {args.folder / STRATEGY_NAME}, and then:")
+    print(f"wrote an agent to {args.folder}. Edit {args.folder / DEFAULT_GAME.wrapper.strategy_name}, and then:")
     for command in (f"run --agent {folder} --scenario demo-week", f"check {folder}", f"pack --agent {folder}"):
         print(f"  {program} {command}")
     return 0

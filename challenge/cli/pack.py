@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from ..files import sha256_of
-from ..games.tiles.scenario.load import load_scenario
-from ..paths import WORK_ROOT, find_scenario
+from ..games import open_scenario
+from ..paths import WORK_ROOT
 from ..website.pack import build_package, check_destination, try_package, write_package
 from .common import warn
 
@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     check_destination(args.out, args.agent)
     package = build_package(args.agent, warn, with_env=not args.no_env, allow_large=args.allow_large)
-    scenario = load_scenario(find_scenario(args.scenario), warn) if args.scenario else None
+    scenario = open_scenario(args.scenario, warn) if args.scenario else None
     trial = None if args.no_trial else try_package(package, scenario, args.python, warn)
     write_package(package, args.out)
     print(f"wrote {args.out}: {len(package.content):,} bytes, sha256 {sha256_of(args.out)[:SHORT_DIGEST_CHARACTERS]}")

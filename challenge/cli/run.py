@@ -10,14 +10,13 @@ import time
 from pathlib import Path
 
 from ..errors import KitError
-from ..games.tiles.outputs import LOG_FILE, REPLAY_FILE, summarise, write_outputs
-from ..games.tiles.scenario.load import load_scenario
+from ..game import AGENT_FAILURES, AnyRun, Shown
+from ..games import DEFAULT_SCENARIO, game_of, open_scenario
 from ..lab.contestants.registry import resolve_agent
-from ..pages.writing import ShownRun, write_replay
-from ..paths import AGENT_DIR, SCENARIOS_DIR, find_scenario
+from ..paths import AGENT_DIR, LOG_FILE, REPLAY_FILE
 from ..run.interrupts import Interrupts
 from ..run.local import play_in_subprocess
-from ..run.play import AGENT_FAILURES, Run
+from ..run.outputs import summarise, write_outputs
 from ..run.progress import ProgressLine, describe_run
 from .common import EXIT_INTERRUPTED, print_json, warn
 
@@ -29,7 +28,7 @@ MAX_SECONDS = 1e9  # thirty years: only to keep infinity out
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--scenario", default=SCENARIOS_DIR / "dev-reference", help="a folder or a bundled name (dev-reference)")
+    add("--scenario", default=DEFAULT_SCENARIO, help="a folder or a bundled name (dev-reference)")
     add("--agent", default=str(AGENT_DIR), help="a script, a folder, a bare strategy file or a strategy id (agent/)")
     add("--wallclock", type=float, metavar="SECONDS", help="the time budget (the scenario's)")
     add("--out", type=Path, default=Path("run_output"), help="the output folder (run_output)")
@@ -48,10 +47,10 @@ def execute(args: argparse.Namespace) -> int:
         if seconds is not None and not 0 < seconds < MAX_SECONDS:
             raise KitError(f"{flag} must be a number of seconds above 0")
     agent = resolve_agent(args.agent)
-    scenario = load_scenario(find_scenario(args.scenario), warn)
+    scenario = open_scenario(args.scenario, warn)
     progress = ProgressLine()
 
-    def show_progress(run: Run) -> None:
+    def show_progress(run: AnyRun) -> None:
         if progress.is_due():
             progress.show(describe_run(run))
 
@@ -69,7 +68,7 @@ def execute(args: argparse.Namespace) -> int:
     )
     if not args.quiet:
         progress.finish(describe_run(run))
-    _, report = write_outputs(run, args.out, warn, keep_initial_publication=args.keep_initial_publication)
+    report = write_outputs(run, args.out, warn, keep_initial_publication=args.keep_initial_publication)
     summary = summarise(run, report, args.out)
     if not args.no_replay and _write_replay(run, Path(args.agent).resolve().name, args.out / REPLAY_FILE):
         summary["outputs"]["replay"] = str((args.out / REPLAY_FILE).resolve())
@@ -80,12 +79,11 @@ def execute(args: argparse.Namespace) -> int:
     return EXIT_AGENT_FAILED if run.termination_reason in AGENT_FAILURES else 0
 
 
-def _write_replay(run: Run, agent_name: str, path: Path) -> bool:
+def _write_replay(run: AnyRun, agent_name: str, path: Path) -> bool:
     """The run's results are safe by now, so a page that cannot be written is only a warning."""
-    shown = ShownRun(run.survey, agent_name, run.termination_reason, run.error)
     try:
         with Interrupts() as interrupts:
-            write_replay(path, shown)
+            game_of(run.episode.scenario).write_page(path, Shown(run, agent_name), None)
     except KitError as error:
         warn(f"no replay: {error}")
         return False
@@ -94,7 +92,7 @@ def _write_replay(run: Run, agent_name: str, path: Path) -> bool:
     return True
 
 
-def _explain_trouble(run: Run, log_path: Path, quiet: bool) -> None:
+def _explain_trouble(run: AnyRun, log_path: Path, quiet: bool) -> None:
     if run.fallbacks:
         warn(f"the strategy failed {run.fallbacks} times, and rank 1 was taken instead; {log_path} has the first cause")
     if run.interrupted:

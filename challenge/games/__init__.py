@@ -1,1 +1,41 @@
-"""The table of games."""
+"""The table of games, and finding the game of a scenario. The first game is the default."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ..errors import KitError, Warn, ignore
+from ..game import AnyGame, Scenario
+from ..paths import KIT_ROOT, SCENARIOS_DIR, WORK_ROOT
+from .tiles.game import TileGame
+
+GAMES: dict[str, AnyGame] = {game.name: game for game in (TileGame(),)}
+DEFAULT_GAME = next(iter(GAMES.values()))
+DEFAULT_SCENARIO = DEFAULT_GAME.bundled_folder("dev-reference")
+
+
+def game_at(folder: Path) -> AnyGame | None:
+    return next((game for game in GAMES.values() if game.recognises(folder)), None)
+
+
+def game_of(scenario: Scenario) -> AnyGame:
+    return next(game for game in GAMES.values() if isinstance(scenario, game.scenario_type))
+
+
+def find_scenario(name: str | Path) -> tuple[AnyGame, Path]:
+    """The game and the folder that `name` means: a path, or else a fetched or bundled name."""
+    for folder in (Path(name), WORK_ROOT / "scenarios" / name, SCENARIOS_DIR / name, KIT_ROOT / name):
+        if game := game_at(folder):
+            return game, folder
+    for game in GAMES.values():
+        if str(name) in game.bundled:
+            return game, game.bundled_folder(str(name))
+    markers = " or ".join(game.marker for game in GAMES.values())
+    bundled = ", ".join(each for game in GAMES.values() for each in game.bundled)
+    raise KitError(f"{name} is not a scenario: give a folder that holds {markers}, or one of {bundled}")
+
+
+def open_scenario(name: str | Path, warn: Warn = ignore) -> Scenario:
+    game, folder = find_scenario(name)
+    scenario: Scenario = game.load(folder, warn)
+    return scenario

@@ -8,21 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import KitError
-from ..paths import AGENT_DIR
+from ..game import AnyGame
+from ..games import GAMES
 
 ENTRY_NAMES = ("minimal_agent.py", "agent.py", "main.py")
-STRATEGY_NAME = "my_strategy.py"
-WEBSITE_DETECTOR = Path(__file__).with_name("website_detector.py")
-# The website's wrapper: our own files, but the organisers' detector.
-WRAPPER_FILES = {
-    **{
-        name: AGENT_DIR / name
-        for name in ("minimal_agent.py", "protocol.py", "decision_graph.py", "model_factory.py", "scoring_preview.py")
-    },
-    "anomalies.py": WEBSITE_DETECTOR,
-}
-
-_DEFINES_CHOOSE_ACTION = re.compile(rb"^(\xef\xbb\xbf)?(def |from .* import .*)?\bchoose_action\b", re.MULTILINE)
 _READS_REQUESTS = re.compile(rb"\bsys\.stdin\b|\bimport .*\bstdin\b|\binput\(\)")
 
 
@@ -40,17 +29,39 @@ def find_agent(path: Path) -> Agent:
         raise KitError(f"{path} has none of {', '.join(ENTRY_NAMES)}; name the agent's script or strategy file itself")
     if not path.is_file():
         raise KitError(f"there is no agent at {path}; give a script, a folder or a strategy file")
+    return Agent(path.resolve(), is_strategy=strategy_game(path) is not None)
+
+
+def strategy_game(path: Path) -> AnyGame | None:
+    """The game for which a file is a bare strategy; None for a script that speaks the protocol itself."""
+    for game in GAMES.values():
+        if path.name == game.wrapper.strategy_name:
+            return game
     source = path.read_bytes()
-    looks_bare = _DEFINES_CHOOSE_ACTION.search(source) and not _READS_REQUESTS.search(source)
-    return Agent(path.resolve(), path.name == STRATEGY_NAME or (path.name not in ENTRY_NAMES and bool(looks_bare)))
+    if path.name not in ENTRY_NAMES and not _READS_REQUESTS.search(source):
+        for game in GAMES.values():
+            hooks = "|".join(game.wrapper.hooks).encode()
+            if re.search(rb"(?m)^(\xef\xbb\xbf)?(def |from .* import .*)?\b(%s)\b" % hooks, source):
+                return game
+    return None
 
 
-def entry_script(agent: Agent, scratch: Path) -> Path:
-    """The script to start. A bare strategy is copied into the website's wrapper, under `scratch`."""
+def check_game(name: object, written_for: AnyGame | None, game: AnyGame) -> None:
+    if written_for and written_for.name != game.name:
+        hooks = " or ".join(game.wrapper.hooks)
+        raise KitError(
+            f"{name} is a strategy for {written_for.name}, and this scenario is one of {game.name}, where a strategy "
+            f"defines {hooks}; choose a scenario such as {written_for.check_scenario}"
+        )
+
+
+def entry_script(agent: Agent, game: AnyGame, scratch: Path) -> Path:
+    """The script to start. A bare strategy is copied into the game's wrapper, under `scratch`."""
     if not agent.is_strategy:
         return agent.path
+    check_game(agent.path, strategy_game(agent.path), game)
     package = scratch / "website"
-    package.mkdir(exist_ok=True)
-    for name, source in {**WRAPPER_FILES, STRATEGY_NAME: agent.path}.items():
+    for name, source in {**game.wrapper.files(), game.wrapper.strategy_name: agent.path}.items():
+        (package / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, package / name)
     return package / ENTRY_NAMES[0]

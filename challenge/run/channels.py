@@ -62,6 +62,14 @@ class Channel:
             with suppress(OSError):
                 fcntl.fcntl(self._stdin, F_SETPIPE_SZ, PIPE_BYTES)
 
+    def end_input(self) -> None:
+        self._stdin.close()
+
+    def drain(self, deadline: float) -> None:
+        """Drop all output until its end, so that a full pipe cannot keep the process from exiting."""
+        while time.monotonic() < deadline and self._read_some(deadline):
+            pass
+
     def close(self) -> None:
         """Call this once the process has ended."""
         self._stdin.close()

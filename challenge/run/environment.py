@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..errors import Warn
 from ..files import MIB, read_text
-from ..games.tiles.rules.snapshots import Publisher
+from ..game import AnyEpisode
 
 PROTECTED_VARIABLES = ("PATH", "HOME", "TMPDIR", "LD_PRELOAD", "PYTHONPATH", "PYTHONSTARTUP")
 _KEY = re.compile(r"[A-Z][A-Z0-9_]{0,63}")
@@ -42,12 +42,12 @@ def read_dotenv(path: Path, warn: Warn) -> dict[str, str]:
     return settings
 
 
-def run_variables(publisher: Publisher, wallclock_seconds: float) -> dict[str, str]:
+def run_variables(episode: AnyEpisode) -> dict[str, str]:
     """What the platform tells an agent about its run."""
     return {
-        "PARTICIPANT_PROTOCOL": publisher.protocol_version,
-        "SAC_SCENARIO": publisher.scenario.scenario_id,
-        "SAC_WALLCLOCK_SECONDS": str(int(wallclock_seconds)),
+        "PARTICIPANT_PROTOCOL": episode.protocol_version,
+        "SAC_SCENARIO": episode.scenario.scenario_id,
+        "SAC_WALLCLOCK_SECONDS": str(int(episode.clock.budget_seconds)),
         "SAC_LOCAL_RUNNER": "1",
     }
 

@@ -1,4 +1,4 @@
-"""A bare strategy in our own process: the website's wrapper, with no pipe and no JSON."""
+"""A bare strategy in our own process: its game's wrapper, with no pipe and no JSON."""
 
 from __future__ import annotations
 
@@ -8,22 +8,19 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from importlib import import_module
+from functools import partial
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any, Callable
 
-from ..errors import quote
+from ..errors import AgentError, quote
 from ..files import Json
-from ..games.tiles.rules.responses import AgentError
-from ..games.tiles.rules.snapshots import Publisher
-from .agents import WRAPPER_FILES
+from ..game import AnyEpisode, Wrapper
+from ..games import game_of
 from .environment import run_variables
 from .process import MAX_LOG_BYTES
-
-_WRAPPER_MODULES = {Path(name).stem: path for name, path in WRAPPER_FILES.items() if name.endswith(".py")}
 
 
 def load_module(name: str, path: Path, source: bytes | None = None) -> ModuleType:
@@ -35,13 +32,20 @@ def load_module(name: str, path: Path, source: bytes | None = None) -> ModuleTyp
     return module
 
 
-def strategy_loader(path: Path, source: bytes | None = None) -> Callable[[], Any]:
-    return lambda: load_module("my_strategy", path, source).choose_action
+def strategy_loader(path: Path, source: bytes | None = None, name: str = "my_strategy") -> Callable[[], ModuleType]:
+    return lambda: load_module(name, path, source)
 
 
 class _WrapperFinder:
+    def __init__(self, wrapper: Wrapper) -> None:
+        self.paths = {
+            name.removesuffix(".py").removesuffix("/__init__").replace("/", "."): path
+            for name, path in wrapper.files().items()
+            if name.endswith(".py")
+        }
+
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
-        return spec_from_file_location(name, _WRAPPER_MODULES[name]) if name in _WRAPPER_MODULES else None
+        return spec_from_file_location(name, self.paths[name]) if name in self.paths else None
 
 
 @contextmanager
@@ -56,10 +60,10 @@ def _setting_aside(table: Any, names: list[str]) -> Iterator[None]:
 
 
 @contextmanager
-def wrapper_imports() -> Iterator[None]:
+def wrapper_imports(wrapper: Wrapper) -> Iterator[None]:
     """In this block the wrapper's files import by their bare names, fresh, as they do beside a strategy."""
-    finder: Any = _WrapperFinder()
-    with _setting_aside(sys.modules, [*_WRAPPER_MODULES, "my_strategy"]):
+    finder: Any = _WrapperFinder(wrapper)
+    with _setting_aside(sys.modules, [*finder.paths, wrapper.strategy_name.removesuffix(".py")]):
         sys.meta_path.insert(0, finder)
         try:
             yield
@@ -74,7 +78,7 @@ class _CappedBytes(io.BytesIO):
 
 
 class HostedPlayer:
-    """A `Player` for the `choose_action` that `load_strategy` returns.
+    """A `Player` for the strategy that `load_strategy` returns: a module, or any object with the wrapper's hooks.
 
     It borrows the process's stdout, stderr and environment, so one process plays one run at a time.
     """
@@ -90,21 +94,28 @@ class HostedPlayer:
         ]
         self._borrowed = ExitStack()
 
-    def start(self, publisher: Publisher, wallclock_seconds: float) -> None:
-        self._publisher = publisher
-        variables = run_variables(publisher, wallclock_seconds)
+    def start(self, episode: AnyEpisode) -> None:
+        self._episode, self._wrapper = episode, game_of(episode.scenario).wrapper
+        variables = run_variables(episode)
         self._borrowed.enter_context(_setting_aside(os.environ, list(variables)))
-        self._borrowed.enter_context(wrapper_imports())
+        self._borrowed.enter_context(wrapper_imports(self._wrapper))
         os.environ.update(variables)
-        graph, detector = import_module("decision_graph").DecisionGraph, import_module("anomalies").Detector
-        self._graph = self._as_agent(graph, publisher.initial_publication(), self._load_timed, detector)
+        self._decide = self._as_agent(self._wrapper.start, episode.initial_payload(), self._load_timed)
 
-    def respond(self, sequence: int, timeout_seconds: float) -> Json | None:
-        response: Json = self._as_agent(self._graph.decide, self._publisher.snapshot(sequence))
+    def read_cpu_seconds(self) -> float:
+        return time.process_time()
+
+    def respond(self) -> Json | None:
+        snapshot = self._episode.snapshot()
+        with self._episode.clock.turn():
+            response: Json = self._as_agent(self._decide, snapshot)
         if self._printed.tell():
             printed = quote(self._printed.getvalue().decode("utf-8", "replace"))
             raise AgentError(f"the strategy printed to stdout, which ends a run; print to stderr: {printed}")
         return response
+
+    def finish(self, termination_reason: str) -> None:
+        """A strategy has nothing to do at the end."""
 
     def stop(self) -> None:
         self._borrowed.close()
@@ -129,6 +140,10 @@ class HostedPlayer:
         finally:
             self.cpu_seconds += time.process_time() - started
 
-    def _load_timed(self) -> Callable[..., Any]:
-        choose_action = self._timed(self._load_strategy)
-        return lambda *arguments: self._timed(choose_action, *arguments)
+    def _load_timed(self) -> ModuleType:
+        strategy = self._timed(self._load_strategy)
+        timed = ModuleType(self._wrapper.strategy_name.removesuffix(".py"))
+        for hook in self._wrapper.hooks:
+            if hasattr(strategy, hook):
+                setattr(timed, hook, partial(self._timed, getattr(strategy, hook)))
+        return timed

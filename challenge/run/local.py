@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import Warn, ignore
-from ..games.tiles.outputs import LOG_FILE, clear_outputs
-from ..games.tiles.scenario.records import Scenario
+from ..game import AnyRun, Scenario
+from ..games import game_of
+from ..paths import LOG_FILE
 from .agents import Agent, entry_script
 from .environment import base_environment, read_dotenv
-from .play import Run, Watcher, play
+from .outputs import clear_outputs
+from .play import Watcher, play
 from .process import ProcessPlayer, ProcessSettings
 
 
@@ -27,11 +29,11 @@ def play_in_subprocess(
     show_stderr: bool = False,
     watchers: Sequence[Watcher] = (),
     warn: Warn = ignore,
-) -> Run:
+) -> AnyRun:
     """Play one run. `out` gets agent.log and scratch/; `write_outputs` adds the rest."""
     scratch = out.resolve() / "scratch"
     scratch.mkdir(parents=True, exist_ok=True)
-    entry = entry_script(agent, scratch)
+    entry = entry_script(agent, game_of(scenario), scratch)
     settings = ProcessSettings(
         entry=entry,
         log_path=out / LOG_FILE,

@@ -1,59 +1,37 @@
-"""The loop of a run: ask the player, commit its decision, and watch the wall clock."""
+"""The loop of a run: ask the player, commit its decision, and watch the clock."""
 
 from __future__ import annotations
 
-import time
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
 from typing import Callable, Protocol
 
+from ..errors import AgentError
 from ..files import Json
-from ..games.tiles.rules import publisher_for, start_survey
-from ..games.tiles.rules.decisions import row_id
-from ..games.tiles.rules.responses import AgentError, decisions_of
-from ..games.tiles.rules.snapshots import Publisher
-from ..games.tiles.rules.survey import Survey
-from ..games.tiles.scenario import limits
-from ..games.tiles.scenario.records import Scenario
+from ..game import AnyEpisode, AnyRun, Run, Scenario
+from ..games import game_of
 from .interrupts import Interrupts
 
-AGENT_FAILURES = ("agent_error", "agent_initialization_error")
 MAX_SOURCE_CHARACTERS = 40  # a source is one word
+
+Watcher = Callable[[AnyRun], None]  # called before the first decision and after each one
 
 
 class Player(Protocol):
-    """An agent, in its own process or in ours. Both calls may raise AgentError."""
+    """An agent, in its own process or in ours. `start` and `respond` may raise AgentError."""
 
-    def start(self, publisher: Publisher, wallclock_seconds: float) -> None: ...
+    def start(self, episode: AnyEpisode) -> None: ...
 
-    def respond(self, sequence: int, timeout_seconds: float) -> Json | None:
-        """The response to the survey's present snapshot; None if the time ran out."""
+    def read_cpu_seconds(self) -> float | None:
+        """A running count of the agent's CPU time; None if it cannot be read."""
+
+    def respond(self) -> Json | None:
+        """The response to the episode's open request, asked within a turn of its clock; None if the time ran out."""
+
+    def finish(self, termination_reason: str) -> None:
+        """Let the agent know that the run is over, if the game's protocol does."""
 
     def stop(self) -> None: ...
-
-
-@dataclass
-class Run:
-    """A run, in progress or over."""
-
-    survey: Survey
-    wallclock_seconds: float
-    termination_reason: str = ""
-    error: str = ""  # why the agent failed
-    interrupted: bool = False  # by Ctrl-C
-    accounted_seconds: float = 0.0
-    ignored_in_flight_response: bool = False
-    commit_log: list[Json] = field(default_factory=list)
-    sources: Counter[str] = field(default_factory=Counter)  # responses by their optional `decision_source`
-    model: Json | None = None  # the last response's optional `model`: its settings and counts
-
-    @property
-    def fallbacks(self) -> int:
-        return self.sources["fallback"]
-
-
-Watcher = Callable[[Run], None]  # called before the first decision and after each one
 
 
 def play(
@@ -62,23 +40,25 @@ def play(
     wallclock_seconds: float | None = None,
     watchers: Sequence[Watcher] = (),
     *,
+    speed_factor: float = 1.0,
     survive_termination: bool = False,
-) -> Run:
-    """Play until the survey or the wall clock ends. An agent's failure or Ctrl-C ends the run and raises nothing.
+) -> AnyRun:
+    """Play until the survey or the clock ends. An agent's failure or Ctrl-C ends the run and raises nothing.
 
     With `survive_termination`, SIGTERM and SIGHUP do the same as Ctrl-C.
     """
-    run = Run(start_survey(scenario), wallclock_seconds or scenario.wallclock_seconds)
-    started = False
+    run: AnyRun = Run(game_of(scenario).start(scenario, wallclock_seconds, speed_factor))
     with Interrupts(terminations=survive_termination) as interrupts:
         try:
-            interrupts.allow(player.start, publisher_for(run.survey), run.wallclock_seconds)
-            started = True
-            run.termination_reason = _decide_all(run, player, watchers, interrupts)
+            interrupts.allow(player.start, run.episode)
+            try:
+                run.termination_reason = _decide_all(run, player, watchers, interrupts)
+            except AgentError as error:
+                run.termination_reason, run.error = "agent_error", str(error)
+            with suppress(KeyboardInterrupt):  # it only cuts the agent's grace short
+                interrupts.allow(player.finish, run.termination_reason)
         except AgentError as error:
-            run.termination_reason = "agent_error" if started else "agent_initialization_error"
-            run.error = str(error)
-            run.commit_log.append({"sequence": len(run.commit_log) + started, "committed": False, "error": run.error})
+            run.termination_reason, run.error = "agent_initialization_error", str(error)
         except KeyboardInterrupt:
             run.termination_reason, run.interrupted = "trace_complete", True
         finally:
@@ -87,48 +67,29 @@ def play(
     return run
 
 
-def _decide_all(run: Run, player: Player, watchers: Sequence[Watcher], interrupts: Interrupts) -> str:
-    started_at = time.monotonic()
-
-    def seconds_left() -> float:
-        run.accounted_seconds = min(time.monotonic() - started_at, run.wallclock_seconds)
-        return run.wallclock_seconds - run.accounted_seconds
-
+def _decide_all(run: AnyRun, player: Player, watchers: Sequence[Watcher], interrupts: Interrupts) -> str:
+    episode, clock = run.episode, run.episode.clock
+    clock.start(player.read_cpu_seconds)
     while True:
         for watcher in watchers:
             watcher(run)
-        if run.survey.finished:
-            return "survey_complete"
-        if not (timeout_seconds := seconds_left()):
+        if episode.ending:
+            return episode.ending
+        if not clock.patience_seconds():
             return "global_wallclock_expired"
         try:
-            response = interrupts.allow(player.respond, len(run.commit_log) + 1, timeout_seconds)
+            response = interrupts.allow(player.respond)
         finally:
-            in_time = seconds_left() > 0
+            in_time = clock.patience_seconds() > 0
         if response is None or not in_time:
             run.ignored_in_flight_response = True
             return "global_wallclock_expired"
-        _commit(run, response)
+        commit(run, response)
 
 
-def _commit(run: Run, response: Json) -> None:
-    sequence = len(run.commit_log) + 1
-    decisions, dropped_reports = decisions_of(response, run.survey)
-    if len(run.survey.actions) + len(decisions) > limits.MAX_DECISIONS:
-        raise AgentError(f"the answer to request {sequence} takes the run past {limits.MAX_DECISIONS:,} rows")
-    action, *reports = map(run.survey.apply, decisions)
-    entry = {
-        "sequence": sequence,
-        "committed": True,
-        "completed_wallclock_seconds": round(run.accounted_seconds, 6),
-        "decision_id": row_id(sequence),
-        "outcome": action.outcome,
-    }
-    if reports:
-        entry["reports"] = [report.report_result for report in reports]
-    if dropped_reports:
-        entry["dropped_reports"] = dropped_reports
-    run.commit_log.append(entry)
+def commit(run: AnyRun, response: Json) -> None:
+    """Carry out a response, and count what it says of its maker."""
+    run.episode.commit(response)
     if isinstance(source := response.get("decision_source"), str):
         run.sources[source[:MAX_SOURCE_CHARACTERS]] += 1
     if isinstance(response.get("model"), dict):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import signal
 import subprocess
@@ -13,12 +14,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-from ..errors import quote
+from ..errors import AgentError
 from ..files import MIB, Json
-from ..games.tiles.rules.responses import AgentError, parse_response
-from ..games.tiles.rules.snapshots import Publisher
-from ..games.tiles.rules.wire import Wire
-from .channels import MAX_LINE_BYTES, READ_BYTES, open_channel
+from ..game import AnyEpisode
+from ..responses import refusal
+from .channels import READ_BYTES, open_channel
 from .environment import run_variables
 from .interrupts import Interrupts
 
@@ -35,6 +35,8 @@ class ProcessSettings:
     dotenv: dict[str, str] = field(default_factory=dict)
     python: str = sys.executable
     init_timeout_seconds: float = 30.0
+    answer_timeout_seconds: float = math.inf  # a longer silence ends the run as if its time were up
+    grace_seconds: float = 30.0  # for the agent to exit after `finish`
     show_stderr: bool = False
 
 
@@ -45,14 +47,15 @@ class ProcessPlayer:
         self._settings = settings
         self._process: subprocess.Popen[bytes] | None = None
         self._log_keeper: threading.Thread | None = None
+        self._is_at_work = False  # on a request, when the time ran out
 
-    def start(self, publisher: Publisher, wallclock_seconds: float) -> None:
-        self._publisher, self._wire = publisher, Wire(publisher)
+    def start(self, episode: AnyEpisode) -> None:
+        self._episode = episode
         with Interrupts() as interrupts:  # until `stop` knows of the process
-            self._spawn(run_variables(publisher, wallclock_seconds))
+            self._spawn(run_variables(episode))
         if interrupts.received:
             raise KeyboardInterrupt
-        line, timeout_seconds = self._wire.initialize_line(), self._settings.init_timeout_seconds
+        line, timeout_seconds = episode.initialize_line(), self._settings.init_timeout_seconds
         try:
             self._channel.write(line, time.monotonic() + timeout_seconds)
         except TimeoutError:
@@ -61,23 +64,59 @@ class ProcessPlayer:
             raise self._exit_error() from None
         self._channel.widen()
 
-    def respond(self, sequence: int, timeout_seconds: float) -> Json | None:
-        deadline, channel = time.monotonic() + timeout_seconds, self._channel
+    def read_cpu_seconds(self) -> float | None:
+        return None
+
+    def respond(self) -> Json | None:
+        episode, channel = self._episode, self._channel
+        request = episode.request_line()
+        silent_until = time.monotonic() + self._settings.answer_timeout_seconds
+
+        def deadline() -> float:
+            now = time.monotonic()
+            if not (seconds := episode.clock.patience_seconds()) or now >= silent_until:
+                raise TimeoutError
+            return min(now + seconds, silent_until)
 
         def check_early_answer() -> None:
             if line := channel.peek_line():
-                self._parse(line, sequence)
+                self._parse(line)
+
+        def on_stall() -> None:
+            check_early_answer()
+            deadline()
 
         try:
-            channel.write(self._wire.request_line(sequence), deadline, on_stall=check_early_answer)
-            if HAS_SPARE_CORE:
-                self._wire.work_ahead(lambda: channel.has_output() or time.monotonic() >= deadline)
-            return self._parse(channel.read_line(deadline), sequence)
+            with episode.clock.turn():
+                channel.write(request, silent_until, on_stall)
+                if HAS_SPARE_CORE:
+                    episode.work_ahead(lambda: channel.has_output() or not episode.clock.patience_seconds())
+                line = b""
+                while not line:
+                    until = deadline()
+                    with suppress(TimeoutError):  # the clock may have charged less than the time that has passed
+                        line = channel.read_line(until)
         except TimeoutError:
+            self._is_at_work = True
             return None
         except EOFError:
             check_early_answer()
             raise self._exit_error() from None
+        return self._parse(line)
+
+    def finish(self, termination_reason: str) -> None:
+        """Send `finish`, close the agent's stdin, and give it the grace to exit. One still at work gets none."""
+        assert self._process
+        grace_seconds = self._settings.grace_seconds
+        payload = self._episode.finish_payload(termination_reason, grace_seconds)
+        if payload is None or self._is_at_work:
+            return
+        deadline = time.monotonic() + grace_seconds
+        with suppress(TimeoutError, EOFError, subprocess.TimeoutExpired):
+            self._channel.write(self._episode.line("finish", payload=payload), deadline)
+            self._channel.end_input()
+            self._channel.drain(deadline)
+            self._process.wait(max(0.0, deadline - time.monotonic()))
 
     def stop(self) -> None:
         """End the agent and all its children, without grace."""
@@ -116,10 +155,11 @@ class ProcessPlayer:
             self._log_keeper = threading.Thread(target=_keep_log, args=(process.stderr, settings.log_path), daemon=True)
             self._log_keeper.start()
 
-    def _parse(self, line: bytes, sequence: int) -> Json:
-        if len(line) > MAX_LINE_BYTES:
-            raise AgentError(f"the answer to request {sequence} is longer than 1 MiB: {quote(line[:200]).lstrip('b')}")
-        return parse_response(line, sequence, self._publisher.accepted_protocol_versions)
+    def _parse(self, line: bytes) -> Json:
+        if len(line) > (limit := self._episode.max_response_bytes):
+            size = f"{limit // MIB} MiB" if limit % MIB == 0 else f"{limit:,} bytes"
+            raise refusal(line[:200], self._episode.sequence, f"is longer than {size}")
+        return self._episode.parse_response(line)
 
     def _exit_error(self) -> AgentError:
         assert self._process

@@ -7,7 +7,7 @@ import sys
 import time
 from contextlib import suppress
 
-from .play import Run
+from ..game import AnyRun
 
 TERMINAL_INTERVAL_SECONDS = 0.1
 LOG_INTERVAL_SECONDS = 5.0
@@ -43,13 +43,11 @@ def _write(text: str) -> None:
         sys.stderr.flush()
 
 
-def describe_run(run: Run) -> str:
+def describe_run(run: AnyRun) -> str:
     """Where a run stands. Its score leaves out what is only settled at the end."""
-    survey, scenario = run.survey, run.survey.scenario
-    night = len(scenario.nights) if survey.finished else survey.slot.night_index + 1
-    score = survey.base_science + survey.program_bonus - sum(survey.penalties.values())
-    label = "score before settlement" if survey.finished else "score so far"
+    standing, clock = run.episode.standing(), run.episode.clock
+    label = "score before settlement" if run.episode.ending else "score so far"
     return (
-        f"night {night}/{len(scenario.nights)}  tiles {len(survey.banked)}/{len(scenario.tiles)}  "
-        f"{label} {score:,.0f}  clock {run.accounted_seconds:.1f}/{run.wallclock_seconds:g} s"
+        f"{standing.progress}  {label} {standing.score_so_far:,.0f}  "
+        f"clock {clock.charged_seconds:.1f}/{clock.budget_seconds:g} s"
     )

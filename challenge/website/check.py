@@ -9,14 +9,14 @@ from typing import Callable, NamedTuple
 
 from ..errors import KitError, quote
 from ..files import MIB
-from ..games.tiles.rules.decisions import Decision, platform_objection
+from ..game import NATURAL_ENDINGS
+from ..games import game_of
 from ..run.agents import Agent
 from .imports import missing_imports, parse_source
 from .limits import MAX_ADDRESS_SPACE_BYTES, TEMPLATE_MODULES
 from .trial import Trial
 
 PASSED, FAILED, SKIPPED = "ok", "FAILED", "skipped"
-SEASON_DECISIONS, SEASON_WALLCLOCK_SECONDS = 7_943, 7_200  # dev-reference, the longest of the platform's scenarios
 FALLBACK_MARKER = "Rank 1 is taken instead."  # ends the explanation that decision_graph.py logs
 _NOT_A_RESPONSE = re.compile(r"^the answer to request \d+ is not (JSON|UTF-8|a JSON object)")
 
@@ -33,7 +33,7 @@ _UNFINISHED = Verdict(SKIPPED, "needs a finished run")
 def check_agent(agent: Agent, play: Callable[[], Trial]) -> Iterator[tuple[str, Verdict]]:
     """Each step's name and verdict, as soon as it is known. `play` is called twice, unless the first run breaks."""
     trial = play()
-    finished = trial.run.termination_reason == "survey_complete"
+    finished = trial.run.termination_reason in NATURAL_ENDINGS
     yield "starts", _starts(trial)
     yield "protocol", _protocol(trial)
     yield "clean stdout", _clean_stdout(trial)
@@ -54,7 +54,7 @@ def _started(trial: Trial) -> bool:
 def _starts(trial: Trial) -> Verdict:
     if _started(trial):
         return Verdict(PASSED, "read initialize and wrote to stdout")
-    silence = f"no answer to the first request in {trial.run.accounted_seconds:.1f} s; end each answer with a newline"
+    silence = f"no answer to the first request in {trial.seconds:.1f} s; end each answer with a newline"
     return Verdict(FAILED, trial.run.error or silence, trial.log_tail())
 
 
@@ -63,22 +63,16 @@ def _protocol(trial: Trial) -> Verdict:
         return _UNFINISHED
     if trial.run.error:
         return Verdict(FAILED, trial.run.error, trial.log_tail())
-    survey = trial.run.survey
-    for decision in (action.decision for action in survey.actions):
-        is_unknown = decision.action == "observe" and decision.tile_id not in survey.scenario.tiles
-        if objection := platform_objection(decision) or (is_unknown and "no such tile"):
-            return Verdict(FAILED, f"{decision.decision_id}: {objection}", [_describe(decision)])
-    for entry in trial.run.commit_log:
-        if entry.get("dropped_reports"):
-            cause = "a report that is dropped: it is malformed, or this scenario is not under the finals rules"
-            return Verdict(FAILED, f"the answer to request {entry['sequence']} has {cause}")
+    if objection := trial.run.episode.objection():
+        summary, *evidence = objection.splitlines()
+        return Verdict(FAILED, summary, evidence)
     return Verdict(PASSED, f"{trial.answers:,} valid answers")
 
 
 def _clean_stdout(trial: Trial) -> Verdict:
     if _chattered(trial):
         return Verdict(FAILED, trial.run.error)
-    if trial.run.termination_reason != "survey_complete":
+    if trial.run.termination_reason not in NATURAL_ENDINGS:
         return _UNFINISHED
     if trial.stray_line:
         stray = quote(trial.stray_line.decode(errors="replace").rstrip())
@@ -108,7 +102,7 @@ def _bare_file_problems(agent: Agent) -> list[str]:
 
 
 def _same_trace(first: Trial, second: Trial) -> Verdict:
-    traces = [[_describe(action.decision) for action in trial.run.survey.actions] for trial in (first, second)]
+    traces = [trial.run.episode.trace() for trial in (first, second)]
     ended = f"ended: {second.run.error or second.run.termination_reason}"
     for number, (one, other) in enumerate(zip_longest(*traces, fillvalue=ended), 1):
         if one != other:
@@ -117,21 +111,16 @@ def _same_trace(first: Trial, second: Trial) -> Verdict:
     return Verdict(PASSED, f"{len(traces[0]):,} equal rows")
 
 
-def _describe(decision: Decision) -> str:
-    """All of a row that counts for the score."""
-    fields = (decision.slot_id, decision.action, decision.tile_id, decision.program, decision.request_id)
-    return " ".join(filter(None, fields))
-
-
 def _time(trial: Trial) -> Verdict:
-    run = trial.run
+    run, clock = trial.run, trial.run.episode.clock
     if run.error or not trial.answers:
         return _UNFINISHED
-    used = f"{run.accounted_seconds:.1f} s of {run.wallclock_seconds:g} s"
-    if run.termination_reason != "survey_complete":
+    used = f"{clock.charged_seconds:.1f} s of {clock.budget_seconds:g} s"
+    if run.termination_reason not in NATURAL_ENDINGS:
         return Verdict(FAILED, f"request {trial.answers + 1} was still unanswered after {used}", trial.log_tail())
-    season_seconds = run.accounted_seconds / trial.answers * SEASON_DECISIONS
-    pace = f"at this pace a season takes {season_seconds:,.0f} s of {SEASON_WALLCLOCK_SECONDS:,} s"
+    season_decisions, season_budget_seconds = game_of(run.episode.scenario).season
+    season_seconds = clock.charged_seconds / trial.answers * season_decisions
+    pace = f"at this pace a season takes {season_seconds:,.0f} s of {season_budget_seconds:,} s"
     return Verdict(PASSED, f"{used}; {pace}")
 
 

@@ -13,11 +13,8 @@ from typing import NamedTuple
 
 from ..errors import KitError, Warn, file_error
 from ..files import MIB
-from ..games.tiles.scenario.config import read_configs
-from ..games.tiles.scenario.generate.folder import derive_configs, generate_scenario
-from ..games.tiles.scenario.load import load_scenario
-from ..games.tiles.scenario.records import Scenario
-from ..paths import SCENARIOS_DIR
+from ..game import NATURAL_ENDINGS, AnyGame, Scenario
+from ..games import DEFAULT_GAME, open_scenario
 from ..run.agents import ENTRY_NAMES, find_agent
 from ..run.environment import read_dotenv
 from .check import FALLBACK_MARKER
@@ -32,7 +29,6 @@ LEFT_OUT_FOLDERS = (
 )
 _LEFT_OUT_FILE = re.compile(r".*\.(pyc|pyo|zip)|\.DS_Store|Thumbs\.db|\._.*|\.env\.(?!example$).*")
 MAX_STORED_BYTES = 16 * MIB  # up to here nothing is compressed, since builds of zlib give different bytes
-TRIAL_SEED = 1
 TRIAL_SECONDS = 60.0
 
 
@@ -129,14 +125,14 @@ def try_package(package: Package, scenario: Scenario | None, python: str, warn: 
         unpacked = Path(name) / "agent"
         zipfile.ZipFile(io.BytesIO(package.content)).extractall(unpacked)
         trial = play_trial(
-            scenario or _one_night(Path(name) / "night"),
+            scenario or _trial_scenario(DEFAULT_GAME, Path(name) / "trial"),
             find_agent(unpacked),
             python=python,
             wallclock_seconds=None if scenario else TRIAL_SECONDS,
         )
     run = trial.run
     if not run.error and not run.fallbacks and trial.answers:
-        if run.termination_reason != "survey_complete":
+        if run.termination_reason not in NATURAL_ENDINGS:
             warn(f"the trial ran out of time after {trial.answers} decisions; the check command measures the pace")
         return trial
     for module in re.findall(r"No module named '([\w.]+)'", trial.log):
@@ -148,10 +144,9 @@ def try_package(package: Package, scenario: Scenario | None, python: str, warn: 
     raise KitError("\n  ".join(lines))
 
 
-def _one_night(folder: Path) -> Scenario:
-    template = read_configs(SCENARIOS_DIR / "demo-week")
-    generate_scenario(derive_configs(template, scenario_id="pack-trial", seed=TRIAL_SEED, days=1), folder)
-    return load_scenario(folder)
+def _trial_scenario(game: AnyGame, folder: Path) -> Scenario:
+    game.generate_trial(folder)
+    return open_scenario(folder)
 
 
 def check_destination(out: Path, folder: Path) -> None:

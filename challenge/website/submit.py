@@ -13,7 +13,7 @@ from urllib.parse import quote as quote_url
 
 from ..errors import KitError, file_error
 from ..files import MIB, Json
-from ..run.agents import STRATEGY_NAME, find_agent
+from ..run.agents import strategy_game
 from .client import Client, HttpError, NetworkError
 from .limits import MAX_UPLOAD_BYTES
 
@@ -57,10 +57,8 @@ def check_entry(entry: Entry) -> None:
         raise file_error(path, None, f"empty, or larger than the platform's {MAX_UPLOAD_BYTES // MIB} MiB")
     if suffix in ((".csv",) if entry.kind == "agent" else (".zip", ".py")):
         raise file_error(path, None, f"a {suffix} file is not of --kind {entry.kind}")
-    if suffix == ".py" and path.name != STRATEGY_NAME and find_agent(path).is_strategy:
-        raise file_error(
-            path, None, f"the website would run it as agent.py, and it would fail; name it {STRATEGY_NAME}"
-        )
+    if suffix == ".py" and (game := strategy_game(path)) and path.name != (name := game.wrapper.strategy_name):
+        raise file_error(path, None, f"the website would run it as agent.py, and it would fail; name it {name}")
 
 
 def submit(client: Client, entry: Entry) -> tuple[int, str]:

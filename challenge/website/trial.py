@@ -14,12 +14,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import Warn, ignore
-from ..files import Json
-from ..games.tiles.outputs import LOG_FILE
-from ..games.tiles.scenario.records import Scenario
+from ..game import AnyRun, Scenario
+from ..games import game_of
+from ..paths import LOG_FILE
 from ..run.agents import Agent, entry_script
 from ..run.environment import base_environment, read_dotenv
-from ..run.play import Run, Watcher, play
+from ..run.play import Watcher, play
 from ..run.process import ProcessPlayer, ProcessSettings
 
 ANSWER_TIMEOUT_SECONDS = 60.0  # a longer silence is taken for a hang, so that nobody waits out a wall clock
@@ -31,14 +31,15 @@ MIN_SECRET_CHARACTERS = 8  # shorter values of .env, such as 30 or chat, are set
 
 @dataclass
 class Trial:
-    run: Run
+    run: AnyRun
+    seconds: float  # of real time
     log: str  # the agent's stderr, without the values of its keys
     stray_line: bytes  # what followed the last answer
     peak_bytes: int | None  # address space on Linux, resident memory on macOS; unknown on Windows
 
     @property
     def answers(self) -> int:
-        return sum(entry["committed"] for entry in self.run.commit_log)
+        return self.run.episode.answers
 
     def log_tail(self, marker: str = "") -> list[str]:
         """The log's last lines or, if it holds `marker`, the last that end there."""
@@ -48,21 +49,18 @@ class Trial:
 
 
 class _ProbedPlayer(ProcessPlayer):
-    answer_timeout_seconds = ANSWER_TIMEOUT_SECONDS
     stray_line = b""
     peak_bytes: int | None = None
 
-    def respond(self, sequence: int, timeout_seconds: float) -> Json | None:
-        return super().respond(sequence, min(timeout_seconds, self.answer_timeout_seconds))
+    def finish(self, termination_reason: str) -> None:
+        assert self._process
+        with suppress(TimeoutError, EOFError):
+            self.stray_line = self._channel.read_line(time.monotonic() + STRAY_OUTPUT_SECONDS)
+        self.peak_bytes = _peak_address_space_bytes(self._process.pid)
+        super().finish(termination_reason)
 
     def stop(self) -> None:
-        try:
-            if self._process:
-                with suppress(TimeoutError, EOFError):
-                    self.stray_line = self._channel.read_line(time.monotonic() + STRAY_OUTPUT_SECONDS)
-                self.peak_bytes = _peak_address_space_bytes(self._process.pid)
-        finally:
-            super().stop()
+        super().stop()
         if sys.platform == "darwin":
             import resource
 
@@ -89,7 +87,7 @@ def play_trial(
     """Play one run, and leave no file behind. The model is off: a test should cost nothing, and repeat."""
     with tempfile.TemporaryDirectory(prefix="agent-observer-") as name:
         scratch = Path(name)
-        entry = entry_script(agent, scratch)
+        entry = entry_script(agent, game_of(scenario), scratch)
         dotenv = read_dotenv(entry.parent / ".env", warn)
         settings = ProcessSettings(
             entry=entry,
@@ -97,14 +95,16 @@ def play_trial(
             environment=base_environment(scratch, inherit=False),
             dotenv={**dotenv, "MODEL_PROVIDER": "deterministic"},
             python=os.path.abspath(found) if (found := shutil.which(python)) else python,
+            answer_timeout_seconds=answer_timeout_seconds,
         )
         player = _ProbedPlayer(settings)
-        player.answer_timeout_seconds = answer_timeout_seconds
+        started_at = time.monotonic()
         run = play(scenario, player, wallclock_seconds, watchers)
+        seconds = time.monotonic() - started_at
         log = settings.log_path.read_text(encoding="utf-8", errors="replace")
     if run.interrupted:
         raise KeyboardInterrupt
     for variable, value in dotenv.items():
         if len(value) >= MIN_SECRET_CHARACTERS and re.search("KEY|TOKEN|SECRET|PASSWORD", variable):
             log, run.error = log.replace(value, "***"), run.error.replace(value, "***")
-    return Trial(run, log, player.stray_line, player.peak_bytes)
+    return Trial(run, seconds, log, player.stray_line, player.peak_bytes)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter
 
 from ...files import Json
-from ...run.play import Run
+from ...game import Run
+from .episode import TileEpisode
 from .repertoire import count_kinds
 from .rules.decisions import FAULT_REPORT
 from .rules.finals import FinalsSurvey
@@ -30,14 +31,12 @@ def score_terms(score: Json) -> dict[str, float]:
     return {**rewards, **{kind: 0.0 - amount for kind, amount in score["penalties"].items()}}
 
 
-def run_facts(run: Run, report: Json) -> Json:
-    survey = run.survey
+def run_facts(run: Run[TileEpisode], report: Json) -> Json:
+    survey = run.episode.survey
     outcomes = Counter(action.outcome for action in survey.actions)
     return {
         "total": report["score"]["total"],
         "terms": score_terms(report["score"]),
-        "termination_reason": run.termination_reason,
-        "error": run.error,
         "counts": {
             "completed_tiles": len(survey.banked),
             "required_missing": len(report["completion"]["required_missing"]),
@@ -47,7 +46,6 @@ def run_facts(run: Run, report: Json) -> Json:
         },
         "repertoire": count_kinds(survey, run.sources),
         "finals": finals_counts(survey) if isinstance(survey, FinalsSurvey) else None,
-        "model": run.model,
     }
 
 

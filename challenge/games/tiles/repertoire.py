@@ -33,10 +33,3 @@ def count_kinds(survey: Survey, sources: Mapping[str, int]) -> dict[str, int]:
             counts[VOLUNTARY_WAIT] += 1
     counts[VOLUNTARY_WAIT] = max(0, counts[VOLUNTARY_WAIT] - sources.get("wrapper", 0))
     return counts
-
-
-def mismatches(declared: tuple[str, ...], counts: Mapping[str, int], has_finals: bool) -> tuple[list[str], list[str]]:
-    """The kinds that occurred undeclared, and the declared ones that could have occurred and did not."""
-    undeclared = [kind for kind in KINDS if counts[kind] and kind not in declared]
-    unused = [kind for kind in declared if not counts[kind] and (has_finals or kind not in FINALS_KINDS)]
-    return undeclared, unused

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
+from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ...errors import KitError
-from ...lab.store.cache import publishing
-from ...lab.store.digests import digest_of, generator_digest
 from ...paths import SCENARIOS_DIR
 from .scenario.config import Configs, read_configs
 from .scenario.generate.folder import derive_configs, generate_scenario
@@ -35,6 +33,12 @@ class Case(NamedTuple):
     name: str
     seed: int
     kind: Kind
+
+    def recipe(self) -> Configs:
+        return case_configs(self)
+
+    def generate(self, folder: Path) -> None:
+        generate_scenario(case_configs(self), folder)
 
 
 class Suite(NamedTuple):
@@ -73,14 +77,12 @@ SUITES = {
 }
 
 
-def suite_cases(name: str, confirm: bool = False) -> list[Case]:
+def suite_cases(suite: str, confirm: bool = False) -> list[Case]:
     """A suite's cases on its tuning seeds, or on its confirmation seeds."""
-    if name not in SUITES:
-        raise KitError(f"{name} is not a suite; choose one of {', '.join(SUITES)}")
-    suite = SUITES[name]
-    first_seed = suite.first_seed + (CONFIRMATION_OFFSET if confirm else 0)
-    kinds = [suite.kinds[index % len(suite.kinds)] for index in range(suite.size)]
-    return [Case(f"{name}-{seed}-{kind.nights}n", seed, kind) for seed, kind in enumerate(kinds, first_seed)]
+    _, first_seed, size, kinds_in_turn = SUITES[suite]
+    first_seed += CONFIRMATION_OFFSET if confirm else 0
+    kinds = islice(cycle(kinds_in_turn), size)
+    return [Case(f"{suite}-{seed}-{kind.nights}n", seed, kind) for seed, kind in enumerate(kinds, first_seed)]
 
 
 def case_configs(case: Case) -> Configs:
@@ -98,16 +100,3 @@ def case_configs(case: Case) -> Configs:
     for variation in kind.variations:
         VARIATIONS[variation](configs)
     return configs
-
-
-def scenario_path(case: Case, cache_dir: Path) -> Path:
-    return cache_dir / f"{case.name}-{digest_of([case_configs(case), generator_digest()])[:12]}"
-
-
-def scenario_folder(case: Case, cache_dir: Path) -> Path:
-    """The case's scenario under `cache_dir`, generated if it is not there yet. Several processes may ask at once."""
-    folder = scenario_path(case, cache_dir)
-    if not folder.exists():
-        with publishing(folder) as draft:
-            generate_scenario(case_configs(case), draft)
-    return folder

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...files import Json
-from ...games.tiles.repertoire import mismatches
+from ...game import NATURAL_ENDINGS, AnyGame
 from ..contestants.contestant import Contestant
 from .statistics import mean, paired_statistics, percent
 
@@ -22,7 +22,7 @@ class Pair(NamedTuple):
     """Both sides' runs of one scenario. The lists are in the order of SIDES."""
 
     name: str
-    seed: int
+    seed: int | None
     scenario: Path
     scenario_digest: str
     run_folders: list[Path]
@@ -34,13 +34,13 @@ def estimate(pairs: Sequence[Pair]) -> Json:
     return paired_statistics([pair.facts[0]["total"] for pair in pairs], [pair.facts[1]["total"] for pair in pairs])
 
 
-def summarise_pairs(sides: Sequence[Contestant], pairs: Sequence[Pair], full_suite: bool) -> Json:
+def summarise_pairs(game: AnyGame, sides: Sequence[Contestant], pairs: Sequence[Pair], full_suite: bool) -> Json:
     names = Counter(pair.name for pair in pairs)
     seeds = [_seed(p, p.name if names[p.name] == 1 else f"{p.name}-{number}") for number, p in enumerate(pairs, 1)]
-    summaries = [_side(side, [pair.facts[index] for pair in pairs]) for index, side in enumerate(sides)]
+    summaries = [_side(game, side, [pair.facts[index] for pair in pairs]) for index, side in enumerate(sides)]
     ours, theirs = (summary["terms"] for summary in summaries)
     worst = min(seeds, key=lambda seed: (seed["percent"] or 0.0, seed["difference"]))
-    failures, caveats = _judge(sides, summaries, full_suite)
+    failures, caveats = _judge(game, sides, summaries, full_suite)
     if len(pairs) < FEW_SEEDS:
         caveats.append(f"fewer than {FEW_SEEDS} scenarios say little about others")
     played = sum(pair.played for pair in pairs)
@@ -58,7 +58,7 @@ def summarise_pairs(sides: Sequence[Contestant], pairs: Sequence[Pair], full_sui
 
 
 def _trouble(facts: Json) -> str | None:
-    if facts["termination_reason"] != "survey_complete":
+    if facts["termination_reason"] not in NATURAL_ENDINGS:
         return ": ".join(filter(None, (facts["termination_reason"], facts["error"])))
     fallbacks = facts["counts"]["fallbacks"]
     return f"{fallbacks} fallbacks to rank 1; see its agent.log" if fallbacks else None
@@ -86,7 +86,7 @@ def _merged(tables: Sequence[Json]) -> Json:
     return {key: (max if key.startswith("max_") else sum)(table.get(key, 0) for table in tables) for key in keys}
 
 
-def _side(contestant: Contestant, runs: Sequence[Json]) -> Json:
+def _side(game: AnyGame, contestant: Contestant, runs: Sequence[Json]) -> Json:
     cpu = [run["cpu_seconds"] for run in runs if run["cpu_seconds"] is not None]
     return {
         "name": contestant.name,
@@ -104,7 +104,7 @@ def _side(contestant: Contestant, runs: Sequence[Json]) -> Json:
         "mean_cpu_seconds": round(mean(cpu), 3) if cpu else None,
         "max_cpu_seconds": max(cpu, default=None),
         "cpu_of": "whole process" if any(run["piped"] for run in runs) else "strategy",
-        "finals": _merged([run["finals"] for run in runs if run["finals"]]) or None,
+        **{key: _merged([run[key] for run in runs if run[key]]) or None for key in game.tallies},
         "model": _model([run["model"] for run in runs if run["model"]]),
     }
 
@@ -118,7 +118,9 @@ def _model(records: Sequence[Json]) -> Json | None:
     return {**settings, **_merged(counts)}
 
 
-def _judge(sides: Sequence[Contestant], summaries: Sequence[Json], full_suite: bool) -> tuple[list[str], list[str]]:
+def _judge(
+    game: AnyGame, sides: Sequence[Contestant], summaries: Sequence[Json], full_suite: bool
+) -> tuple[list[str], list[str]]:
     """What fails the comparison, and what only qualifies it."""
     failures: list[str] = []
     caveats: list[str] = []
@@ -126,7 +128,9 @@ def _judge(sides: Sequence[Contestant], summaries: Sequence[Json], full_suite: b
         if summary["flagged_runs"]:
             caveats.append(f"flagged runs count as they scored, and {side.label} has {summary['flagged_runs']}")
         if side.repertoire is not None:
-            undeclared, unused = mismatches(side.repertoire, summary["repertoire"], bool(summary["finals"]))
+            made, offered = summary["repertoire"], game.offered_kinds(summary)
+            undeclared = [kind for kind in game.kinds if made[kind] and kind not in side.repertoire]
+            unused = [kind for kind in side.repertoire if kind in offered and not made[kind]]
             failures += [f"{side.label} made a {kind}, which its repertoire does not declare" for kind in undeclared]
             (failures if full_suite else caveats).extend(f"{side.label} declares {k}, but made none" for k in unused)
     return list(dict.fromkeys(failures)), list(dict.fromkeys(caveats))

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import KitError, file_error
+from ...game import AnyGame
+from ...games import DEFAULT_GAME, GAMES
 from ...paths import PACKAGE_DIR
 from .constants import parse_source
 
@@ -67,13 +69,20 @@ def _imported_names(tree: ast.Module) -> list[str]:
     return [name.partition(".")[0] for name in names]
 
 
-def adapter_source(adapter: Adapter) -> bytes:
+def adapter_game(adapter: Adapter) -> AnyGame:
+    """The first game whose hooks its files name."""
+    words = {word.decode() for source in adapter.files.values() for word in re.findall(rb"\w+", source)}
+    return next((game for game in GAMES.values() if words.intersection(game.wrapper.hooks)), DEFAULT_GAME)
+
+
+def adapter_source(adapter: Adapter, hooks: tuple[str, ...]) -> bytes:
     return f"""import importlib, sys
 if {str(adapter.root)!a} not in sys.path:
     sys.path.insert(0, {str(adapter.root)!a})
-this = sys.modules.pop(__name__)  # the adapter's module may be called my_strategy too
+this = sys.modules.pop(__name__)  # the adapter's module may have this one's name
 try:
-    choose_action = getattr(importlib.import_module({adapter.module!a}), {adapter.class_name!a})().choose_action
+    strategy = getattr(importlib.import_module({adapter.module!a}), {adapter.class_name!a})()
 finally:
     sys.modules[__name__] = this
+globals().update((hook, getattr(strategy, hook)) for hook in {hooks!a} if hasattr(strategy, hook))
 """.encode()

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Sequence
-from importlib import import_module
 from typing import Any, Callable, NamedTuple
 
 from ...files import Json
-from ...games.tiles.rules.snapshots import Publisher
+from ...game import AnyEpisode, AnyRun
+from ...games import game_of
 from ...run.hosted import wrapper_imports
-from ...run.play import Player, Run, Watcher
+from ...run.play import Player, Watcher
 from ...timestamps import format_utc
 
 
@@ -20,7 +20,7 @@ class Step(NamedTuple):
     number: int  # of decisions made; 0 after the reset
     timestamp_utc: str
     outcome: str  # of the last decision
-    completed_tiles: int
+    completed_tiles: int  # or targets
     score_so_far: float  # science and bonus, less the penalties charged while playing
     finished: bool
 
@@ -36,13 +36,11 @@ class Audience:
     def watching(self, player: Player) -> Player:
         return _WatchedPlayer(player, self._on_decision) if self._on_decision else player
 
-    def _show_step(self, run: Run) -> None:
-        survey = run.survey
-        score = survey.base_science + survey.program_bonus - sum(survey.penalties.values())
-        outcome = run.commit_log[-1]["outcome"] if run.commit_log else ""
-        now = format_utc(survey.now_utc)
+    def _show_step(self, run: AnyRun) -> None:
+        episode, now = run.episode, run.episode.standing()
+        moment, finished = format_utc(now.now_utc), bool(episode.ending)
         for observe in self._on_step:
-            observe(Step(len(run.commit_log), now, outcome, len(survey.banked), score, survey.finished))
+            observe(Step(episode.answers, moment, now.outcome, now.completed, now.score_so_far, finished))
 
 
 def _methods(observers: Sequence[object], name: str) -> list[Callable[..., Any]]:
@@ -52,23 +50,17 @@ def _methods(observers: Sequence[object], name: str) -> list[Callable[..., Any]]
 class _WatchedPlayer:
     def __init__(self, player: Player, on_decision: list[Callable[..., Any]]) -> None:
         self._player, self._on_decision = player, on_decision
-        with wrapper_imports():
-            self._preview = import_module("scoring_preview").preview_actions
-            self._candidates_of = import_module("decision_graph").candidates_of
+        self.read_cpu_seconds, self.finish, self.stop = player.read_cpu_seconds, player.finish, player.stop
 
-    def start(self, publisher: Publisher, wallclock_seconds: float) -> None:
-        self._publisher = publisher
-        self._contract = publisher.initial_publication()["scoring_contract"]
-        self._player.start(publisher, wallclock_seconds)
+    def start(self, episode: AnyEpisode) -> None:
+        self._episode, game = episode, game_of(episode.scenario)
+        with wrapper_imports(game.wrapper):
+            self._list_candidates = game.candidate_lister(episode)
+        self._player.start(episode)
 
-    def respond(self, sequence: int, timeout_seconds: float) -> Json | None:
-        response = self._player.respond(sequence, timeout_seconds)
-        best_scores = {tile_id: sum(scores) for tile_id, scores in self._publisher.survey.banked.items()}
+    def respond(self) -> Json | None:
+        response = self._player.respond()
         for observe_decision in self._on_decision if response else ():
-            snapshot = self._publisher.snapshot(sequence)
-            candidates = self._candidates_of(self._preview(snapshot, self._contract, best_scores))
-            observe_decision(snapshot, candidates, copy.deepcopy(response))
+            snapshot = self._episode.snapshot()
+            observe_decision(snapshot, self._list_candidates(snapshot), copy.deepcopy(response))
         return response
-
-    def stop(self) -> None:
-        self._player.stop()

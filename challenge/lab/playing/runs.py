@@ -13,27 +13,25 @@ from typing import NamedTuple
 
 from ...errors import ignore
 from ...files import Json, read_json, write_json
-from ...games.tiles.facts import run_facts
-from ...games.tiles.outputs import LOG_FILE, RUN_FILE, WORKFLOW_FILE, write_outputs
-from ...games.tiles.rules.settlement import score_report
-from ...games.tiles.scenario.load import load_scenario
-from ...games.tiles.scenario.records import Scenario
-from ...paths import find_scenario
-from ...run.agents import STRATEGY_NAME, Agent, entry_script
+from ...folders import publishing
+from ...game import AnyRun, Scenario
+from ...games import game_of, open_scenario
+from ...paths import LOG_FILE, RUN_FILE, WORKFLOW_FILE
+from ...run.agents import Agent, check_game, entry_script
 from ...run.environment import base_environment
 from ...run.hosted import HostedPlayer, strategy_loader
-from ...run.play import Run, play
+from ...run.outputs import write_outputs
+from ...run.play import play
 from ...run.process import ProcessPlayer, ProcessSettings
-from ..contestants.contestant import Contestant, find_contestant
-from ..store.cache import publishing
+from ..contestants.contestant import Contestant, as_contestant
 from .observers import Audience
 
 COLLECTOR_THRESHOLD = 100_000  # as in the agent: snapshots are many dicts and no cycles
-HUNG_AFTER_SECONDS = 5.0  # beyond the wall clock
+HUNG_AFTER_SECONDS = 5.0  # beyond the longest that the clock allows
 
 
 class Played(NamedTuple):
-    run: Run
+    run: AnyRun
     cpu_seconds: float | None  # a strategy's own, or a piped agent's whole process; Windows does not tell that
     log: bytes
 
@@ -41,17 +39,19 @@ class Played(NamedTuple):
 def play_agent(agent: str | Path | Contestant, scenario: str | Path, observers: Sequence[object] = ()) -> Json:
     """Play one run from this process, with `observers` watching; returns its score report."""
     audience = Audience(observers)
-    contestant = agent if isinstance(agent, Contestant) else find_contestant(agent)
-    run = play_contestant(contestant, load_scenario(find_scenario(scenario)), audience).run
+    contestant = as_contestant(agent)
+    run = play_contestant(contestant, open_scenario(scenario), audience).run
     if run.interrupted:
         raise KeyboardInterrupt
-    return score_report(run.survey, run.termination_reason)
+    return game_of(run.episode.scenario).report(run)
 
 
 def play_contestant(contestant: Contestant, scenario: Scenario, audience: Audience, pipe: bool = False) -> Played:
+    check_game(contestant.name, contestant.game, game_of(scenario))
     if pipe or not contestant.is_strategy:
         return _play_piped(contestant, scenario, audience)
-    player = HostedPlayer(strategy_loader(contestant.path, contestant.files[STRATEGY_NAME]))
+    entry = contestant.entry
+    player = HostedPlayer(strategy_loader(contestant.path, contestant.files[entry], entry.removesuffix(".py")))
     run = play(scenario, audience.watching(player), watchers=audience.watchers)
     return Played(run, player.cpu_seconds, f"# stderr of {contestant.path.name}\n".encode() + player.log.getvalue())
 
@@ -63,8 +63,7 @@ def _play_piped(contestant: Contestant, scenario: Scenario, audience: Audience) 
         for name, content in contestant.files.items():
             (package / name).parent.mkdir(parents=True, exist_ok=True)
             (package / name).write_bytes(content)
-        path = package / (STRATEGY_NAME if contestant.is_strategy else contestant.path.name)
-        entry = entry_script(Agent(path, contestant.is_strategy), scratch)
+        entry = entry_script(Agent(package / contestant.entry, contestant.is_strategy), game_of(scenario), scratch)
         environment = base_environment(scratch, inherit=False)
         player = ProcessPlayer(ProcessSettings(entry, log_path, environment, contestant.dotenv))
         before = _children_cpu_seconds()
@@ -80,10 +79,11 @@ def _children_cpu_seconds() -> float:
 def store_run(contestant: Contestant, scenario_dir: Path, folder: Path, pipe: bool) -> None:
     """Play, and publish the run as `folder`. It takes over the process, so call it in one of its own."""
     gc.set_threshold(COLLECTOR_THRESHOLD)
-    scenario = load_scenario(scenario_dir)
+    scenario = open_scenario(scenario_dir)
+    game = game_of(scenario)
     piped = pipe or not contestant.is_strategy
     if not piped:  # nothing else can stop a strategy that never returns
-        faulthandler.dump_traceback_later(scenario.wallclock_seconds + HUNG_AFTER_SECONDS, exit=True)
+        faulthandler.dump_traceback_later(game.start(scenario).clock.longest_seconds + HUNG_AFTER_SECONDS, exit=True)
     run, cpu_seconds, log = play_contestant(contestant, scenario, Audience(()), piped)
     faulthandler.cancel_dump_traceback_later()
     if run.interrupted:
@@ -91,9 +91,16 @@ def store_run(contestant: Contestant, scenario_dir: Path, folder: Path, pipe: bo
     contestant.check_unchanged()
     with publishing(folder) as draft:
         (draft / LOG_FILE).write_bytes(log)
-        _, report = write_outputs(run, draft, ignore)
+        report = write_outputs(run, draft, ignore)
         (draft / WORKFLOW_FILE).unlink()  # it repeats the report, and a sweep keeps thousands of runs
-        facts = {**run_facts(run, report), "cpu_seconds": cpu_seconds and round(cpu_seconds, 3), "piped": piped}
+        facts = {
+            **game.facts(run, report),
+            "termination_reason": run.termination_reason,
+            "error": run.error,
+            "model": run.model,
+            "cpu_seconds": cpu_seconds and round(cpu_seconds, 3),
+            "piped": piped,
+        }
         write_json(draft / RUN_FILE, {**read_json(draft / RUN_FILE), "facts": facts})
     if run.interrupted:  # while it was being written
         raise KeyboardInterrupt

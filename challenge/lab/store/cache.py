@@ -2,31 +2,16 @@
 
 from __future__ import annotations
 
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from ...files import write_text
+from ...folders import publishing
+from ...game import AnyGame, Case
+from .digests import digest_of, generator_digest
 
 DEFAULT_CACHE = Path(".compare_cache")
 CACHE_TAG = "CACHEDIR.TAG"  # the convention by which backup tools, and we, know a cache
-
-
-@contextmanager
-def publishing(folder: Path) -> Iterator[Path]:
-    """An empty folder to fill, which then becomes `folder` at one stroke. Of two writers the first wins."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder.parent) as workspace:
-        draft = Path(workspace) / folder.name
-        draft.mkdir()
-        yield draft
-        try:
-            draft.rename(folder)
-        except OSError:
-            if not folder.is_dir():
-                raise
 
 
 class Store(NamedTuple):
@@ -35,6 +20,10 @@ class Store(NamedTuple):
     @property
     def scenarios(self) -> Path:
         return self.root / "scenarios"
+
+    def scenario_folder(self, game: AnyGame, case: Case) -> Path:
+        """Where a case's scenario lies, once `generate_case` has made it."""
+        return self.scenarios / f"{case.name}-{digest_of([case.recipe(), generator_digest(game)])[:12]}"
 
     def run_folder(self, key: str) -> Path:
         return self.root / "runs" / key[:32]
@@ -46,3 +35,9 @@ def open_store(root: Path) -> Store:
         write_text(root / CACHE_TAG, "Signature: 8a477f597d28d172789f06886806bc55\n")
         write_text(root / ".gitignore", "*\n")
     return Store(root.resolve())
+
+
+def generate_case(case: Case, folder: Path) -> None:
+    """Several processes may generate the same case at once."""
+    with publishing(folder) as draft:
+        case.generate(draft)

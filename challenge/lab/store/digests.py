@@ -9,16 +9,15 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ...files import sha256_of
-from ...games.tiles.scenario.columns import TABLES_DIR
+from ...game import AnyGame
 from ...paths import PACKAGE_DIR
-from ...run.agents import WRAPPER_FILES
 
 # What reads a scenario, plays it and measures the run. Commands, pages and statistics are left out.
-_ENGINE_PATTERNS = (
-    *("sky.py", "tables.py", "timestamps.py", "scenario/*.py", "rules/*.py", "run/*.py"),
-    *("lab/facts.py", "lab/repertoire.py", "lab/runs.py"),
+_ENGINE_SOURCES = (
+    *("clocks.py", "game.py", "responses.py", "shapes.py", "sky.py", "tables.py", "timestamps.py"),
+    *("run/*.py", "lab/playing/runs.py"),
 )
-_NOT_ENGINE = ("ledger.py", "progress.py", "replace.py")
+_NOT_ENGINE = ("progress.py", "stored.py")
 
 
 def digest_of(content: object) -> str:
@@ -30,17 +29,23 @@ def digest_of_files(files: Iterable[Path], root: Path) -> str:
     return digest_of({path.relative_to(root).as_posix(): sha256_of(path) for path in files})
 
 
-def generator_digest() -> str:
-    sources = [*PACKAGE_DIR.glob("scenario/generate/*.py"), PACKAGE_DIR / "scenario/windows.py", PACKAGE_DIR / "sky.py"]
+def _sources_digest(patterns: Iterable[str]) -> str:
+    sources = (path for pattern in patterns for path in PACKAGE_DIR.glob(pattern) if path.name not in _NOT_ENGINE)
     return digest_of_files(sources, PACKAGE_DIR)
 
 
-def scenario_digest(folder: Path) -> str:
-    return digest_of_files([*folder.glob("config/*.json"), *(folder / TABLES_DIR).glob("*.csv")], folder)
+def generator_digest(game: AnyGame) -> str:
+    return _sources_digest(("sky.py", *game.generator_sources))
 
 
-def engine_digest() -> str:
+def scenario_digest(game: AnyGame, folder: Path) -> str:
+    return digest_of_files(game.scenario_files(folder), folder)
+
+
+def engine_digest(game: AnyGame) -> str:
     """Python's minor version counts, since it can change a strategy's floats: `sum` did in 3.12."""
-    sources = (path for each in _ENGINE_PATTERNS for path in PACKAGE_DIR.glob(each) if path.name not in _NOT_ENGINE)
-    wrapper = {name: sha256_of(path) for name, path in WRAPPER_FILES.items()}
-    return digest_of([digest_of_files(sources, PACKAGE_DIR), wrapper, sys.version_info[:2]])
+    return digest_of([_sources_digest((*_ENGINE_SOURCES, *game.engine_sources)), sys.version_info[:2]])
+
+
+def wrapper_digest(game: AnyGame) -> str:
+    return digest_of({name: sha256_of(path) for name, path in game.wrapper.files().items()})

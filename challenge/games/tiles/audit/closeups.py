@@ -8,20 +8,21 @@ from math import fsum
 
 from ....errors import KitError, quote
 from ....files import Json
+from ....game import Run
 from ....timestamps import format_utc
-from ..rules.ledger import Row, mean_quality
-from .points import AuditedRun
+from ..episode import TileEpisode
+from ..rules.ledger import Row, ledger_rows, mean_quality
 
 
-def night_closeup(run: AuditedRun, name: str) -> Json:
+def night_closeup(run: Run[TileEpisode], name: str) -> Json:
     """`name` is a night's number from 1, its id or its date."""
-    scenario = run.survey.scenario
+    survey, scenario = run.episode.survey, run.episode.scenario
     for number, night in enumerate(scenario.nights, 1):
         if name.upper().lstrip("0") in (str(number), night.night_id, night.night_date):
             break
     else:
         raise KitError(f"there is no night {quote(name)}; give a number from 1 to {len(scenario.nights)}, or a date")
-    rows = [row for row in run.rows if row.night == number]
+    rows = [row for row in ledger_rows(survey) if row.night == number]
     events = [event for event in scenario.events if event.start_utc < night.end_utc and night.start_utc < event.end_utc]
     return {
         "number": number,
@@ -35,8 +36,9 @@ def night_closeup(run: AuditedRun, name: str) -> Json:
     }
 
 
-def tile_closeup(run: AuditedRun, tile_id: str) -> Json:
-    scenario, conditions = run.survey.scenario, run.survey.conditions
+def tile_closeup(run: Run[TileEpisode], tile_id: str) -> Json:
+    survey = run.episode.survey
+    scenario, conditions = survey.scenario, survey.conditions
     tile = scenario.tiles.get(tile_id) or scenario.tiles.get(tile_id.upper())
     if tile is None:
         first, *_, last = [*scenario.tiles] * 2
@@ -56,12 +58,12 @@ def tile_closeup(run: AuditedRun, tile_id: str) -> Json:
         "available_utc": [format_utc(tile.available_from_utc), format_utc(tile.available_until_utc)],
         "tags": sorted(tag for key, tag in scenario.anomaly_tags if key == tile.tile_id),
         "requests": [key for key, request in scenario.requests.items() if tile.tile_id in request.required_visits],
-        "completed": tile.tile_id in run.survey.banked,
-        "points": round(fsum(run.survey.banked.get(tile.tile_id, ())), 6),
+        "completed": tile.tile_id in survey.banked,
+        "points": round(fsum(survey.banked.get(tile.tile_id, ())), 6),
         "completable_slots": len(chances),
         "completable_nights": len({slot.night_index for _, slot in chances}),
         "best_offer": best and {"points": round(best[0], 6), "start_utc": format_utc(best[1].start_utc)},
-        "decisions": _lines(row for row in run.rows if row.action.decision.tile_id == tile.tile_id),
+        "decisions": _lines(row for row in ledger_rows(survey) if row.action.decision.tile_id == tile.tile_id),
     }
 
 

@@ -1,113 +1,44 @@
-"""Auditing one run: its decisions are played again, and every point is traced to its cause."""
+"""Tracing every point of a run to its cause."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
 from math import fsum
-from pathlib import Path
 from typing import NamedTuple
 
-from ....errors import KitError, Warn, file_error
-from ....files import Json, read_json
-from ....lab.contestants.contestant import RESULT_FILE
-from ....paths import find_scenario
+from ....files import Json
+from ....game import Run
 from ....timestamps import format_utc
+from ..episode import TileEpisode
 from ..facts import exposures_under, finals_counts, readings_before_report, score_terms
-from ..outputs import DECISIONS_FILE, REPORT_FILE, RUN_FILE
 from ..repertoire import count_kinds
-from ..rules import play_decisions
-from ..rules.decisions import FAULT_REPORT, read_decisions
+from ..rules.decisions import FAULT_REPORT
 from ..rules.finals import FinalsSurvey
 from ..rules.ledger import Row, ledger_rows, list_penalties, mean_quality
-from ..rules.mismatch import wrong_scenario_warning
 from ..rules.settlement import settle
 from ..rules.survey import Survey
 from ..scenario.config_shapes import FAULT
-from ..scenario.load import load_scenario
-from ..scenario.records import Event, Scenario
+from ..scenario.records import Event
 
 
-class AuditedRun(NamedTuple):
-    survey: Survey
-    rows: list[Row]
-    record: Json  # run.json
-    termination_reason: str | None
-
-
-def load_run(path: Path, scenario_name: str | None, warn: Warn) -> AuditedRun:
-    """`path` is a run's folder, or a CSV of decisions."""
-    trace = _trace_at(path)
-    record, report = _beside(trace, RUN_FILE), _beside(trace, REPORT_FILE)
-    sources = record.setdefault("decision_sources", {})
-    if not isinstance(sources, dict) or not all(isinstance(count, int) for count in sources.values()):
-        raise file_error(trace.with_name(RUN_FILE), None, "decision_sources must be a table of counts")
-    if not scenario_name and not Path(str(record.get("scenario")), "config").is_dir():
-        raise KitError(f"{path} has no {RUN_FILE}, or it names a scenario that has gone; add --scenario FOLDER")
-    scenario = load_scenario(find_scenario(scenario_name or record["scenario"]), warn)
-    survey = play_decisions(scenario, read_decisions(trace, scenario, as_played=True))
-    reported, total = report.get("score"), settle(survey)["score"]["total"]
-    if isinstance(reported, dict) and reported.get("total") != total:
-        warn(f"{REPORT_FILE} says {reported.get('total')}, but this scenario and these decisions give {total}")
-    elif not report and (suspicion := wrong_scenario_warning(survey)):
-        warn(f"{trace}: {suspicion}")
-    return AuditedRun(survey, ledger_rows(survey), record, report.get("termination_reason"))
-
-
-def load_other_run(path: Path, scenario: Scenario, warn: Warn) -> Survey:
-    """The run named by a `--vs`. Its own report, if it has one, must confirm that it was played on this scenario."""
-    trace = _trace_at(path)
-    survey = play_decisions(scenario, read_decisions(trace, scenario, as_played=True))
-    if report := _beside(trace, REPORT_FILE):
-        stored, total = report.get("score"), settle(survey)["score"]["total"]
-        if not isinstance(stored, dict) or stored.get("total") != total:
-            raise KitError(
-                f"the decisions in {path} score {total} on {scenario.folder}, which is not what its {REPORT_FILE} "
-                "says; give the --scenario that the run was played on"
-            )
-    elif suspicion := wrong_scenario_warning(survey):
-        warn(f"{trace}: {suspicion}")
-    return survey
-
-
-def _trace_at(path: Path) -> Path:
-    if path.is_file():
-        return path
-    if (path / DECISIONS_FILE).is_file():
-        return path / DECISIONS_FILE
-    if (path / RESULT_FILE).exists():
-        raise KitError(f"{path} is a whole comparison; name one run, in {path / 'runs' / 'agent'}")
-    if not path.exists():
-        raise KitError(f"{path} does not exist; give the folder that a run wrote, or its {DECISIONS_FILE}")
-    raise KitError(f"{path} has no {DECISIONS_FILE}; give the folder that a run wrote")
-
-
-def _beside(trace: Path, name: str) -> Json:
-    """Another file of the trace's run. Those beside a CSV of any other name may be some other run's."""
-    path = trace.with_name(name)
-    return read_json(path) if trace.name == DECISIONS_FILE and path.exists() else {}
-
-
-def audit_run(run: AuditedRun) -> Json:
-    survey, settled = run.survey, settle(run.survey)
-    sources = run.record["decision_sources"]
+def audit_run(run: Run[TileEpisode]) -> Json:
+    survey, sources = run.episode.survey, run.sources
+    rows, settled = ledger_rows(survey), settle(survey)
     return {
-        "scenario_id": survey.scenario.scenario_id,
-        "termination_reason": run.termination_reason,
-        "error": run.record.get("error") or None,
         "total": settled["score"]["total"],
         "terms": score_terms(settled["score"]),
         "regions": _regions(survey),
-        "programs": _programs(run.rows),
+        "programs": _programs(rows),
         "requests": settled["requests"],
         "penalties": [
             {"kind": each.kind, "amount": round(each.amount, 6), "cause": each.cause}
-            for each in list_penalties(survey, run.rows, settled)
+            for each in list_penalties(survey, rows, settled)
         ],
         "repertoire": count_kinds(survey, sources),
         "outcomes": dict(Counter(action.outcome for action in survey.actions)),
         "fallbacks": sources.get("fallback", 0) if sources else None,
-        "finals": _finals(run, survey) if isinstance(survey, FinalsSurvey) else None,
+        "finals": _finals(survey, rows) if isinstance(survey, FinalsSurvey) else None,
     }
 
 
@@ -136,8 +67,8 @@ def _programs(rows: Sequence[Row]) -> list[Json]:
     return programs
 
 
-def _finals(run: AuditedRun, survey: FinalsSurvey) -> Json:
-    repeats = [row for row in run.rows if row.is_repeat and row.action.outcome == "completed"]
+def _finals(survey: FinalsSurvey, rows: Sequence[Row]) -> Json:
+    repeats = [row for row in rows if row.is_repeat and row.action.outcome == "completed"]
     exposures = Counter(action.decision.tile_id for action in survey.actions if action.outcome == "completed")
     return {
         **finals_counts(survey),
@@ -149,7 +80,7 @@ def _finals(run: AuditedRun, survey: FinalsSurvey) -> Json:
             for key, tag in sorted(survey.scenario.anomaly_tags)
         ],
         "fault_list": [_fault(survey, event) for event in survey.scenario.events if event.condition == FAULT],
-        "report_list": [_report(run, row) for row in run.rows if row.action.report_result],
+        "report_list": [_report(survey, row) for row in rows if row.action.report_result],
     }
 
 
@@ -167,11 +98,11 @@ def _fault(survey: FinalsSurvey, fault: Event) -> Json:
     }
 
 
-def _report(run: AuditedRun, row: Row) -> Json:
+def _report(survey: Survey, row: Row) -> Json:
     decision, result = row.action.decision, row.action.outcome.removeprefix("report_")
     kind = decision.action.removeprefix("report_")
     if decision.action != FAULT_REPORT and result == "recorded":
-        result = "correct" if (decision.tile_id, kind) in run.survey.scenario.anomaly_tags else "wrong"
+        result = "correct" if (decision.tile_id, kind) in survey.scenario.anomaly_tags else "wrong"
     return {
         "decision_id": decision.decision_id,
         "night": row.night,

@@ -1,75 +1,27 @@
-"""python3 -m challenge inspect"""
+"""An audit and its close-ups as text."""
 
 from __future__ import annotations
 
-import argparse
 import json
-import sys
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
-from ....cli.common import print_json, warn
-from ....columns import aligned, words
+from ....columns import counts_line, titled_table, words
 from ....files import Json
-from .closeups import night_closeup, tile_closeup
-from .points import audit_run, load_run
 
 SHOWN_PER_KIND = 10  # a season has a wait penalty for each of 180 nights
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("run_dir", type=Path, metavar="RUN_DIR", help="a folder with a run's decisions.csv")
-    add("--night", metavar="N", help="what happened on this night: its number from 1, its id or its date")
-    add("--tile", metavar="ID", help="what happened to this tile")
-    add("--scenario", help="a folder or a bundled name (the one in the run's run.json)")
-    add("--all", action="store_true", help=f"list every penalty, not the {SHOWN_PER_KIND} largest of each kind")
-    add("--json", action="store_true", help="print one JSON object")
-
-
-def execute(args: argparse.Namespace) -> int:
-    run = load_run(args.run_dir, args.scenario, warn)
-    audit = audit_run(run)
-    night = None if args.night is None else night_closeup(run, args.night.strip())
-    tile = None if args.tile is None else tile_closeup(run, args.tile.strip())
-    if args.json:
-        print_json({**audit, "night": night, "tile": tile})
-        return 0
-    ending = ": ".join(str(each) for each in (audit["termination_reason"], audit["error"]) if each)
-    lines = [f"{audit['scenario_id']}: total {audit['total']:,.6f}" + (f" ({ending})" if ending else "")]
-    if night:
-        lines += _night(night)
-    if tile:
-        lines += _tile(tile)
-    if not night and not tile:
-        lines += [*_points(audit), *_penalties(audit, args.all), *_behaviour(audit), *_finals(audit["finals"])]
-    printable = ("".join(each if each.isprintable() else " " for each in line) for line in lines)  # reasons are free
-    sys.stdout.buffer.write(("\n".join(printable) + "\n").encode(sys.stdout.encoding, "replace"))
-    return 0
-
-
-def _cell(value: object) -> str:
-    return f"{value:,.2f}" if isinstance(value, float) else "-" if value in (None, "") else str(value)
-
-
-def _table(title: str, records: Sequence[Json], keys: Sequence[str] = ()) -> list[str]:
-    if not records:
-        return ["", f"{title}: none"]
-    keys = keys or list(records[0])
-    left = [index for index, key in enumerate(keys) if any(isinstance(record[key], str) for record in records)]
-    rows = [list(map(words, keys)), *([_cell(record[key]) for key in keys] for record in records)]
-    return ["", title, *(f"  {line}" for line in aligned(rows, left))]
-
-
-def _counts(counts: Json) -> str:
-    return ", ".join(f"{words(key)} {count:,}" for key, count in counts.items())
+def audit_lines(audit: Json, show_all: bool) -> list[str]:
+    return [*_points(audit), *_penalties(audit, show_all), *_behaviour(audit), *_finals(audit["finals"])]
 
 
 def _points(audit: Json) -> Iterator[str]:
-    yield from _table("Points", [{"term": words(term), "points": amount} for term, amount in audit["terms"].items()])
-    yield from _table("Science and bonus by program", audit["programs"])
-    yield from _table("Science and bonus by region", audit["regions"])
-    yield from _table("Requests", audit["requests"], ("request_id", "status", "reward", "penalty"))
+    yield from titled_table(
+        "Points", [{"term": words(term), "points": amount} for term, amount in audit["terms"].items()]
+    )
+    yield from titled_table("Science and bonus by program", audit["programs"])
+    yield from titled_table("Science and bonus by region", audit["regions"])
+    yield from titled_table("Requests", audit["requests"], ("request_id", "status", "reward", "penalty"))
 
 
 def _penalties(audit: Json, show_all: bool) -> list[str]:
@@ -81,13 +33,13 @@ def _penalties(audit: Json, show_all: bool) -> list[str]:
         if rest:
             amount = sum(each["amount"] for each in rest)
             shown.append({"kind": kind, "amount": amount, "cause": f"{len(rest)} more; --all lists them"})
-    return _table("Penalties", shown)
+    return titled_table("Penalties", shown)
 
 
 def _behaviour(audit: Json) -> Iterator[str]:
     yield ""
-    yield f"Repertoire: {_counts(audit['repertoire'])}"
-    yield f"Outcomes: {_counts(audit['outcomes']) or 'none'}"
+    yield f"Repertoire: {counts_line(audit['repertoire'])}"
+    yield f"Outcomes: {counts_line(audit['outcomes']) or 'none'}"
     yield f"Fallbacks: {'not recorded' if audit['fallbacks'] is None else audit['fallbacks']}"
 
 
@@ -96,8 +48,8 @@ def _finals(finals: Json | None) -> Iterator[str]:
         return
     added = f"{finals['improving_repeats']} added {finals['repeat_points']:,.2f} points"
     yield f"Completed repeats: {finals['repeats']}, of which {added}"
-    yield from _table("Tags", finals["tag_list"])
-    yield from _table("Reports", finals["report_list"])
+    yield from titled_table("Tags", finals["tag_list"])
+    yield from titled_table("Reports", finals["report_list"])
     for fault in finals["fault_list"]:
         yield ""
         yield f"Fault {fault['event_id']}: efficiency {fault['efficiency']:.2f} from {fault['start_utc']}"
@@ -114,10 +66,10 @@ def _decisions(lines: Sequence[Json]) -> list[str]:
         return " ".join(filter(None, parts))
 
     keys = ("decision_id", "night", "start_utc", "what", "outcome", "quality", "points", "penalty", "reason")
-    return _table("Decisions", [{**line, "what": what(line)} for line in lines], keys)
+    return titled_table("Decisions", [{**line, "what": what(line)} for line in lines], keys)
 
 
-def _night(night: Json) -> Iterator[str]:
+def night_lines(night: Json) -> Iterator[str]:
     yield ""
     yield f"Night {night['number']} ({night['night_id']}): {night['open_slots']} of {night['slots']} slots open"
     yield f"  science and bonus {night['points']:,.2f}, penalties {night['penalty']:,.2f}"
@@ -125,7 +77,7 @@ def _night(night: Json) -> Iterator[str]:
     yield from _decisions(night["decisions"])
 
 
-def _tile(tile: Json) -> Iterator[str]:
+def tile_lines(tile: Json) -> Iterator[str]:
     yield ""
     yield f"Tile {tile['tile_id']}: {tile['scheduling_class']} in {tile['region_id']}, {tile['exptime_seconds']} s"
     yield f"  science value {tile['science_value']:,.2f}, available {' to '.join(tile['available_utc'])}"

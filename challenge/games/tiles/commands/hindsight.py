@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import argparse
+from collections import Counter
 from pathlib import Path
 
 from ....cli.common import print_json, warn
 from ....errors import KitError
-from ....files import Json, write_json
-from ....pages.writing import ShownRun, write_replay
-from ....paths import find_scenario
+from ....files import write_json
+from ....game import Run
+from ....paths import DECISIONS_FILE, REPLAY_FILE, REPORT_FILE, RUN_FILE
+from ....run.outputs import clear_outputs, run_record
 from ....run.progress import ProgressLine
-from ..audit.points import load_other_run
+from ....run.stored import load_other_run
+from ... import open_scenario
+from ..episode import TileEpisode
 from ..hindsight.losses import split_losses
 from ..hindsight.planner import DEFAULT_EFFORT, MAX_EFFORT, check_plannable, plan
-from ..outputs import DECISIONS_FILE, REPLAY_FILE, REPORT_FILE, RUN_FILE, clear_outputs, score_file
+from ..outputs import score_file
+from ..page.data import ShownRun
+from ..page.replay import write_replay
 from ..rules.decisions import write_decisions
-from ..scenario.load import load_scenario
 from ..scenario.records import Scenario
 
 SUMMARY_FILE = "hindsight.json"
@@ -34,9 +39,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     if not 1 <= args.effort <= MAX_EFFORT:
         raise KitError(f"--effort must be a whole number from 1 to {MAX_EFFORT}")
-    scenario = load_scenario(find_scenario(args.scenario), warn)
+    scenario = open_scenario(args.scenario, warn)
+    if not isinstance(scenario, Scenario):
+        raise KitError(f"{args.scenario} is not a tile scenario, and only those can be planned in hindsight")
     check_plannable(scenario)
-    run = load_other_run(args.vs, scenario, warn) if args.vs else None
+    run = load_other_run(args.vs, scenario, warn).episode.survey if args.vs else None
     if args.vs and args.vs.resolve() in (args.out.resolve(), (args.out / DECISIONS_FILE).resolve()):
         raise KitError(f"the plan would replace the run in {args.vs}; choose another --out")
     args.out.mkdir(parents=True, exist_ok=True)  # now, so that a bad path does not cost the planning
@@ -51,7 +58,8 @@ def execute(args: argparse.Namespace) -> int:
     write_decisions(args.out / DECISIONS_FILE, found.decisions)
     survey, report = score_file(scenario, args.out / DECISIONS_FILE, "trace_complete")
     write_json(args.out / REPORT_FILE, report)
-    write_json(args.out / RUN_FILE, _run_record(scenario, len(found.decisions)))
+    planned = Run(TileEpisode(survey), sources=Counter(hindsight=len(found.decisions)))
+    write_json(args.out / RUN_FILE, run_record(planned))
     other = ShownRun(run, args.vs.resolve().name) if run else None
     write_replay(args.out / REPLAY_FILE, ShownRun(survey, "hindsight plan"), other)
     files = {"decisions": DECISIONS_FILE, "score_report": REPORT_FILE, "replay": REPLAY_FILE, "summary": SUMMARY_FILE}
@@ -70,15 +78,3 @@ def execute(args: argparse.Namespace) -> int:
         progress.finish(f"the plan scores {summary['total']:,.2f}, and no trace exceeds {found.upper_bound:,.2f}")
     print_json(summary)
     return 0
-
-
-def _run_record(scenario: Scenario, decision_count: int) -> Json:
-    return {
-        "schema_version": "agent-observer-run-v1",
-        "scenario": str(scenario.folder.resolve()),
-        "scenario_id": scenario.scenario_id,
-        "decision_sources": {"hindsight": decision_count},
-        "model": None,
-        "error": "",
-        "interrupted": False,
-    }

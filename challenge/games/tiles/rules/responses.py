@@ -2,48 +2,24 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Container
 
-from ....errors import quote
 from ....files import Json
-from ....shapes import nesting_depth
+from ....responses import decode_response, refusal
 from .decisions import FAULT_REPORT, REPORT_ACTIONS, Decision, as_cell, row_id
 from .survey import Survey
 
-MAX_RESPONSE_DEPTH = 64  # a response with reports nests three deep
-
-_decode = json.JSONDecoder(parse_constant=str).decode  # NaN is let through as text, so that our files stay valid JSON
-
-
-class AgentError(Exception):
-    """The agent broke the protocol or stopped, which ends the run."""
-
 
 def parse_response(line: bytes, sequence: int, protocol_versions: Container[str]) -> Json:
-    def refuse(cause: str) -> AgentError:
-        return AgentError(f"the answer to request {sequence} {cause}: {quote(line.rstrip()).lstrip('b')}")
-
-    try:
-        response = _decode(line.decode("utf-8"))
-    except UnicodeDecodeError:
-        raise refuse("is not UTF-8") from None
-    except RecursionError:
-        raise refuse("is nested too deeply") from None
-    except ValueError:
-        raise refuse("is not JSON (stdout is for responses alone; print to stderr)") from None
-    if not isinstance(response, dict):
-        raise refuse("is not a JSON object")
-    if line.count(b"[") + line.count(b"{") > MAX_RESPONSE_DEPTH and nesting_depth(response) > MAX_RESPONSE_DEPTH:
-        raise refuse("is nested too deeply")
+    response = decode_response(line, sequence, str)  # NaN is let through as text, so that our files stay valid JSON
     if "protocol_version" in response and str(response["protocol_version"]) not in protocol_versions:
-        raise refuse("has the wrong protocol_version")
+        raise refusal(line, sequence, "has the wrong protocol_version")
     if response.get("message_type", "decision_response") != "decision_response":
-        raise refuse("has the wrong message_type")
+        raise refusal(line, sequence, "has the wrong message_type")
     if _as_int(response.get("decision_sequence", sequence)) != sequence:
-        raise refuse("has the wrong decision_sequence")
+        raise refusal(line, sequence, "has the wrong decision_sequence")
     if response.get("action") not in ("observe", "wait"):
-        raise refuse("has an action that is neither observe nor wait")
+        raise refusal(line, sequence, "has an action that is neither observe nor wait")
     return response
 
 

@@ -1,0 +1,40 @@
+"""The website's wrapper round a bare strategy: our own files, but the organisers' detector."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Callable
+
+from ...files import Json
+from ...game import Decide, Wrapper
+from ...paths import AGENT_DIR
+from .episode import TileEpisode
+
+_OUR_FILES = ("minimal_agent.py", "protocol.py", "decision_graph.py", "model_factory.py", "scoring_preview.py")
+
+
+def _files() -> dict[str, Path]:
+    detector = Path(__file__).with_name("website_detector.py")
+    return {**{name: AGENT_DIR / name for name in _OUR_FILES}, "anomalies.py": detector}
+
+
+def _start(payload: Json, load_strategy: Callable[[], Any]) -> Decide:
+    graph, detector = import_module("decision_graph").DecisionGraph, import_module("anomalies").Detector
+    decide: Decide = graph(payload, lambda: load_strategy().choose_action, detector).decide
+    return decide
+
+
+WRAPPER = Wrapper("my_strategy.py", ("choose_action",), _files, _start)
+
+
+def candidate_lister(episode: TileEpisode) -> Callable[[Json], list[Json]]:
+    preview = import_module("scoring_preview").preview_actions
+    candidates_of = import_module("decision_graph").candidates_of
+    contract = episode.initial_payload()["scoring_contract"]
+
+    def candidates(snapshot: Json) -> list[Json]:
+        best_scores = {tile_id: sum(scores) for tile_id, scores in episode.survey.banked.items()}
+        return list(candidates_of(preview(snapshot, contract, best_scores)))
+
+    return candidates

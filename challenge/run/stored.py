@@ -1,0 +1,69 @@
+"""Reading a run back from its folder, by playing its trace again."""
+
+from __future__ import annotations
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from ..errors import KitError, Warn, file_error
+from ..files import Json, read_json
+from ..game import AnyRun, Run, Scenario
+from ..games import GAMES, game_at, game_of, open_scenario
+from ..paths import COMPARISON_FILE, DECISIONS_FILE, REPORT_FILE, RUN_FILE
+
+TRACE_FILES = tuple(dict.fromkeys((DECISIONS_FILE, *(game.trace_file for game in GAMES.values()))))
+
+
+def load_run(path: Path, scenario_name: str | Path | None, warn: Warn) -> AnyRun:
+    """`path` is a run's folder, or a trace. The scenario is the one that the run recorded, unless one is named."""
+    trace = _trace_at(path)
+    recorded = Path(str(_beside(trace, RUN_FILE).get("scenario")))
+    if not scenario_name and not game_at(recorded):
+        raise KitError(f"{path} has no {RUN_FILE}, or it names a scenario that has gone; add --scenario FOLDER")
+    run, reported = _replay(trace, open_scenario(scenario_name or recorded, warn), warn)
+    if reported is not None and reported != (total := run.episode.total()):
+        warn(f"{REPORT_FILE} says {reported}, but this scenario and these decisions give {total}")
+    return run
+
+
+def load_other_run(path: Path, scenario: Scenario, warn: Warn) -> Run[Any]:
+    """The run named by a `--vs`. Its own report, if it has one, must confirm that it was played on this scenario."""
+    run, reported = _replay(_trace_at(path), scenario, warn)
+    if reported is not None and reported != (total := run.episode.total()):
+        raise KitError(
+            f"the decisions in {path} score {total} on {scenario.folder}, which is not what its {REPORT_FILE} "
+            "says; give the --scenario that the run was played on"
+        )
+    return run
+
+
+def _replay(trace: Path, scenario: Scenario, warn: Warn) -> tuple[AnyRun, object]:
+    """The run, and the total in its stored report, if there is one."""
+    game, record = game_of(scenario), _beside(trace, RUN_FILE)
+    sources = record.get("decision_sources", {})
+    if not isinstance(sources, dict) or not all(isinstance(count, int) for count in sources.values()):
+        raise file_error(trace.with_name(RUN_FILE), None, "decision_sources must be a table of counts")
+    episode = game.replay(scenario, trace)
+    total, reason = game.read_report(_beside(trace, REPORT_FILE))
+    if total is None and (suspicion := episode.suspicion()):
+        warn(f"{trace}: {suspicion}")
+    model = record["model"] if isinstance(record.get("model"), dict) else None
+    return Run(episode, str(reason or ""), str(record.get("error") or ""), sources=Counter(sources), model=model), total
+
+
+def _trace_at(path: Path) -> Path:
+    for trace in (path, *(path / name for name in TRACE_FILES)):
+        if trace.is_file():
+            return trace
+    if (path / COMPARISON_FILE).exists():
+        raise KitError(f"{path} is a whole comparison; name one run, in {path / 'runs' / 'agent'}")
+    if not path.exists():
+        raise KitError(f"{path} does not exist; give the folder that a run wrote, or its {DECISIONS_FILE}")
+    raise KitError(f"{path} has no {DECISIONS_FILE}; give the folder that a run wrote")
+
+
+def _beside(trace: Path, name: str) -> Json:
+    """Another file of the trace's run. Those beside a trace of any other name may be some other run's."""
+    path = trace.with_name(name)
+    return read_json(path) if trace.name in TRACE_FILES and path.exists() else {}
