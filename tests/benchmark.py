@@ -13,14 +13,15 @@ import tempfile
 import time
 from pathlib import Path
 
+from challenge.games import GAMES
 from challenge.games.tiles.rules import publisher_for, start_survey
 from challenge.games.tiles.rules.decisions import REPORT_ACTIONS, read_decisions
 from challenge.games.tiles.rules.wire import Wire
 from challenge.games.tiles.scenario.config import read_configs
 from challenge.games.tiles.scenario.generate.folder import derive_configs, generate_scenario
 from challenge.games.tiles.scenario.load import load_scenario
-from challenge.games.tiles.suites import scenario_folder, suite_cases
-from challenge.lab.store.cache import Store
+from challenge.games.tiles.suites import suite_cases
+from challenge.lab.store.cache import Store, generate_case
 from challenge.paths import KIT_ROOT, SCENARIOS_DIR
 
 CROWDED = {"days": 30, "start_date": "2026-10-05", "tiles_per_region": 200, "coverage_weight": 0.35}
@@ -122,7 +123,7 @@ def lab_season(name, work):
 
 def lab_workers(name, work):
     for case in suite_cases("season")[:LAB_SEASONS]:
-        scenario_folder(case, Store(work / "cache").scenarios)
+        generate_case(case, Store(work / "cache").scenario_folder(GAMES["tiles"], case))
     words = ("--agent", "random-v1", "--suite", "season", "--limit", str(LAB_SEASONS))
     (one, one_cpu), (two, two_cpu) = (timed_comparison(work, workers, *words) for workers in (1, 2))
     print(

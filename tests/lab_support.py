@@ -40,4 +40,4 @@ def played(agent, scenario, settings=None, pipe=False, observers=()):
 
 
 def trace(run):
-    return [action.decision for action in run.survey.actions]
+    return [action.decision for action in run.episode.survey.actions]

@@ -61,7 +61,7 @@ class Commands(unittest.TestCase):
         )
 
     def test_the_agent_in_the_protocol_page_plays_to_the_end(self):
-        folder, page = scratch(), (KIT_ROOT / "docs" / "protocol.md").read_text(encoding="utf-8")
+        folder, page = scratch(), (KIT_ROOT / "docs" / "tiles" / "protocol.md").read_text(encoding="utf-8")
         (folder / "main.py").write_text(page.split("```python")[1].split("```")[0])
         result = kit("run", "--agent", folder, "--scenario", tiny().folder, "--out", folder / "out", "--no-replay")
         self.assertEqual(json.loads(result.stdout)["termination_reason"], "survey_complete")

@@ -11,6 +11,7 @@ import unittest
 from concurrent.futures import ProcessPoolExecutor
 
 from challenge.errors import KitError
+from challenge.games import GAMES
 from challenge.lab.api import compare, find_contestant
 from challenge.lab.comparing.results import Pair, summarise_pairs
 from challenge.paths import KIT_ROOT, PACKAGE_DIR
@@ -63,7 +64,7 @@ class ResultTest(unittest.TestCase):
         self.assertEqual(scored["score"]["total"], totals["vs"][1])
 
     def test_a_strategy_against_itself_is_exactly_zero_through_any_executor(self):
-        twin = written((PACKAGE_DIR / "lab/baselines/random_v1.py").read_text() + "# played anew\n")
+        twin = written((PACKAGE_DIR / "games/tiles/baselines/random_v1.py").read_text() + "# played anew\n")
         with ProcessPoolExecutor(1) as executor:
             result = compared(twin, "random-v1", (1, 2), executor=executor)
         self.assertEqual((result["mean_difference"], result["interval_95"], result["ties"]), (0, [0, 0], 2))
@@ -141,7 +142,7 @@ class RepertoireTest(unittest.TestCase):
         declared = "REPERTOIRE = ['voluntary_wait', 'first_exposure', 'request_visit', 'report']\n"
         sides = [find_contestant(written(declared + GREEDY)), find_contestant(written(GREEDY))]
         pairs = [Pair("one", 1, night(), "", [], [facts, facts], 0)]
-        full, limited = (summarise_pairs(sides, pairs, is_full) for is_full in (True, False))
+        full, limited = (summarise_pairs(GAMES["tiles"], sides, pairs, is_full) for is_full in (True, False))
         self.assertIn("declares voluntary_wait", full["failures"][0])
         self.assertNotIn("report", str(full["failures"]))
         self.assertEqual((limited["failures"], limited["caveats"][0]), ([], full["failures"][0]))
@@ -169,7 +170,7 @@ class CacheTest(unittest.TestCase):
         for name in ("challenge", "agent"):
             shutil.copytree(KIT_ROOT / name, root / name)
         compared("greedy-v1")
-        for name, expected in (("cli/compare.py", 0), ("rules/survey.py", 1)):
+        for name, expected in (("cli/compare.py", 0), ("games/tiles/rules/survey.py", 1)):
             with (root / "challenge" / name).open("a") as source:
                 source.write("# edited\n")
             done = command("--agent", "greedy-v1", "--suite", night(), "--json", cwd=root)

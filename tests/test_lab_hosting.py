@@ -75,10 +75,12 @@ class HostingTest(unittest.TestCase):
 
     def test_only_a_wait_among_candidates_is_voluntary(self):
         waiter = played(written(GREEDY.replace("0", "None")), generated())
-        self.assertEqual(count_kinds(waiter.survey, waiter.sources)["voluntary_wait"], waiter.sources["strategy"])
+        self.assertEqual(
+            count_kinds(waiter.episode.survey, waiter.sources)["voluntary_wait"], waiter.sources["strategy"]
+        )
         greedy = played("greedy-v1", generated())
         self.assertIn("wait", [row.action for row in trace(greedy)])
-        self.assertEqual(count_kinds(greedy.survey, greedy.sources)["voluntary_wait"], 0)
+        self.assertEqual(count_kinds(greedy.episode.survey, greedy.sources)["voluntary_wait"], 0)
 
 
 class SettingsTest(unittest.TestCase):

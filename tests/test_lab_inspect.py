@@ -5,11 +5,12 @@ from random import Random
 
 from challenge.errors import ignore
 from challenge.games.tiles.audit.closeups import night_closeup, tile_closeup
-from challenge.games.tiles.audit.points import audit_run, load_run
+from challenge.games.tiles.audit.points import audit_run
 from challenge.games.tiles.facts import INVALID_OUTCOMES
-from challenge.games.tiles.outputs import write_outputs
 from challenge.games.tiles.rules import start_survey
 from challenge.games.tiles.rules.decisions import REPORT_ACTIONS, Decision, row_id, write_decisions
+from challenge.run.outputs import write_outputs
+from challenge.run.stored import load_run
 from tests.lab_support import played
 from tests.support import bundled, generated, kit, scratch
 
@@ -56,7 +57,7 @@ class AuditTest(unittest.TestCase):
 
     def test_a_tile_shows_its_exposure_beside_its_best_offer(self):
         run = load_run(run_folder("greedy-v1", generated()), None, ignore)
-        first = next(action for action in run.survey.actions if action.outcome == "completed")
+        first = next(action for action in run.episode.survey.actions if action.outcome == "completed")
         tile = tile_closeup(run, first.decision.tile_id.lower())
         self.assertEqual(tile["decisions"][0]["decision_id"], first.decision.decision_id)
         self.assertAlmostEqual(tile["points"], first.base_science + first.program_bonus, places=5)

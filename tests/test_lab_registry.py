@@ -1,10 +1,12 @@
 import hashlib
 import unittest
 
+from challenge.games import GAMES
+from challenge.games.tiles.baselines import BASELINES
 from challenge.games.tiles.rules.settlement import settle
 from challenge.games.tiles.scenario.load import load_scenario
-from challenge.games.tiles.suites import SUITES, case_configs, scenario_folder, suite_cases
-from challenge.lab.contestants.registry import REGISTRY
+from challenge.games.tiles.suites import SUITES, case_configs, suite_cases
+from challenge.lab.store.cache import Store, generate_case
 from challenge.lab.store.digests import digest_of
 from tests.lab_support import played, trace
 from tests.support import FULL, bundled, generated, scratch
@@ -24,7 +26,7 @@ PUBLISHED_TOTALS = {
 
 
 def total(run):
-    return settle(run.survey)["score"]["total"]
+    return settle(run.episode.survey)["score"]["total"]
 
 
 def fingerprints(name):
@@ -41,7 +43,7 @@ def suite_fingerprint():
 
 class RegistryTest(unittest.TestCase):
     def test_every_id_is_frozen(self):
-        self.assertEqual({name: fingerprints(name) for name in REGISTRY}, FROZEN)
+        self.assertEqual({name: fingerprints(name) for name in BASELINES}, FROZEN)
 
     def test_the_stock_finals_agent_gives_its_published_total(self):
         self.assertEqual(total(played("finals-stock-v1", bundled("finals-preview"))), 8214.257133)
@@ -70,10 +72,12 @@ class SuitesTest(unittest.TestCase):
     def test_a_scenario_is_generated_once_with_its_variations(self):
         case, cache = next(each for each in suite_cases("shifted") if "south" in each.kind.variations), scratch()
         case = case._replace(kind=case.kind._replace(nights=2))
-        folder = scenario_folder(case, cache)
+        folder = Store(cache).scenario_folder(GAMES["tiles"], case)
+        generate_case(case, folder)
         written_at = folder.stat().st_mtime_ns
-        self.assertEqual(scenario_folder(case, cache).stat().st_mtime_ns, written_at)
-        self.assertEqual(list(cache.iterdir()), [folder])
+        generate_case(case, folder)
+        self.assertEqual(folder.stat().st_mtime_ns, written_at)
+        self.assertEqual(list(folder.parent.iterdir()), [folder])
         scenario = load_scenario(folder)
         self.assertLess(scenario.configs.calendar["site"]["latitude_deg"], 0)
         self.assertLessEqual(max(tile.position.dec_deg for tile in scenario.tiles.values()), 5)

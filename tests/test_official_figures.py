@@ -91,7 +91,7 @@ def generate(configs):
 def greedy(scenario):
     run = play(scenario, HostedPlayer(strategy_loader(resolve_agent("greedy-v1").path)))
     assert (run.termination_reason, run.fallbacks) == ("survey_complete", 0)
-    return run.survey
+    return run.episode.survey
 
 
 def crowded_total(seed, days):

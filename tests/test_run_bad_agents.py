@@ -9,14 +9,14 @@ import time
 import unittest
 from pathlib import Path
 from random import Random
-from types import SimpleNamespace
 from unittest import mock
 
 from challenge.files import MIB
-from challenge.games.tiles.outputs import score_file, write_outputs
+from challenge.games.tiles.outputs import score_file
 from challenge.paths import KIT_ROOT
 from challenge.run.agents import Agent
 from challenge.run.local import play_in_subprocess
+from challenge.run.outputs import write_outputs
 from challenge.run.play import play
 from tests.support import FULL, kit, scratch, tiny
 from tests.tiles.worlds import tile, world
@@ -92,6 +92,7 @@ class Polling(AgentCase):
             run = play_in_subprocess(scenario, Agent(agent, is_strategy=False), self.out, **settings)
         write_outputs(run, self.out, self.warnings.append)
         workflow = self.check_nothing_is_lost(agent, scenario)
+        self.commit_log = workflow["commit_log"]
         self.assertEqual(workflow["termination_reason"], reason, run.error)
         if committed is not None:
             self.assertEqual(workflow["committed_action_count"], committed)
@@ -109,7 +110,7 @@ class Polling(AgentCase):
             with self.subTest(line):
                 run = self.play(f"{THREE_WAITS}send({line})\ntime.sleep(100)", "agent_error", 3)
                 self.assertRegex(run.error, f"request 4 .*{message}")
-                self.assertEqual(run.commit_log[-1], {"sequence": 4, "committed": False, "error": run.error})
+                self.assertEqual(self.commit_log[-1], {"sequence": 4, "committed": False, "error": run.error})
 
     def test_it_exits_while_its_child_holds_the_pipes(self):
         run = self.play(f"{THREE_WAITS}print('out of fuel', file=sys.stderr)\nos._exit(7)", "agent_error", 3)
@@ -130,7 +131,7 @@ class Polling(AgentCase):
 
     def test_it_hangs(self):
         run = self.play(f"{THREE_WAITS}time.sleep(100)", "global_wallclock_expired", 3, wallclock_seconds=1)
-        self.assertEqual((run.accounted_seconds, run.ignored_in_flight_response), (1, True))
+        self.assertEqual((run.episode.clock.charged_seconds, run.ignored_in_flight_response), (1, True))
 
     def test_it_floods_stderr(self):
         source = f"{THREE_WAITS}for _ in range(30):\n    sys.stderr.write('x' * {MIB})\ntime.sleep(100)"
@@ -139,7 +140,7 @@ class Polling(AgentCase):
 
     def test_it_never_reads_initialize(self):
         run = self.play("time.sleep(100)", "agent_initialization_error", 0, init_timeout_seconds=0.3)
-        self.assertEqual(run.commit_log, [{"sequence": 0, "committed": False, "error": run.error}])
+        self.assertEqual(self.commit_log, [{"sequence": 0, "committed": False, "error": run.error}])
 
     def test_it_cannot_be_started(self):
         self.assertIn("--python", self.play("", "agent_initialization_error", 0, python="no-such-python").error)
@@ -165,9 +166,9 @@ class Floods(unittest.TestCase):
     @unittest.skipUnless(FULL, "half a million rows")
     def test_reports_past_the_limit_of_rows_end_the_run(self):
         flood = {"action": "wait", "reports": [{"kind": "Instrument_Failure"}] * 500_000}
-        player = SimpleNamespace(start=lambda *_: None, respond=lambda *_: flood, stop=lambda: None)
+        player = mock.Mock(respond=lambda: flood)
         run = play(tiny("finals-preview"), player)
-        self.assertEqual((run.termination_reason, run.survey.actions), ("agent_error", []))
+        self.assertEqual((run.termination_reason, run.episode.survey.actions), ("agent_error", []))
         self.assertIn("past 500,000 rows", run.error)
 
 
@@ -217,11 +218,12 @@ class Signals(AgentCase):
     def test_ctrl_c_waits_for_a_commit_and_for_the_agents_end(self):
         class Impatient:
             stopped = False
+            read_cpu_seconds = None
 
-            def start(self, publisher, wallclock_seconds):
+            def start(self, episode):
                 pass
 
-            def respond(self, sequence, timeout_seconds):
+            def respond(self):
                 return {"action": "wait", "reason": self}
 
             def __str__(self):  # called in the middle of the commit
@@ -235,7 +237,7 @@ class Signals(AgentCase):
         player = Impatient()
         self.addCleanup(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
         run = play(tiny(), player)
-        self.assertEqual((run.interrupted, len(run.commit_log), player.stopped), (True, 1, True))
+        self.assertEqual((run.interrupted, run.episode.answers, player.stopped), (True, 1, True))
         self.assertIs(signal.getsignal(signal.SIGINT), signal.default_int_handler)
 
     def test_a_full_disk_leaves_no_report_old_or_half_written(self):

@@ -34,7 +34,7 @@ def staged(*tiles, skies, base="demo-week", efficiency=1.0, events=(), requests=
 
 def exposures(run, tile_id=None):
     """The completed ones."""
-    completed = (action for action in run.survey.actions if action.outcome == "completed")
+    completed = (action for action in run.episode.survey.actions if action.outcome == "completed")
     return [action for action in completed if tile_id in (None, action.decision.tile_id)]
 
 

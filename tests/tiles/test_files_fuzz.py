@@ -7,12 +7,12 @@ from collections import Counter
 from itertools import islice
 from random import Random
 
-from challenge.errors import KitError
+from challenge.errors import AgentError, KitError
 from challenge.files import format_json
 from challenge.games.tiles.outputs import score_file
 from challenge.games.tiles.rules import start_survey
 from challenge.games.tiles.rules.decisions import read_decisions, write_decisions
-from challenge.games.tiles.rules.responses import AgentError, decisions_of, parse_response
+from challenge.games.tiles.rules.responses import decisions_of, parse_response
 from challenge.games.tiles.rules.settlement import score_report
 from challenge.games.tiles.rules.wire import Wire
 from challenge.games.tiles.scenario.config import read_configs

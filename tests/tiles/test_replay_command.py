@@ -6,9 +6,11 @@ import shutil
 import unittest
 from pathlib import Path
 
+from challenge.games.tiles.page.data import ShownRun
+from challenge.games.tiles.page.replay import write_replay
 from challenge.games.tiles.rules import play_decisions
 from challenge.games.tiles.rules.decisions import Decision, row_id
-from challenge.pages.writing import ASSETS_DIR, ShownRun, write_replay
+from challenge.paths import PACKAGE_DIR
 from tests.lab_support import played, written
 from tests.support import FULL, bundled, generated, kit, scratch, tiny
 
@@ -83,8 +85,8 @@ class CommandTest(unittest.TestCase):
         self.assertEqual(trace.read_bytes(), before)
 
     def test_every_asset_is_part_of_a_page(self):
-        templates = "".join(path.read_text(encoding="utf-8") for path in ASSETS_DIR.glob("*.html"))
-        sources = {path.name for pattern in ("*.css", "*.js") for path in ASSETS_DIR.glob(pattern)}
+        templates = "".join(path.read_text(encoding="utf-8") for path in PACKAGE_DIR.glob("**/assets/*.html"))
+        sources = {path.name for pattern in ("*.css", "*.js") for path in PACKAGE_DIR.glob(f"**/assets/{pattern}")}
         self.assertEqual(set(re.findall(r'"(\w+\.(?:css|js))"', templates)), sources)
 
 
@@ -101,4 +103,6 @@ class SizeTest(unittest.TestCase):
 
     @unittest.skipUnless(FULL, "plays 1,600 tiles for 30 nights")
     def test_a_crowded_month_fits_in_10_mb(self):
-        self.assertLess(self.megabytes(played("greedy-v1", generated(days=30, tiles_per_region=200)).survey), 10)
+        self.assertLess(
+            self.megabytes(played("greedy-v1", generated(days=30, tiles_per_region=200)).episode.survey), 10
+        )

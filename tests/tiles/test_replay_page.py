@@ -9,14 +9,16 @@ import unittest
 from math import fsum
 
 from agent.scoring_preview import preview_actions
+from challenge.game import Run
 from challenge.games.tiles.audit.closeups import tile_closeup
-from challenge.games.tiles.audit.points import AuditedRun, audit_run
+from challenge.games.tiles.audit.points import audit_run
+from challenge.games.tiles.episode import TileEpisode
 from challenge.games.tiles.facts import score_terms
+from challenge.games.tiles.page.data import ShownRun
+from challenge.games.tiles.page.replay import write_replay
 from challenge.games.tiles.rules import start_survey
 from challenge.games.tiles.rules.decisions import Decision
-from challenge.games.tiles.rules.ledger import ledger_rows
 from challenge.games.tiles.rules.settlement import scoring_contract, settle
-from challenge.pages.writing import ShownRun, write_replay
 from tests.lab_support import calm, played, written
 from tests.support import FULL, bundled, generated, kit, scratch, tiny
 from tests.tiles.worlds import careless_play, go_on
@@ -274,8 +276,8 @@ class EngineTest(PageTest):
 class FinalsAndVersusTest(PageTest):
     def test_the_finals_cards_and_the_other_run_agree_with_the_lab(self):
         scenario = bundled("finals-preview")
-        ours, theirs = played("finals-stock-v1", scenario).survey, careless(scenario, 1)
-        run = AuditedRun(ours, ledger_rows(ours), {"decision_sources": {}}, None)
+        ours, theirs = played("finals-stock-v1", scenario).episode.survey, careless(scenario, 1)
+        run = Run(TileEpisode(ours))
         finals, page = audit_run(run)["finals"], self.open(page_of(ours, theirs))
         repeats = [finals["repeats"], finals["improving_repeats"], round(finals["repeat_points"], 1)]
         self.assertEqual(list(map(amount, page.locator("#repeats dd").all_text_contents())), repeats)

@@ -2,6 +2,7 @@
 
 import json
 import unittest
+from types import SimpleNamespace
 
 from challenge.run.hosted import HostedPlayer
 from challenge.run.play import play
@@ -12,13 +13,13 @@ SCENARIO = world(tile("T1", 450), tile("T2", 900), sky={"A1": None})
 
 
 def host(choose_action):
-    player = HostedPlayer(lambda: choose_action)
+    player = HostedPlayer(lambda: SimpleNamespace(choose_action=choose_action))
     return play(SCENARIO, player), player.log.getvalue()
 
 
 def first_decision(answer):
     run, _ = host(lambda candidates, snapshot, memory: None if memory else memory.update(asked=True) or answer)
-    decision = run.survey.actions[0].decision
+    decision = run.episode.survey.actions[0].decision
     return decision.action, decision.tile_id, run.fallbacks
 
 
@@ -42,7 +43,7 @@ class Answers(unittest.TestCase):
 
     def test_a_reason_is_cut_at_240_characters(self):
         run, _ = host(lambda candidates, snapshot, memory: {**candidates[0], "reason": "x" * 300})
-        self.assertEqual(run.survey.actions[0].decision.reason, "x" * 240)
+        self.assertEqual(run.episode.survey.actions[0].decision.reason, "x" * 240)
 
     def test_every_exception_is_counted_and_the_first_is_logged(self):
         run, log = host(lambda candidates, snapshot, memory: 1 / 0)

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import unittest
+from types import SimpleNamespace
 from unittest import mock
 
 from challenge.games.tiles.facts import run_facts
@@ -17,22 +18,22 @@ from tests.tiles.skies import DAYTIME, EVENING, MORNING, exposures, field, night
 from tests.tiles.worlds import DAY, DUSK, request
 
 OURS = KIT_ROOT / "agent" / "my_strategy.py"
-GREEDY = KIT_ROOT / "challenge" / "lab" / "baselines" / "greedy_v1.py"
+GREEDY = KIT_ROOT / "challenge" / "games" / "tiles" / "baselines" / "greedy_v1.py"
 # .ci/run names its other Python here.
 OTHER_PYTHON = os.environ.get("AGENT_OBSERVER_OTHER_PYTHON")
 ORDINARY = [0.58] * 12  # nights
 
 
 def facts(run):
-    return run_facts(run, score_report(run.survey, run.termination_reason))
+    return run_facts(run, score_report(run.episode.survey, run.termination_reason))
 
 
 def seen_through(change, scenario):
     """A run in which `change` alters the strategy's arguments."""
 
     def load():
-        choose_action = strategy_loader(OURS)()
-        return lambda candidates, snapshot, memory: choose_action(*change(candidates, snapshot), memory)
+        choose_action = strategy_loader(OURS)().choose_action
+        return SimpleNamespace(choose_action=lambda *seen: choose_action(*change(*seen[:2]), seen[2]))
 
     return play(scenario, HostedPlayer(load))
 
@@ -69,7 +70,7 @@ class Choices(unittest.TestCase):
     def test_when_time_is_short_it_evens_out_the_regions(self):
         scenario = calm(days=2, start_date="2026-10-05", tiles_per_region=40, coverage_weight=0.35)
         runs = played(OURS, scenario), played(OURS, scenario, {"COVERAGE_STEP": 0})
-        pulled, free = (score_report(run.survey, "")["score"]["coverage_evenness"] for run in runs)
+        pulled, free = (score_report(run.episode.survey, "")["score"]["coverage_evenness"] for run in runs)
         self.assertGreater(pulled, free)
 
     def test_a_reason_gives_the_gain_and_what_it_was_weighed_against(self):
@@ -88,7 +89,7 @@ class Surroundings(unittest.TestCase):
         for seed in (1, 2, 3):
             scenario = generated(seed, days=7)
             ours, stock = played(OURS, scenario), played(GREEDY, scenario)
-            self.assert_clean(ours, len(stock.survey.banked) - 2)
+            self.assert_clean(ours, len(stock.episode.survey.banked) - 2)
             self.assertGreater(facts(ours)["total"], facts(stock)["total"])
 
     def test_an_older_wrapper_or_unknown_keys_change_nothing(self):
@@ -145,7 +146,7 @@ class WallClock(unittest.TestCase):
                 sys.setprofile(None)
 
         scenario = calm(days=7, start_date="2026-10-05", tiles_per_region=4)
-        hurried = play_slowly(0.7 * play_slowly(1e12).accounted_seconds)
+        hurried = play_slowly(0.7 * play_slowly(1e12).episode.clock.charged_seconds)
         self.assertEqual(hurried.termination_reason, "survey_complete")
         self.assertGreater(facts(hurried)["total"], facts(played(GREEDY, scenario))["total"])
 

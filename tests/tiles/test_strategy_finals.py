@@ -25,7 +25,9 @@ def finals(*tiles, **more):
 
 
 def reports(run):
-    return sorted((each.decision.action, each.decision.tile_id) for each in run.survey.actions if each.report_result)
+    return sorted(
+        (each.decision.action, each.decision.tile_id) for each in run.episode.survey.actions if each.report_result
+    )
 
 
 class Repeats(unittest.TestCase):
@@ -51,7 +53,7 @@ class Reports(unittest.TestCase):
     def test_tags_wait_for_the_last_night_unless_the_clock_is_running_out(self):
         scenario = finals(*TILES, skies=[0.7, 0.6, None], tags=[("T01", "nova")])
         for settings, night in (({}, 2), ({"PATIENT_SHARE": 0}, 0)):
-            actions = played(AGENT, scenario, settings).survey.actions
+            actions = played(AGENT, scenario, settings).episode.survey.actions
             self.assertEqual([night_of(each) for each in actions if each.report_result], [night])
 
     def test_a_fault_is_reported_at_once_and_its_region_is_left_alone_until_the_repair(self):
@@ -60,7 +62,7 @@ class Reports(unittest.TestCase):
         tiles = [field(f"T{n:03d}", 290 + 0.6 * n, region=f"R0{n % 2}") for n in range(300)]  # more than can be done
         run = played(AGENT, finals(*tiles, skies=[0.6] * 5, events=[fault]))
         self.assertEqual(reports(run), [("report_instrument_failure", "")])
-        self.assertEqual(finals_counts(run.survey)["max_fault_readings_before_report"], 1)
+        self.assertEqual(finals_counts(run.episode.survey)["max_fault_readings_before_report"], 1)
         nights = [night_of(each) for tile in tiles[1::2] for each in exposures(run, tile.tile_id)]
         self.assertEqual(nights.count(2), 0)
         self.assertGreater(nights.count(4), 20)
@@ -100,7 +102,7 @@ class Reports(unittest.TestCase):
     def test_in_generated_weather_it_finds_the_tags_with_no_false_report(self):
         for seed in range(1, 5 if FULL else 2):
             run = played(AGENT, generated(seed, days=7, base="finals-preview"))
-            counts = finals_counts(run.survey)
+            counts = finals_counts(run.episode.survey)
             self.assertEqual(counts["observed_tags_reported"], counts["tags_on_observed_tiles"], seed)
             self.assertEqual((counts["wrong_tag_reports"], run.fallbacks), (0, 0), seed)
 

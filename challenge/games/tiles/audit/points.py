@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from math import fsum
-from typing import NamedTuple
 
 from ....files import Json
 from ....game import Run
