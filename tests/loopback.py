@@ -25,6 +25,12 @@ def reply(content, status=200, **headers):
     return f"HTTP/1.0 {status} -\r\n{lines}\r\n".encode() + body
 
 
+def chat(content):
+    """A chat completion. A dict is sent as JSON text."""
+    content = json.dumps(content) if isinstance(content, dict) else content
+    return reply({"choices": [{"message": {"role": "assistant", "content": content}}]})
+
+
 def serve(test, answer):
     """Serve until `test` ends. `answer(request)` gives the bytes to send, or an iterator of them; b"" hangs up."""
 

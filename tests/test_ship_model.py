@@ -6,7 +6,7 @@ import time
 import unittest
 
 from tests.agent_folders import agent_folder, command
-from tests.loopback import reply, serve
+from tests.loopback import chat, reply, serve
 from tests.support import scratch, tiny
 
 KEY = "sk-test-0123456789"
@@ -16,10 +16,6 @@ def last_candidate(request, **changes):
     messages = request.json.get("messages") or request.json["input"]
     candidate = json.loads(messages[-1]["content"])["candidates"][-1]
     return json.dumps({"action": "observe", **candidate, "reason": f"last, says {KEY}", **changes})
-
-
-def chat(text):
-    return reply({"choices": [{"message": {"role": "assistant", "content": text}}]})
 
 
 class ModelTest(unittest.TestCase):
@@ -74,7 +70,7 @@ class ModelTest(unittest.TestCase):
             return reply({"output": [{"type": "reasoning", "content": None}, thought, message]})
 
         model = self.play(answer, MODEL_PROVIDER="openai", MODEL_API_KEY_ENV="MODEL_API_KEY")
-        self.assertEqual(set(self.assert_all_accepted(model, "/v1/responses").json), {"model", "input"})
+        self.assertEqual(set(self.assert_all_accepted(model, "/v1/responses").json), {"model", "input", "text"})
 
     def test_anthropic(self):
         def answer(request):
@@ -82,7 +78,7 @@ class ModelTest(unittest.TestCase):
 
         model = self.play(answer, MODEL_PROVIDER="claude", ANTHROPIC_API_KEY=KEY)
         request = self.assert_all_accepted(model, "/v1/messages")
-        self.assertEqual(set(request.json), {"model", "max_tokens", "system", "messages"})
+        self.assertEqual(set(request.json), {"model", "max_tokens", "system", "messages", "output_config"})
         self.assertEqual((request.headers["x-api-key"], request.headers["anthropic-version"]), (KEY, "2023-06-01"))
 
     def test_every_failure_is_counted_and_left_to_the_strategy(self):

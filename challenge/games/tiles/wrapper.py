@@ -11,12 +11,13 @@ from ...game import Decide, Wrapper
 from ...paths import AGENT_DIR
 from .episode import TileEpisode
 
-_OUR_FILES = ("minimal_agent.py", "protocol.py", "decision_graph.py", "model_factory.py", "scoring_preview.py")
+_OUR_FILES = ("minimal_agent.py", "protocol.py", "decision_graph.py", "scoring_preview.py")
 
 
 def _files() -> dict[str, Path]:
     detector = Path(__file__).with_name("website_detector.py")
-    return {**{name: AGENT_DIR / name for name in _OUR_FILES}, "anomalies.py": detector}
+    ours = (*(AGENT_DIR / name for name in _OUR_FILES), *sorted(AGENT_DIR.glob("model_*.py")))
+    return {**{path.name: path for path in ours}, "anomalies.py": detector}
 
 
 def _start(payload: Json, load_strategy: Callable[[], Any]) -> Decide:

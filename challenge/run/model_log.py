@@ -1,0 +1,61 @@
+"""What a run's language model was asked and made of it, from the log that our agent's client writes."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from pathlib import Path
+
+from ..errors import KitError
+from ..files import Json
+
+MODEL_LOG_FILE = "model_log.jsonl"
+MAX_LISTED_FAILURES = 50  # an outage repeats itself; the rest are counted
+
+
+def read_model_log(folder: Path) -> Json | None:
+    """The calls, failures, notes and plans of the run in `folder`, or None if it had no model."""
+    path = folder / MODEL_LOG_FILE
+    if not path.is_file():
+        return None
+    record: Json = {"provider": "", "name": "", "error": "", "calls": 0, "notes": [], "plans": []}
+    failed: list[Json] = []
+    with path.open(encoding="utf-8-sig", errors="replace") as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                _take_entry(json.loads(line), record, failed)
+            except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+                if line.endswith("\n") and line.strip():  # an agent that was stopped may leave half of a last line
+                    raise KitError(f"{path}, line {number}: this is not an entry of the model's log") from None
+    causes = dict(Counter(call["cause"] for call in failed))
+    return {**record, "failures": len(failed), "failure_causes": causes, "failed_calls": failed[:MAX_LISTED_FAILURES]}
+
+
+def _take_entry(entry: Json, record: Json, failed: list[Json]) -> None:
+    kind = entry.pop("model_log")
+    if kind == "settings":
+        record.update(provider=entry["settings"]["provider"], name=entry["settings"]["name"])
+    elif kind == "error":
+        record["error"] = entry["error"]
+    elif kind == "call":
+        record["calls"] += 1
+        if entry["failed"]:
+            failed.append({key: entry[key] for key in ("stage", "now_utc", "cause", "detail")})
+    elif kind in ("note", "plan"):
+        record[f"{kind}s"].append(entry)
+
+
+def failure_warning(record: Json | None) -> str:
+    """One sentence on what went wrong with the model, or "". It also takes the `model` object of a tile run."""
+    if not record:
+        return ""
+    if record.get("error"):
+        return f"the model was not used: {record['error']}"
+    troubles = []
+    if isinstance(causes := record.get("failure_causes"), dict) and causes:
+        details = {call["cause"]: f" ({call['detail']})" for call in record.get("failed_calls", ()) if call["detail"]}
+        listed = "; ".join(f"{count} with {cause}{details.get(cause, '')}" for cause, count in causes.items())
+        troubles.append(f"{record.get('failures')} of {record.get('calls')} calls to the model failed: {listed}")
+    if unread := sum(not note["read"] for note in record.get("notes", ())):
+        troubles.append(f"{unread} of {len(record['notes'])} notes went unread")
+    return "; ".join(troubles)
