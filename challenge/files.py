@@ -49,10 +49,14 @@ def read_json(path: Path, max_bytes: int = MAX_FILE_BYTES) -> Json:
 
 
 def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode("utf-8"))
+
+
+def write_bytes(path: Path, content: bytes) -> None:
     """Write beside `path` and rename, so that a full disk or a kill leaves no half-written file."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        partial.write_bytes(text.encode("utf-8"))
+        partial.write_bytes(content)
         os.replace(partial, path)
     except OSError as error:
         raise file_error(path, None, f"cannot be written: {error.strerror}") from None

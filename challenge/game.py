@@ -153,6 +153,7 @@ class Wrapper(NamedTuple):
     # In our own process, while `files` can be imported: from the payload of `initialize`, and a call that loads the
     # strategy's module.
     start: Callable[[Json, Callable[[], Any]], Decide]
+    website_modules: tuple[str, ...] = ()  # what a bare file can import there, if the website has a wrapper of its own
 
 
 class Baseline(NamedTuple):

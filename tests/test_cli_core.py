@@ -82,7 +82,7 @@ class Commands(unittest.TestCase):
             (("run", "--scenario", "nowhere"), 1, "not a scenario.*demo-week"),
             (("run", "--agent", "nobody"), 1, "no agent nobody.*greedy-v1"),
             (("run", "--wallclock", "nan"), 1, "--wallclock must be"),
-            (("run", "--speed", 9), 2, "--speed.*--help"),
+            (("run", "--pace", 9), 2, "--pace.*--help"),
             (("score", "--scenario", tiny().folder, "--decisions", new), 1, "no such file"),
             (("score", "--scenario", tiny().folder, "--decisions", trace, "--out", trace), 1, "would replace"),
             (("make-scenario", "--out", new), 1, "--seed is needed"),

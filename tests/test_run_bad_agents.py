@@ -18,6 +18,7 @@ from challenge.run.agents import Agent
 from challenge.run.local import play_in_subprocess
 from challenge.run.outputs import write_outputs
 from challenge.run.play import play
+from challenge.run.process import ProcessSettings
 from tests.support import FULL, kit, scratch, tiny
 from tests.tiles.worlds import tile, world
 
@@ -139,7 +140,7 @@ class Polling(AgentCase):
         self.assertAlmostEqual((self.out / "agent.log").stat().st_size, 8 * MIB, delta=100)
 
     def test_it_never_reads_initialize(self):
-        run = self.play("time.sleep(100)", "agent_initialization_error", 0, init_timeout_seconds=0.3)
+        run = self.play("time.sleep(100)", "agent_initialization_error", 0, settings=ProcessSettings(0.3))
         self.assertEqual(self.commit_log, [{"sequence": 0, "committed": False, "error": run.error}])
 
     def test_it_cannot_be_started(self):

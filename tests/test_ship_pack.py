@@ -5,6 +5,7 @@ import re
 import sys
 import unittest
 import zipfile
+from unittest import mock
 
 from challenge.paths import KIT_ROOT
 from tests.agent_folders import GREEDY, agent_folder, command
@@ -54,11 +55,11 @@ class PackTest(unittest.TestCase):
         plain = self.names()
         litter = ("__pycache__/a.py", "data/.git/x", "venv/y.py", "a.pyc", "old.zip", ".DS_Store", ".env.local")
         folder = agent_folder({**dict.fromkeys(litter, ""), ".env": "A_KEY=secret-value\n", "data/t.csv": "1"})
-        result = self.pack(folder)
+        self.assertIn(".env is included", self.pack(folder, "--with-env").stdout)
         self.assertEqual(self.names(), plain | {".env", "data/t.csv"})
-        self.assertIn(".env is included", result.stdout)
-        self.assertNotIn("is included", self.pack(folder, "--no-env").stdout)
-        self.assertEqual(self.names(), plain | {"data/t.csv"})
+        for flags in ((), ("--no-env",)):
+            self.assertIn(".env is left out", self.pack(folder, *flags).stdout)
+            self.assertEqual(self.names(), plain | {"data/t.csv"})
 
     def test_requirements(self):
         good = ["\ufeffnumpy", "a-b[x,y] >=1.0, <2 # why", "", "c==1.*; python_version < '3.13'\r", "d (>=1)"]
@@ -82,7 +83,7 @@ class PackTest(unittest.TestCase):
         self.assertEqual(self.pack(folder).stderr, "")
 
     def test_bad_folders_and_destinations(self):
-        self.assert_refused({"minimal_agent.py": "\ndef ("}, "minimal_agent.py, line 2: syntax error")
+        self.assert_refused({"minimal_agent.py": "\ndef ("}, "minimal_agent.py, line 2: not valid Python")
         self.assertIn("no entry script", self.pack(scratch()).stderr)
         self.assertIn("no __main__", self.pack(agent_folder({"minimal_agent.py": ""})).stderr)
         folder, notes = agent_folder(), scratch() / "notes.txt"
@@ -92,11 +93,14 @@ class PackTest(unittest.TestCase):
 
     def test_too_large(self):
         folder = agent_folder()
-        (folder / "zeros").write_bytes(bytes(51 << 20))
-        self.assertIn("--allow-large", self.pack(folder).stderr)
-        self.assertEqual(self.pack(folder, "--allow-large").returncode, 0)
-        (folder / "zeros").write_bytes(os.urandom(20 << 20))
-        self.assertIn("bytes zipped", self.pack(folder).stderr)
+        (folder / "data").write_bytes(os.urandom(1 << 20))
+        for limit, cause in (
+            ("run.agent_files.MAX_UNPACKED_BYTES", "holds more"),
+            ("website.pack.MAX_ZIP_BYTES", "zipped"),
+        ):
+            with mock.patch(f"challenge.{limit}", 1 << 20):
+                self.assertRegex(self.pack(folder).stderr, f"{cause}.*--allow-large")
+                self.assertEqual(self.pack(folder, "--allow-large").returncode, 0)
 
     def test_the_trial_sees_only_what_is_in_the_zip(self):
         files = {"my_strategy.py": f"open('scratch/table').close()\n{GREEDY}", "scratch/table": ""}

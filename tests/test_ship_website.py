@@ -5,6 +5,7 @@ import json
 import unittest
 from urllib.parse import parse_qs, urlsplit
 
+from challenge.cli.account import RETIRED
 from challenge.errors import KitError
 from challenge.games.tiles.scenario.load import load_scenario
 from challenge.website.client import checked_url
@@ -95,7 +96,9 @@ class SubmitTest(WebsiteCase):
         expired = reply({"message": "JWT expired"}, 401)
         replies = [status("queued"), status("queued"), b"", status("running"), expired, status("scored", score=12.5)]
         result = self.submit({STATUS: replies}, "--wait")
-        self.assertEqual(result.stderr, "status: queued, 2 ahead\nstatus: running\nstatus: scored\n")
+        self.assertEqual(
+            result.stderr, f"warning: {RETIRED}\nstatus: queued, 2 ahead\nstatus: running\nstatus: scored\n"
+        )
         row = json.loads(result.stdout[result.stdout.index("{") : result.stdout.index("}") + 1])
         self.assertEqual((list(row)[:3], len(row), row["score"]), (["id", "status", "score"], 12, 12.5))
         self.assertIn("week: scored score=12.5 termination=-\n", result.stdout)
@@ -119,7 +122,7 @@ class SubmitTest(WebsiteCase):
         for user in (None, {"team": None}):
             self.assert_fails(self.submit({ME: [reply(user)]}), "no team")
         self.assert_fails(self.submit({LOGIN: [reply(b"<html>")]}), "did not answer with JSON")
-        self.assertLess(len(self.submit({ME: [reply(b"x" * 9000, 502)]}).stderr), 400)
+        self.assertLess(len(self.submit({ME: [reply(b"x" * 9000, 502)]}).stderr.splitlines()[-1]), 400)
 
     def test_a_dropped_submission_is_not_sent_again(self):
         self.assert_fails(self.submit({CREATE: [b""]}), "may have been queued")

@@ -28,7 +28,7 @@ COMMANDS = {
     "check": "test an agent in named steps before you submit it",
     "init": "write an agent folder to edit",
     "pack": "zip an agent folder for the website",
-    "submit": "upload an agent or a decisions.csv",
+    "submit": "upload an agent or a decisions.csv by the route that the website has retired",
     **{name: summary for game in GAMES.values() for name, summary in game.commands.items()},
 }
 _PACKAGES = {name: f"..games.{game.name}.commands" for game in GAMES.values() for name in game.commands}

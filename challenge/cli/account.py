@@ -8,6 +8,11 @@ import os
 from ..errors import KitError
 from ..website.client import Client
 
+RETIRED = (
+    "the website has retired this route along with the tile game, so it may not answer. "
+    "To enter, upload the zip that pack writes; docs/submitting.md has the steps"
+)
+
 
 def add_server_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--url", help="the address of the website's API (SAC_URL)")

@@ -4,25 +4,26 @@ from __future__ import annotations
 
 import argparse
 import sys
+from functools import cache, partial
+from pathlib import Path
 
-from ..errors import KitError, ignore
-from ..game import AnyRun
-from ..games import open_scenario
-from ..lab.contestants.registry import REGISTRY, resolve_agent
+from ..game import AnyRun, Scenario
+from ..games import game_of, open_scenario
+from ..lab.contestants.registry import REGISTRY, resolve_agent_or_command
 from ..paths import AGENT_DIR
-from ..run.agents import strategy_game
+from ..run.agent_files import agent_files, read_files
+from ..run.agents import strategy_game, warn_of_unhosted_imports
 from ..run.progress import ProgressLine, describe_run
 from ..website.check import FAILED, check_agent
-from ..website.trial import ANSWER_TIMEOUT_SECONDS, Trial, play_trial
-from .common import warn
-
-MAX_SECONDS = 1e9  # only to keep infinity out
+from ..website.trial import ANSWER_TIMEOUT_SECONDS, Trial, play_trial, try_games
+from .common import check_positive, warn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("agent", nargs="?", default=str(AGENT_DIR), help="a script, a folder, a strategy file or id (agent/)")
-    add("--scenario", default="demo-week", help="a folder or a bundled name (demo-week)")
+    add("agent", nargs="?", default=str(AGENT_DIR), help="an agent, in any form that run takes (agent/)")
+    add("--agent-cwd", type=Path, metavar="DIR", help="take the agent as a command, and run it in this folder")
+    add("--scenario", "--card", help="a folder or a bundled name (a short one of each game that the agent plays)")
     add("--wallclock", type=float, metavar="SECONDS", help="the time budget (the scenario's)")
     add(
         "--answer-timeout",
@@ -36,17 +37,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    for flag, seconds in (("--wallclock", args.wallclock), ("--answer-timeout", args.answer_timeout)):
-        if seconds is not None and not 0 < seconds < MAX_SECONDS:
-            raise KitError(f"{flag} must be a number of seconds above 0")
-    agent = resolve_agent(args.agent)
-    scenario = open_scenario(args.scenario, warn)
-    game = strategy_game(agent.path)
-    if game and agent.path.name != (name := game.wrapper.strategy_name) and args.agent not in REGISTRY:
-        warn(f"name this file {name} before you upload it: the website runs any other name as agent.py")
-    warners = iter((warn, ignore))  # the second run would repeat the first's warnings
+    check_positive({"--wallclock": args.wallclock, "--answer-timeout": args.answer_timeout})
+    agent = resolve_agent_or_command(args.agent, args.agent_cwd)
+    wrapper = (game := strategy_game(agent.path)) and game.wrapper
+    if wrapper and agent.path.name != wrapper.strategy_name and args.agent not in REGISTRY:
+        warn(f"name this file {wrapper.strategy_name} before you pack it: an agent looks for no other name")
+    warn_of_unhosted_imports(agent, warn)
+    files = read_files(agent_files(agent.folder)) if Path(args.agent).is_dir() and not agent.command else None
+    warn_once = cache(warn)  # each run would repeat the first's warnings
 
-    def play() -> Trial:
+    def play(scenario: Scenario) -> Trial:
         progress = ProgressLine()
 
         def show_progress(run: AnyRun) -> None:
@@ -57,22 +57,29 @@ def execute(args: argparse.Namespace) -> int:
         trial = play_trial(
             scenario,
             agent,
+            files=files,
             python=args.python,
             wallclock_seconds=args.wallclock,
             answer_timeout_seconds=args.answer_timeout,
             watchers=(show_progress,) if shows_progress else (),
-            warn=next(warners),
+            warn=warn_once,
         )
         if shows_progress:
             progress.show("")
             sys.stderr.write("\r")
         return trial
 
-    print(f"checking {args.agent} on {scenario.scenario_id}, with any model off", flush=True)
-    failed = []
-    for step, verdict in check_agent(agent, play):
-        print(f"{verdict.status:<8}{step:<18}{verdict.summary}", *verdict.evidence, sep="\n          ", flush=True)
-        if verdict.status == FAILED:
-            failed.append(step)
+    if args.scenario:
+        trials = [play(open_scenario(args.scenario, warn))]
+    else:
+        trials = list(try_games(agent, lambda game: play(open_scenario(game.check_scenario, warn)), warn).values())
+    failed = {}
+    for trial in trials:
+        scenario = trial.run.episode.scenario
+        print(f"checking {args.agent} on {scenario.scenario_id} ({game_of(scenario).name}), with any model off")
+        for step, verdict in check_agent(agent, trial, partial(play, scenario)):
+            print(f"{verdict.status:<8}{step:<18}{verdict.summary}", *verdict.evidence, sep="\n          ", flush=True)
+            if verdict.status == FAILED:
+                failed[step] = True
     print(f"failed: {', '.join(failed)}" if failed else "passed")
     return 1 if failed else 0

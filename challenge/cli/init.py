@@ -3,32 +3,36 @@
 from __future__ import annotations
 
 import argparse
-import shutil
 from pathlib import Path
 
 from ..errors import KitError
-from ..games import DEFAULT_GAME
+from ..games import GAMES
 from ..lab.contestants.registry import REGISTRY
 from ..paths import AGENT_DIR, IS_INSTALLED
+from ..run.agent_files import agent_files, read_files, write_files
+from ..run.agents import strategy_game
+
+STRATEGY_GAMES = {name: game for name, baseline in REGISTRY.items() if (game := strategy_game(baseline.path))}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="where to write it; no file there is replaced")
-    parser.add_argument("--strategy", choices=REGISTRY, help="start from this baseline, not from our strategy")
+    parser.add_argument("--strategy", choices=STRATEGY_GAMES, help="start from this baseline, not from our strategy")
 
 
 def execute(args: argparse.Namespace) -> int:
-    sources = {path.name: path for path in (*sorted(AGENT_DIR.glob("*.py")), AGENT_DIR / ".env.example")}
+    sources = agent_files(AGENT_DIR)
     if args.strategy:
-        sources[DEFAULT_GAME.wrapper.strategy_name] = REGISTRY[args.strategy].path
+        sources[STRATEGY_GAMES[args.strategy].wrapper.strategy_name] = REGISTRY[args.strategy].path
     if taken := [name for name in sources if (args.folder / name).exists()]:
         raise KitError(f"{args.folder} already has {', '.join(taken)}; choose another folder")
-    args.folder.mkdir(parents=True, exist_ok=True)
-    for name, source in sources.items():
-        shutil.copyfile(source, args.folder / name)
+    write_files(read_files(sources), args.folder)
     program = "agent-observer" if IS_INSTALLED else "python3 -m challenge"
     folder = f'"{args.folder}"' if " " in str(args.folder) else args.folder
-    print(f"wrote an agent to {args.folder}. Edit {args.folder / DEFAULT_GAME.wrapper.strategy_name}, and then:")
-    for command in (f"run --agent {folder} --scenario demo-week", f"check {folder}", f"pack --agent {folder}"):
-        print(f"  {program} {command}")
+    print(f"wrote an agent to {args.folder}.")
+    for game in sorted(GAMES.values(), key=lambda game: not game.is_on_website):
+        remark = ", which the website runs" if game.is_on_website else ""
+        print(f"For {game.name}{remark}, edit {args.folder / game.wrapper.strategy_name}, and try it:")
+        print(f"  {program} run --agent {folder} --scenario {game.check_scenario}")
+    print(f"Then:\n  {program} check {folder}\n  {program} pack --agent {folder}")
     return 0

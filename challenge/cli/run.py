@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import os
-import shutil
 import sys
 import time
 from pathlib import Path
@@ -12,28 +10,31 @@ from pathlib import Path
 from ..errors import KitError
 from ..game import AGENT_FAILURES, AnyRun, Shown
 from ..games import DEFAULT_SCENARIO, game_of, open_scenario
-from ..lab.contestants.registry import resolve_agent
+from ..lab.contestants.registry import resolve_agent_or_command
 from ..paths import AGENT_DIR, LOG_FILE, REPLAY_FILE
 from ..run.interrupts import Interrupts
 from ..run.local import play_in_subprocess
 from ..run.outputs import summarise, write_outputs
+from ..run.process import ProcessSettings
 from ..run.progress import ProgressLine, describe_run
-from .common import EXIT_INTERRUPTED, print_json, warn
+from .common import EXIT_INTERRUPTED, check_positive, print_json, warn
 
 EXIT_AGENT_FAILED = 2
 LOG_TAIL_LINES = 15
 LOG_TAIL_LINE_CHARACTERS = 500
-MAX_SECONDS = 1e9  # thirty years: only to keep infinity out
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--scenario", default=DEFAULT_SCENARIO, help="a folder or a bundled name (dev-reference)")
-    add("--agent", default=str(AGENT_DIR), help="a script, a folder, a bare strategy file or a strategy id (agent/)")
+    add("--scenario", "--card", default=DEFAULT_SCENARIO, help="a folder or a bundled name (dev-reference)")
+    add("--agent", help="a folder, a zip, a script, a bare strategy file, a strategy id or a command (agent/)")
+    add("--agent-cwd", type=Path, metavar="DIR", help="take --agent as a command, and run it in this folder")
     add("--wallclock", type=float, metavar="SECONDS", help="the time budget (the scenario's)")
+    add("--speed-factor", type=float, default=1.0, metavar="X", help="a CPU clock charges CPU time over this (1)")
     add("--out", type=Path, default=Path("run_output"), help="the output folder (run_output)")
     add("--python", default=sys.executable, help="the interpreter that runs the agent (this one)")
     add("--init-timeout", type=float, default=30.0, metavar="SECONDS", help="for the agent to read initialize (30)")
+    add("--grace", type=float, default=30.0, metavar="SECONDS", help="for the agent to exit after finish (30)")
     add("--inherit-env", action="store_true", help="give the agent your environment variables")
     add("--show-agent-stderr", action="store_true", help="send the agent's stderr here, not to agent.log")
     add("--keep-initial-publication", action="store_true", help="keep initialize in workflow_result.json")
@@ -43,10 +44,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     started_at = time.monotonic()
-    for flag, seconds in (("--wallclock", args.wallclock), ("--init-timeout", args.init_timeout)):
-        if seconds is not None and not 0 < seconds < MAX_SECONDS:
-            raise KitError(f"{flag} must be a number of seconds above 0")
-    agent = resolve_agent(args.agent)
+    check_positive(
+        {"--wallclock": args.wallclock, "--init-timeout": args.init_timeout, "--speed-factor": args.speed_factor}
+    )
+    check_positive({"--grace": args.grace or None})
+    if args.agent_cwd and not args.agent:
+        raise KitError('--agent-cwd goes with a command, such as --agent "node agent.js"')
+    agent_name = args.agent or str(AGENT_DIR)
+    agent = resolve_agent_or_command(agent_name, args.agent_cwd)
     scenario = open_scenario(args.scenario, warn)
     progress = ProgressLine()
 
@@ -59,10 +64,10 @@ def execute(args: argparse.Namespace) -> int:
         agent,
         args.out,
         wallclock_seconds=args.wallclock,
-        python=os.path.abspath(found) if (found := shutil.which(args.python)) else args.python,
-        init_timeout_seconds=args.init_timeout,
+        speed_factor=args.speed_factor,
+        python=args.python,
         inherit_env=args.inherit_env,
-        show_stderr=args.show_agent_stderr,
+        settings=ProcessSettings(args.init_timeout, grace_seconds=args.grace, show_stderr=args.show_agent_stderr),
         watchers=() if args.quiet else (show_progress,),
         warn=warn,
     )
@@ -70,7 +75,7 @@ def execute(args: argparse.Namespace) -> int:
         progress.finish(describe_run(run))
     report = write_outputs(run, args.out, warn, keep_initial_publication=args.keep_initial_publication)
     summary = summarise(run, report, args.out)
-    if not args.no_replay and _write_replay(run, Path(args.agent).resolve().name, args.out / REPLAY_FILE):
+    if not args.no_replay and _write_replay(run, Path(agent_name).resolve().name, args.out / REPLAY_FILE):
         summary["outputs"]["replay"] = str((args.out / REPLAY_FILE).resolve())
     _explain_trouble(run, args.out / LOG_FILE, args.quiet)
     print_json({**summary, "runner_seconds": round(time.monotonic() - started_at, 3)})

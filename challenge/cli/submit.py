@@ -13,7 +13,7 @@ from ..errors import KitError
 from ..files import Json
 from ..website.client import Client, HttpError
 from ..website.submit import ADVICE, COLUMNS, Entry, check_entry, submit, wait_for_score
-from .account import add_server_arguments, client_of, setting
+from .account import RETIRED, add_server_arguments, client_of, setting
 from .common import warn
 
 MAX_POLL_SECONDS = 3600
@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    warn(RETIRED)
     if not 0 < args.poll <= MAX_POLL_SECONDS:
         raise KitError(f"--poll must be a number of seconds above 0, and at most {MAX_POLL_SECONDS}")
     if args.scenario and args.kind == "agent":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from codecs import BOM_UTF8
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from ..files import MIB, read_text
 from ..game import AnyEpisode
 
 PROTECTED_VARIABLES = ("PATH", "HOME", "TMPDIR", "LD_PRELOAD", "PYTHONPATH", "PYTHONSTARTUP")
+NO_MODEL = {"MODEL_PROVIDER": "deterministic", "OBSERVER_MODEL_DISABLED": "1"}  # our agent's switch, and the platform's
 _KEY = re.compile(r"[A-Z][A-Z0-9_]{0,63}")
 _INLINE_COMMENT = re.compile(r"\s#")
 
@@ -55,8 +57,10 @@ def run_variables(episode: AnyEpisode) -> dict[str, str]:
 def base_environment(scratch: Path, *, inherit: bool) -> dict[str, str]:
     # Python cannot start on Windows without SYSTEMROOT.
     kept = {name: value for name, value in os.environ.items() if inherit or name in ("PATH", "SYSTEMROOT")}
+    homes = dict.fromkeys(("USERPROFILE", "TEMP", "TMP") if sys.platform == "win32" else (), str(scratch))
     return {
         **kept,
+        **homes,
         "HOME": str(scratch),
         "TMPDIR": str(scratch),
         "LANG": "C.UTF-8",

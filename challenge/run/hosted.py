@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 from pathlib import Path
@@ -19,7 +20,7 @@ from ..errors import AgentError, quote
 from ..files import Json
 from ..game import AnyEpisode, Wrapper
 from ..games import game_of
-from .environment import run_variables
+from .environment import NO_MODEL, run_variables
 from .process import MAX_LOG_BYTES
 
 
@@ -36,8 +37,11 @@ def strategy_loader(path: Path, source: bytes | None = None, name: str = "my_str
     return lambda: load_module(name, path, source)
 
 
-class _WrapperFinder:
-    def __init__(self, wrapper: Wrapper) -> None:
+class _WrapperFinder(Loader):
+    """Finds the wrapper's files by their module names, and is itself the loader of the strategy."""
+
+    def __init__(self, wrapper: Wrapper, load_strategy: Callable[[], Any] | None) -> None:
+        self.strategy, self._load_strategy = wrapper.strategy_name.removesuffix(".py"), load_strategy
         self.paths = {
             name.removesuffix(".py").removesuffix("/__init__").replace("/", "."): path
             for name, path in wrapper.files().items()
@@ -45,7 +49,13 @@ class _WrapperFinder:
         }
 
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        if name == self.strategy and self._load_strategy:
+            return ModuleSpec(name, self)
         return spec_from_file_location(name, self.paths[name]) if name in self.paths else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        assert self._load_strategy
+        sys.modules[self.strategy] = self._load_strategy()
 
 
 @contextmanager
@@ -60,10 +70,10 @@ def _setting_aside(table: Any, names: list[str]) -> Iterator[None]:
 
 
 @contextmanager
-def wrapper_imports(wrapper: Wrapper) -> Iterator[None]:
+def wrapper_imports(wrapper: Wrapper, load_strategy: Callable[[], Any] | None = None) -> Iterator[None]:
     """In this block the wrapper's files import by their bare names, fresh, as they do beside a strategy."""
-    finder: Any = _WrapperFinder(wrapper)
-    with _setting_aside(sys.modules, [*finder.paths, wrapper.strategy_name.removesuffix(".py")]):
+    finder: Any = _WrapperFinder(wrapper, load_strategy)
+    with _setting_aside(sys.modules, [*finder.paths, finder.strategy]):
         sys.meta_path.insert(0, finder)
         try:
             yield
@@ -96,9 +106,12 @@ class HostedPlayer:
 
     def start(self, episode: AnyEpisode) -> None:
         self._episode, self._wrapper = episode, game_of(episode.scenario).wrapper
-        variables = run_variables(episode)
+        variables = {
+            **run_variables(episode),
+            **NO_MODEL,
+        }  # a bare file has no .env, and must not spend the user's keys
         self._borrowed.enter_context(_setting_aside(os.environ, list(variables)))
-        self._borrowed.enter_context(wrapper_imports(self._wrapper))
+        self._borrowed.enter_context(wrapper_imports(self._wrapper, self._load_timed))
         os.environ.update(variables)
         self._decide = self._as_agent(self._wrapper.start, episode.initial_payload(), self._load_timed)
 
@@ -143,6 +156,8 @@ class HostedPlayer:
     def _load_timed(self) -> ModuleType:
         strategy = self._timed(self._load_strategy)
         timed = ModuleType(self._wrapper.strategy_name.removesuffix(".py"))
+        if isinstance(strategy, ModuleType):
+            vars(timed).update(vars(strategy))
         for hook in self._wrapper.hooks:
             if hasattr(strategy, hook):
                 setattr(timed, hook, partial(self._timed, getattr(strategy, hook)))

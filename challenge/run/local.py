@@ -10,11 +10,11 @@ from ..errors import Warn, ignore
 from ..game import AnyRun, Scenario
 from ..games import game_of
 from ..paths import LOG_FILE
-from .agents import Agent, entry_script
-from .environment import base_environment, read_dotenv
+from .agents import Agent, warn_of_unhosted_imports
+from .launch import prepare_launch
 from .outputs import clear_outputs
 from .play import Watcher, play
-from .process import ProcessPlayer, ProcessSettings
+from .process import DEFAULT_SETTINGS, ProcessPlayer, ProcessSettings
 
 
 def play_in_subprocess(
@@ -23,25 +23,18 @@ def play_in_subprocess(
     out: Path,
     *,
     wallclock_seconds: float | None = None,
+    speed_factor: float = 1.0,
     python: str = sys.executable,
-    init_timeout_seconds: float = 30.0,
     inherit_env: bool = False,
-    show_stderr: bool = False,
+    settings: ProcessSettings = DEFAULT_SETTINGS,
     watchers: Sequence[Watcher] = (),
     warn: Warn = ignore,
 ) -> AnyRun:
     """Play one run. `out` gets agent.log and scratch/; `write_outputs` adds the rest."""
     scratch = out.resolve() / "scratch"
     scratch.mkdir(parents=True, exist_ok=True)
-    entry = entry_script(agent, game_of(scenario), scratch)
-    settings = ProcessSettings(
-        entry=entry,
-        log_path=out / LOG_FILE,
-        environment=base_environment(scratch, inherit=inherit_env),
-        dotenv=read_dotenv(entry.parent / ".env", warn),
-        python=python,
-        init_timeout_seconds=init_timeout_seconds,
-        show_stderr=show_stderr,
-    )
+    warn_of_unhosted_imports(agent, warn)
+    launch = prepare_launch(agent, game_of(scenario), scratch, python=python, inherit_env=inherit_env, warn=warn)
+    player = ProcessPlayer(launch, out / LOG_FILE, settings)
     clear_outputs(out)
-    return play(scenario, ProcessPlayer(settings), wallclock_seconds, watchers, survive_termination=True)
+    return play(scenario, player, wallclock_seconds, watchers, speed_factor=speed_factor, survive_termination=True)

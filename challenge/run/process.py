@@ -10,41 +10,47 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from ..errors import AgentError
 from ..files import MIB, Json
 from ..game import AnyEpisode
 from ..responses import refusal
 from .channels import READ_BYTES, open_channel
+from .cpu import FamilyMeter
 from .environment import run_variables
 from .interrupts import Interrupts
 
 MAX_LOG_BYTES = 8 * MIB
 HAS_SPARE_CORE = (os.cpu_count() or 1) > 1
 EXIT_GRACE_SECONDS = 1.0  # for a dying agent's last lines and exit status
+TASKKILL_SECONDS = 10.0
+CREATE_NEW_PROCESS_GROUP = 0x200  # Windows: the console's Ctrl-C then reaches us, and not the agent
 
 
-@dataclass
-class ProcessSettings:
-    entry: Path
-    log_path: Path
+class Launch(NamedTuple):
+    command: tuple[str, ...]
+    folder: Path
     environment: dict[str, str]
-    dotenv: dict[str, str] = field(default_factory=dict)
-    python: str = sys.executable
+    dotenv: dict[str, str]  # it overrides the run's own variables too
+
+
+class ProcessSettings(NamedTuple):
     init_timeout_seconds: float = 30.0
     answer_timeout_seconds: float = math.inf  # a longer silence ends the run as if its time were up
     grace_seconds: float = 30.0  # for the agent to exit after `finish`
     show_stderr: bool = False
 
 
+DEFAULT_SETTINGS = ProcessSettings()
+
+
 class ProcessPlayer:
     """A `Player` that speaks the protocol through a real pipe."""
 
-    def __init__(self, settings: ProcessSettings) -> None:
-        self._settings = settings
+    def __init__(self, launch: Launch, log_path: Path, settings: ProcessSettings = DEFAULT_SETTINGS) -> None:
+        self._launch, self._log_path, self._settings = launch, log_path, settings
         self._process: subprocess.Popen[bytes] | None = None
         self._log_keeper: threading.Thread | None = None
         self._is_at_work = False  # on a request, when the time ran out
@@ -65,7 +71,7 @@ class ProcessPlayer:
         self._channel.widen()
 
     def read_cpu_seconds(self) -> float | None:
-        return None
+        return self._meter.read()
 
     def respond(self) -> Json | None:
         episode, channel = self._episode, self._channel
@@ -123,36 +129,44 @@ class ProcessPlayer:
         if not self._process:
             return
         if sys.platform == "win32":
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(self._process.pid)], capture_output=True, check=False)
+            with suppress(OSError, subprocess.TimeoutExpired):
+                command = ["taskkill", "/F", "/T", "/PID", str(self._process.pid)]
+                subprocess.run(command, capture_output=True, check=False, timeout=TASKKILL_SECONDS)
         else:
             with suppress(ProcessLookupError, PermissionError):  # macOS gives the second for a group of zombies
                 os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.kill()  # in case that failed, or the wait would never end
         self._process.wait()
         self._channel.close()
         if self._log_keeper:
             self._log_keeper.join(EXIT_GRACE_SECONDS)
 
     def _spawn(self, variables: dict[str, str]) -> None:
-        settings = self._settings
-        settings.log_path.write_text(f"# stderr of {settings.entry.name}\n", encoding="utf-8", errors="replace")
+        launch = self._launch
+        program, name = launch.command[0], Path(launch.command[-1]).name
+        self._log_path.write_text(f"# stderr of {name}\n", encoding="utf-8", errors="replace")
         try:
             process = subprocess.Popen(
-                [settings.python, "-B", str(settings.entry)],
+                launch.command,
                 bufsize=0,
-                cwd=settings.entry.parent,
-                env={**settings.environment, **variables, **settings.dotenv},
+                cwd=launch.folder,
+                env={**launch.environment, **variables, **launch.dotenv},
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=None if settings.show_stderr else subprocess.PIPE,
+                stderr=None if self._settings.show_stderr else subprocess.PIPE,
                 start_new_session=True,  # Windows ignores this; taskkill follows the tree there
+                creationflags=CREATE_NEW_PROCESS_GROUP if sys.platform == "win32" else 0,
             )
         except OSError as error:
-            raise AgentError(f"{settings.python} could not be started ({error.strerror}); check --python") from None
+            raise AgentError(
+                f"{program} could not be started ({error.strerror}); check the command, or --python"
+            ) from None
         except UnicodeEncodeError:
             raise AgentError("this locale cannot pass on a value of .env; set LANG to a UTF-8 locale") from None
         self._process, self._channel = process, open_channel(process)
+        self._meter = FamilyMeter(process.pid)
         if process.stderr:
-            self._log_keeper = threading.Thread(target=_keep_log, args=(process.stderr, settings.log_path), daemon=True)
+            self._log_keeper = threading.Thread(target=_keep_log, args=(process.stderr, self._log_path), daemon=True)
             self._log_keeper.start()
 
     def _parse(self, line: bytes) -> Json:

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Callable, NamedTuple
 
 from ..errors import KitError, quote
 from ..files import MIB
-from ..game import NATURAL_ENDINGS
+from ..game import NATURAL_ENDINGS, Wrapper
 from ..games import game_of
 from ..run.agents import Agent
-from .imports import missing_imports, parse_source
-from .limits import MAX_ADDRESS_SPACE_BYTES, TEMPLATE_MODULES
+from .imports import local_modules, missing_imports, parse_for_platform
+from .limits import MAX_MEMORY_BYTES
 from .trial import Trial
 
 PASSED, FAILED, SKIPPED = "ok", "FAILED", "skipped"
-FALLBACK_MARKER = "Rank 1 is taken instead."  # ends the explanation that decision_graph.py logs
-_NOT_A_RESPONSE = re.compile(r"^the answer to request \d+ is not (JSON|UTF-8|a JSON object)")
 
 
 class Verdict(NamedTuple):
@@ -30,36 +27,27 @@ class Verdict(NamedTuple):
 _UNFINISHED = Verdict(SKIPPED, "needs a finished run")
 
 
-def check_agent(agent: Agent, play: Callable[[], Trial]) -> Iterator[tuple[str, Verdict]]:
-    """Each step's name and verdict, as soon as it is known. `play` is called twice, unless the first run breaks."""
-    trial = play()
+def check_agent(agent: Agent, trial: Trial, play_again: Callable[[], Trial]) -> Iterator[tuple[str, Verdict]]:
+    """Each step's name and verdict, as soon as it is known."""
     finished = trial.run.termination_reason in NATURAL_ENDINGS
     yield "starts", _starts(trial)
     yield "protocol", _protocol(trial)
     yield "clean stdout", _clean_stdout(trial)
     yield "no fallback", _no_fallback(agent, trial)
-    yield "same trace twice", _same_trace(trial, play()) if finished else _UNFINISHED
+    yield "same trace twice", _same_trace(trial, play_again()) if finished else _UNFINISHED
     yield "time", _time(trial)
     yield "memory", _memory(trial)
 
 
-def _chattered(trial: Trial) -> bool:
-    return bool(_NOT_A_RESPONSE.match(trial.run.error))
-
-
-def _started(trial: Trial) -> bool:
-    return bool(trial.answers) or trial.run.error.startswith("the answer")
-
-
 def _starts(trial: Trial) -> Verdict:
-    if _started(trial):
+    if trial.has_spoken:
         return Verdict(PASSED, "read initialize and wrote to stdout")
     silence = f"no answer to the first request in {trial.seconds:.1f} s; end each answer with a newline"
     return Verdict(FAILED, trial.run.error or silence, trial.log_tail())
 
 
 def _protocol(trial: Trial) -> Verdict:
-    if not _started(trial) or _chattered(trial):
+    if not trial.has_spoken or trial.has_chattered:
         return _UNFINISHED
     if trial.run.error:
         return Verdict(FAILED, trial.run.error, trial.log_tail())
@@ -70,7 +58,7 @@ def _protocol(trial: Trial) -> Verdict:
 
 
 def _clean_stdout(trial: Trial) -> Verdict:
-    if _chattered(trial):
+    if trial.has_chattered:
         return Verdict(FAILED, trial.run.error)
     if trial.run.termination_reason not in NATURAL_ENDINGS:
         return _UNFINISHED
@@ -83,8 +71,8 @@ def _clean_stdout(trial: Trial) -> Verdict:
 def _no_fallback(agent: Agent, trial: Trial) -> Verdict:
     if trial.run.fallbacks:
         summary = f"the strategy failed {trial.run.fallbacks:,} times; the website would silently take rank 1"
-        return Verdict(FAILED, summary, trial.log_tail(FALLBACK_MARKER))
-    if agent.is_strategy and (problems := _bare_file_problems(agent)):
+        return Verdict(FAILED, summary, trial.log_tail())
+    if agent.is_strategy and (problems := _bare_file_problems(agent, game_of(trial.run.episode.scenario).wrapper)):
         return Verdict(FAILED, "the website could not load this file, and would silently take rank 1", problems)
     if not trial.answers:
         return _UNFINISHED
@@ -93,9 +81,11 @@ def _no_fallback(agent: Agent, trial: Trial) -> Verdict:
     return Verdict(PASSED, "the strategy never failed")
 
 
-def _bare_file_problems(agent: Agent) -> list[str]:
+def _bare_file_problems(agent: Agent, wrapper: Wrapper) -> list[str]:
     try:
-        missing = missing_imports(parse_source(agent.path), TEMPLATE_MODULES, ())
+        missing = missing_imports(
+            parse_for_platform(agent.path), wrapper.website_modules or local_modules(wrapper.files()), ()
+        )
     except KitError as error:
         return [str(error)]
     return [f"{agent.path}, line {needed.line}: a bare file has no {needed.module}" for needed in missing]
@@ -127,7 +117,7 @@ def _time(trial: Trial) -> Verdict:
 def _memory(trial: Trial) -> Verdict:
     if trial.peak_bytes is None:
         return Verdict(SKIPPED, "not measured: needs Linux or macOS, and an agent that is still running")
-    summary = f"{trial.peak_bytes / MIB:,.0f} MiB of {MAX_ADDRESS_SPACE_BYTES // MIB:,} MiB"
-    if trial.peak_bytes > MAX_ADDRESS_SPACE_BYTES:
-        return Verdict(FAILED, f"{summary}; the platform counts address space, even where it is never touched")
+    summary = f"{trial.peak_bytes / MIB:,.0f} MiB of {MAX_MEMORY_BYTES // MIB:,} MiB"
+    if trial.peak_bytes > MAX_MEMORY_BYTES:
+        return Verdict(FAILED, f"{summary}; the platform would stop it")
     return Verdict(PASSED, summary)

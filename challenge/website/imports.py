@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import ast
 import sys
-import warnings
 from collections.abc import Container, Iterable, Iterator
 from itertools import accumulate
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from ..errors import file_error
+from ..sources import parse_source
 from .limits import PYTHON_VERSION
 from .requirements import normal_name
 from .standard_library import STANDARD_MODULES
@@ -29,15 +28,8 @@ class Import(NamedTuple):
         return "." * self.level + self.dotted_name.partition(".")[0]
 
 
-def parse_source(path: Path) -> ast.Module:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return ast.parse(path.read_bytes(), feature_version=min(PYTHON_VERSION, sys.version_info[:2]))
-    except SyntaxError as error:
-        raise file_error(path, error.lineno, f"syntax error: {error.msg}") from None
-    except (ValueError, RecursionError, MemoryError):
-        raise file_error(path, None, "not Python source in UTF-8, or nested too deeply") from None
+def parse_for_platform(path: Path) -> ast.Module:
+    return parse_source(path.read_bytes(), path, min(PYTHON_VERSION, sys.version_info[:2]))
 
 
 def local_modules(names: Iterable[str]) -> set[str]:

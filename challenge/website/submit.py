@@ -15,8 +15,8 @@ from ..errors import KitError, file_error
 from ..files import MIB, Json
 from ..run.agents import strategy_game
 from .client import Client, HttpError, NetworkError
-from .limits import MAX_UPLOAD_BYTES
 
+MAX_UPLOAD_BYTES = 20 * MIB  # this route's own limit
 COLUMNS = (
     *("id", "status", "score", "base_science", "program_bonus", "request_reward", "penalty_total"),
     *("completed_tiles", "required_missing", "flexible_shortfall", "termination_reason", "error"),

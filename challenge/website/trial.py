@@ -2,30 +2,35 @@
 
 from __future__ import annotations
 
-import os
 import re
-import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Callable
 
 from ..errors import Warn, ignore
-from ..game import AnyRun, Scenario
-from ..games import game_of
+from ..files import Json
+from ..game import AnyGame, AnyRun, Scenario
+from ..games import GAMES, game_of
 from ..paths import LOG_FILE
-from ..run.agents import Agent, entry_script
-from ..run.environment import base_environment, read_dotenv
+from ..responses import NotAResponse
+from ..run.agent_files import write_files
+from ..run.agents import Agent, games_meant
+from ..run.environment import NO_MODEL
+from ..run.launch import prepare_launch
 from ..run.play import Watcher, play
 from ..run.process import ProcessPlayer, ProcessSettings
 
 ANSWER_TIMEOUT_SECONDS = 60.0  # a longer silence is taken for a hang, so that nobody waits out a wall clock
 STRAY_OUTPUT_SECONDS = 0.05  # how long to listen after the last answer
+GRACE_SECONDS = 2.0  # a test does not depend on what an agent does after `finish`
 LOG_TAIL_LINES = 15
 LOG_LINE_CHARACTERS = 300
+FALLBACK_MARKER = "Later fallbacks are only counted."  # ends the explanation that our agent logs
 MIN_SECRET_CHARACTERS = 8  # shorter values of .env, such as 30 or chat, are settings
 
 
@@ -34,29 +39,40 @@ class Trial:
     run: AnyRun
     seconds: float  # of real time
     log: str  # the agent's stderr, without the values of its keys
+    has_spoken: bool  # whether it wrote a line to stdout
+    has_chattered: bool  # whether one was no JSON object
     stray_line: bytes  # what followed the last answer
-    peak_bytes: int | None  # address space on Linux, resident memory on macOS; unknown on Windows
+    peak_bytes: int | None  # resident memory, or address space where the platform counted that; unknown on Windows
 
     @property
     def answers(self) -> int:
         return self.run.episode.answers
 
-    def log_tail(self, marker: str = "") -> list[str]:
-        """The log's last lines or, if it holds `marker`, the last that end there."""
-        before, found, _ = self.log.partition(marker) if marker else (self.log, "", "")
+    def log_tail(self) -> list[str]:
+        """The log's last lines; if the agent did no worse than fall back, those that explain the first time."""
+        before, found, _ = (self.log, "", "") if self.run.error else self.log.partition(FALLBACK_MARKER)
         lines = (before + found).splitlines()[1:][-LOG_TAIL_LINES:]
         return [f"{LOG_FILE}: {line[:LOG_LINE_CHARACTERS]}" for line in lines]
 
 
 class _ProbedPlayer(ProcessPlayer):
+    has_spoken = has_chattered = False
     stray_line = b""
     peak_bytes: int | None = None
+
+    def _parse(self, line: bytes) -> Json:
+        self.has_spoken = True
+        try:
+            return super()._parse(line)
+        except NotAResponse:
+            self.has_chattered = True
+            raise
 
     def finish(self, termination_reason: str) -> None:
         assert self._process
         with suppress(TimeoutError, EOFError):
             self.stray_line = self._channel.read_line(time.monotonic() + STRAY_OUTPUT_SECONDS)
-        self.peak_bytes = _peak_address_space_bytes(self._process.pid)
+        self.peak_bytes = _peak_bytes(self._process.pid, game_of(self._episode.scenario).is_on_website)
         super().finish(termination_reason)
 
     def stop(self) -> None:
@@ -67,9 +83,11 @@ class _ProbedPlayer(ProcessPlayer):
             self.peak_bytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
 
 
-def _peak_address_space_bytes(pid: int) -> int | None:
+def _peak_bytes(pid: int, resident: bool) -> int | None:
+    """Today's platform limits a container's memory. The earlier one limited address space."""
+    key = b"VmHWM" if resident else b"VmPeak"
     with suppress(OSError):
-        if peak := re.search(rb"VmPeak:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_bytes()):
+        if peak := re.search(key + rb":\s*(\d+) kB", Path(f"/proc/{pid}/status").read_bytes()):
             return int(peak[1]) * 1024
     return None
 
@@ -78,33 +96,50 @@ def play_trial(
     scenario: Scenario,
     agent: Agent,
     *,
+    files: Mapping[str, bytes] | None = None,
     python: str = sys.executable,
     wallclock_seconds: float | None = None,
     answer_timeout_seconds: float = ANSWER_TIMEOUT_SECONDS,
     watchers: Sequence[Watcher] = (),
     warn: Warn = ignore,
 ) -> Trial:
-    """Play one run, and leave no file behind. The model is off: a test should cost nothing, and repeat."""
+    """Play one run, and leave no file behind. The model is off: a test should cost nothing, and repeat.
+
+    With `files`, the agent plays from a copy of its folder that holds only those.
+    """
     with tempfile.TemporaryDirectory(prefix="agent-observer-") as name:
-        scratch = Path(name)
-        entry = entry_script(agent, game_of(scenario), scratch)
-        dotenv = read_dotenv(entry.parent / ".env", warn)
-        settings = ProcessSettings(
-            entry=entry,
-            log_path=scratch / LOG_FILE,
-            environment=base_environment(scratch, inherit=False),
-            dotenv={**dotenv, "MODEL_PROVIDER": "deterministic"},
-            python=os.path.abspath(found) if (found := shutil.which(python)) else python,
-            answer_timeout_seconds=answer_timeout_seconds,
-        )
-        player = _ProbedPlayer(settings)
+        scratch, copy, log_path = (Path(name).resolve() / each for each in ("scratch", "agent", LOG_FILE))
+        scratch.mkdir()
+        launch = prepare_launch(agent, game_of(scenario), scratch, python=python, warn=warn)
+        dotenv = launch.dotenv
+        if files is not None:
+            write_files(files, copy)
+            copied = agent._replace(path=copy / agent.path.name)
+            launch = prepare_launch(copied, game_of(scenario), scratch, python=python)
+        settings = ProcessSettings(answer_timeout_seconds=answer_timeout_seconds, grace_seconds=GRACE_SECONDS)
+        player = _ProbedPlayer(launch._replace(dotenv={**dotenv, **NO_MODEL}), log_path, settings)
         started_at = time.monotonic()
         run = play(scenario, player, wallclock_seconds, watchers)
         seconds = time.monotonic() - started_at
-        log = settings.log_path.read_text(encoding="utf-8", errors="replace")
+        log = log_path.read_text(encoding="utf-8", errors="replace").replace(str(copy), str(agent.folder))
     if run.interrupted:
         raise KeyboardInterrupt
     for variable, value in dotenv.items():
         if len(value) >= MIN_SECRET_CHARACTERS and re.search("KEY|TOKEN|SECRET|PASSWORD", variable):
             log, run.error = log.replace(value, "***"), run.error.replace(value, "***")
-    return Trial(run, seconds, log, player.stray_line, player.peak_bytes)
+    return Trial(run, seconds, log, player.has_spoken, player.has_chattered, player.stray_line, player.peak_bytes)
+
+
+def try_games(agent: Agent, play_game: Callable[[AnyGame], Trial], warn: Warn) -> dict[AnyGame, Trial]:
+    """A trial of each game that the agent plays, or of every game if it plays none.
+
+    It plays those for which it has a strategy file, and those in which it gives a valid answer.
+    """
+    meant = games_meant(agent)
+    trials = {game: play_game(game) for game in (meant if agent.is_strategy or agent.lacks_entry else GAMES.values())}
+    played = {game: trial for game, trial in trials.items() if game in meant or trial.answers} or trials
+    for game in GAMES.values():
+        if game.is_on_website and game not in played:
+            cause = trials[game].run.error if game in trials else f"it has no {game.wrapper.strategy_name}"
+            warn(f"the website cannot run this agent, since it does not play {game.name}: {cause or 'it is silent'}")
+    return played

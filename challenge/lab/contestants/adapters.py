@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import re
 import sys
 from pathlib import Path
@@ -12,7 +11,7 @@ from ...errors import KitError, file_error
 from ...game import AnyGame
 from ...games import DEFAULT_GAME, GAMES
 from ...paths import PACKAGE_DIR
-from .constants import parse_source
+from ...sources import imported_modules, parse_source
 
 _ADAPTER = re.compile(r"(?P<module>.+\.py|\w+(\.\w+)*):(?P<name>\w+)")
 _INSTALLED = {"site-packages", "dist-packages"}
@@ -55,18 +54,8 @@ def _local_sources(root: Path, top_name: str) -> dict[Path, bytes]:
         for path in filter(Path.is_file, [root / f"{name}.py", *(root / name).rglob("*.py")]):
             files[path] = path.read_bytes()
             if not _INSTALLED & set(root.parts):  # there the neighbours are other libraries
-                names += _imported_names(parse_source(files[path], path))
+                names += {each.partition(".")[0] for each in imported_modules(parse_source(files[path], path))} - {""}
     return files
-
-
-def _imported_names(tree: ast.Module) -> list[str]:
-    names = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            names.append(node.module)
-    return [name.partition(".")[0] for name in names]
 
 
 def adapter_game(adapter: Adapter) -> AnyGame:

@@ -6,18 +6,10 @@ import ast
 import codecs
 from pathlib import Path
 
-from ...errors import KitError, file_error, quote
+from ...errors import KitError, quote
+from ...sources import parse_source
 
 _NOT_A_LITERAL = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
-
-
-def parse_source(source: bytes, path: Path) -> ast.Module:
-    try:
-        return ast.parse(source, str(path))
-    except SyntaxError as error:
-        raise file_error(path, error.lineno, f"not valid Python: {error.msg}") from None
-    except (ValueError, RecursionError, MemoryError):
-        raise file_error(path, None, "cannot be read as Python; save it as UTF-8, and nest it less deeply") from None
 
 
 def assignments(source: bytes, path: Path) -> dict[str, ast.Assign | ast.AnnAssign]:

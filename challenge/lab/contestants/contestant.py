@@ -2,29 +2,23 @@
 
 from __future__ import annotations
 
-import ast
 import hashlib
-import os
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...errors import KitError, Warn, file_error, ignore
-from ...files import MIB
 from ...game import AnyGame
 from ...games import GAMES
-from ...paths import COMPARISON_FILE, RUN_FILE
-from ...run.agents import strategy_game
+from ...run.agent_files import DOTENV_FILE, agent_files, read_files
+from ...run.agents import ENTRY_NAMES, strategy_game, warn_of_unhosted_imports, wrapper_files
 from ...run.environment import read_dotenv
-from ..store.cache import CACHE_TAG
+from ...run.manifest import MANIFEST_FILE, read_manifest
+from ...sources import parse_source
 from ..store.digests import digest_of
 from .adapters import adapter_game, adapter_source, find_adapter
-from .constants import assignments, literal_of, override, parse_source
+from .constants import assignments, literal_of, override
 from .registry import REGISTRY, resolve_agent
-
-MAX_AGENT_FILES, MAX_AGENT_BYTES = 2_000, 50 * MIB  # the platform's limits for a zip
-_LEFT_OUT = re.compile(r"\..*|__pycache__|venv|scratch|.*_output|.*\.(pyc|zip)")
 
 
 @dataclass(frozen=True)
@@ -46,7 +40,7 @@ class Contestant:
 
     @property
     def entry(self) -> str:
-        """The name in `files` of the strategy, or of a whole agent's script."""
+        """The name in `files` of the strategy, or of a whole agent's script or manifest."""
         return self.game.wrapper.strategy_name if self.game else self.path.name
 
     @property
@@ -78,12 +72,17 @@ def find_contestant(name: str | Path, settings: Mapping[str, object] | None = No
     if game := strategy_game(agent.path):
         files, dotenv = {game.wrapper.strategy_name: agent.path.read_bytes()}, {}
     else:
-        files = {**_read_folder(agent.path.parent), agent.path.name: agent.path.read_bytes()}
-        dotenv = read_dotenv(agent.path.with_name(".env"), warn)
+        named = {} if agent.lacks_entry else {agent.path.name: agent.path}
+        files = read_files({**wrapper_files(agent), **agent_files(agent.folder), **named})
+        dotenv = read_dotenv(agent.folder / DOTENV_FILE, warn)
     found = Contestant(name, agent.path, files, game, dotenv=dotenv, source_digests=_digests(files))
-    parse_source(files[found.entry], agent.path)
+    if found.entry == MANIFEST_FILE:
+        read_manifest(agent.path)
+    else:
+        parse_source(files[found.entry], agent.path)
+    warn_of_unhosted_imports(agent, warn)
     for constant, value in (settings or {}).items():
-        found = _with_setting(found, constant, value if isinstance(value, str) else repr(value))
+        found = _with_setting(found, constant, value if isinstance(value, str) else repr(value), warn)
     if entry:
         return replace(found, repertoire=entry.repertoire, deterministic=entry.deterministic)
     return replace(found, repertoire=_declared_repertoire(found))
@@ -97,53 +96,44 @@ def _digests(files: Mapping[str, bytes]) -> dict[str, str]:
     return {name: hashlib.sha256(source).hexdigest() for name, source in files.items()}
 
 
-def _read_folder(folder: Path) -> dict[str, bytes]:
-    files: dict[str, bytes] = {}
-    size = 0
-    for path in _agent_files(folder):
-        size += path.stat().st_size
-        if len(files) == MAX_AGENT_FILES or size > MAX_AGENT_BYTES:
-            limit = f"{MAX_AGENT_FILES:,} files or {MAX_AGENT_BYTES // MIB} MiB"
-            raise KitError(f"{folder} holds more than the platform's {limit}; give the agent a folder of its own")
-        files[path.relative_to(folder).as_posix()] = path.read_bytes()
-    return files
-
-
-def _agent_files(folder: Path) -> Iterator[Path]:
-    """What an upload would hold: no hidden file, no virtual environment and none of our results."""
-    for parent, folders, names in os.walk(folder):
-        if Path(parent) != folder and {RUN_FILE, COMPARISON_FILE, CACHE_TAG, "pyvenv.cfg"} & set(names):
-            folders.clear()
-            continue
-        folders[:] = [name for name in folders if not _LEFT_OUT.fullmatch(name)]
-        yield from filter(Path.is_file, (Path(parent, name) for name in names if not _LEFT_OUT.fullmatch(name)))
-
-
 def _origin(contestant: Contestant, file_name: str) -> Path:
     return contestant.path if contestant.is_strategy else contestant.path.parent / file_name
 
 
-def _with_setting(contestant: Contestant, name: str, text: str) -> Contestant:
-    files = contestant.files
-    modules = [each for each in files if each.endswith(".py") and "/" not in each]
-    names = {each: assignments(files[each], _origin(contestant, each)) for each in modules}
-    file_name, _, constant = name.rpartition(".")
-    owners = [each for each in modules if constant in names[each] and file_name in ("", each.removesuffix(".py"))]
+def _with_setting(contestant: Contestant, name: str, text: str, warn: Warn) -> Contestant:
+    """`name` is a constant, perhaps after the end of its module's name: LIMIT, search.LIMIT or fibres.search.LIMIT."""
+    files, (qualifier, _, constant) = contestant.files, name.rpartition(".")
+
+    def constants(file_name: str) -> Iterable[str]:
+        return assignments(files[file_name], _origin(contestant, file_name))
+
+    modules = {each: each.removesuffix(".py").replace("/", ".") for each in files if each.endswith(".py")}
+    owners = [
+        each
+        for each, module in modules.items()
+        if (not qualifier or f".{module}".endswith(f".{qualifier}"))
+        and constant.encode() in files[each]
+        and constant in constants(each)
+    ]
     if not owners:
-        strategies = [game.wrapper.strategy_name for game in GAMES.values()]
-        known = ", ".join(key for each in strategies for key in names.get(each, ()) if key.isupper()) or "none"
+        strategies = [game.wrapper.strategy_name for game in GAMES.values() if game.wrapper.strategy_name in files]
+        known = ", ".join(key for each in strategies for key in constants(each) if key.isupper()) or "none"
         raise KitError(f"{contestant.name} has no top-level constant {name}; its strategy's constants are: {known}")
-    if len(owners) > 1:
-        choices = " or ".join(f"{each.removesuffix('.py')}.{constant}" for each in sorted(owners))
+    owner, *others = [each for each in owners if "/" not in each] or owners
+    choices = " or ".join(f"{modules[each]}.{constant}" for each in sorted(owners))
+    if others:
         raise KitError(f"several files of {contestant.name} set {name}; write {choices}")
-    changed = override(files[owners[0]], _origin(contestant, owners[0]), constant, text)
-    return replace(contestant, files={**files, owners[0]: changed}, settings={**contestant.settings, name: text})
+    if len(owners) > 1 and not qualifier:
+        warn(f"several files of {contestant.name} set {name}, and only {owner} is changed; to choose, write {choices}")
+    changed = override(files[owner], _origin(contestant, owner), constant, text)
+    return replace(contestant, files={**files, owner: changed}, settings={**contestant.settings, name: text})
 
 
 def _declared_repertoire(contestant: Contestant) -> tuple[str, ...] | None:
     """The `REPERTOIRE` constant of the strategy file, or of a whole agent's entry script."""
-    source = contestant.files[contestant.entry]
-    node: ast.Assign | ast.AnnAssign | None = assignments(source, contestant.path).get("REPERTOIRE")
+    names = ENTRY_NAMES if contestant.entry == MANIFEST_FILE else [contestant.entry]
+    name = next((each for each in names if each in contestant.files), None)
+    node = assignments(contestant.files[name], _origin(contestant, name)).get("REPERTOIRE") if name else None
     if node is None:
         return None
     kinds = literal_of(node.value)

@@ -17,12 +17,13 @@ from ...folders import publishing
 from ...game import AnyRun, Scenario
 from ...games import game_of, open_scenario
 from ...paths import LOG_FILE, RUN_FILE, WORKFLOW_FILE
-from ...run.agents import Agent, check_game, entry_script
-from ...run.environment import base_environment
+from ...run.agent_files import write_files
+from ...run.agents import Agent, check_game
 from ...run.hosted import HostedPlayer, strategy_loader
+from ...run.launch import prepare_launch
 from ...run.outputs import write_outputs
 from ...run.play import play
-from ...run.process import ProcessPlayer, ProcessSettings
+from ...run.process import ProcessPlayer
 from ..contestants.contestant import Contestant, as_contestant
 from .observers import Audience
 
@@ -60,12 +61,9 @@ def _play_piped(contestant: Contestant, scenario: Scenario, audience: Audience) 
     with tempfile.TemporaryDirectory(prefix="agent-observer-") as temporary:
         package, scratch, log_path = (Path(temporary, name) for name in ("agent", "scratch", LOG_FILE))
         scratch.mkdir()
-        for name, content in contestant.files.items():
-            (package / name).parent.mkdir(parents=True, exist_ok=True)
-            (package / name).write_bytes(content)
-        entry = entry_script(Agent(package / contestant.entry, contestant.is_strategy), game_of(scenario), scratch)
-        environment = base_environment(scratch, inherit=False)
-        player = ProcessPlayer(ProcessSettings(entry, log_path, environment, contestant.dotenv))
+        write_files(contestant.files, package)
+        launch = prepare_launch(Agent(package / contestant.entry, contestant.is_strategy), game_of(scenario), scratch)
+        player = ProcessPlayer(launch._replace(dotenv=contestant.dotenv), log_path)
         before = _children_cpu_seconds()
         run = play(scenario, audience.watching(player), watchers=audience.watchers)
         return Played(run, None if sys.platform == "win32" else _children_cpu_seconds() - before, log_path.read_bytes())

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from ...files import write_text
 from ...folders import publishing
 from ...game import AnyGame, Case
+from ...paths import CACHE_TAG
 from .digests import digest_of, generator_digest
 
 DEFAULT_CACHE = Path(".compare_cache")
-CACHE_TAG = "CACHEDIR.TAG"  # the convention by which backup tools, and we, know a cache
 
 
 class Store(NamedTuple):

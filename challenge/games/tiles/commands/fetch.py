@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from ....cli.account import add_server_arguments, client_of
+from ....cli.account import RETIRED, add_server_arguments, client_of
 from ....cli.common import warn
 from ....paths import WORK_ROOT
 from ..scenario.columns import HIDDEN_TABLES
@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    warn(RETIRED)
     client = client_of(args)
     if args.list or not args.slug:
         for row in active_scenarios(client):
