@@ -10,6 +10,8 @@ from functools import lru_cache
 from math import acos, asin, atan2, cos, degrees, exp, inf, radians, sin
 from typing import NamedTuple
 
+SIDEREAL_DEG_PER_DAY = 360.98564736629
+
 
 class Position(NamedTuple):
     """A direction in equatorial coordinates. Make one with `position`."""
@@ -111,7 +113,7 @@ class Sky:
         return Sky, (self.latitude_deg, self.longitude_deg, self.lunar_model)
 
     def sidereal_deg(self, when: float) -> float:
-        return (280.46061837 + 360.98564736629 * _days_since_j2000(when) + self.longitude_deg) % 360
+        return (280.46061837 + SIDEREAL_DEG_PER_DAY * _days_since_j2000(when) + self.longitude_deg) % 360
 
     def altitude_deg(self, target: Position, when: float) -> float:
         hour_angle = radians((self.sidereal_deg(when) - target.ra_deg + 180) % 360 - 180)

@@ -7,7 +7,8 @@ from random import Random
 from challenge.games.tiles.rules.decisions import Decision
 from challenge.games.tiles.rules.settlement import settle
 from challenge.games.tiles.rules.survey import Survey
-from challenge.games.tiles.scenario.records import Event, Request, Slot, Tile, Weather
+from challenge.games.tiles.scenario.records import Event, Request, Tile
+from challenge.nights import Slot, Weather
 from challenge.sky import position
 from tests.support import bundled
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from challenge.games.tiles.scenario.records import Weather
+from challenge.nights import Weather
 from tests.lab_support import calm
 from tests.tiles.worlds import DAY, DUSK, tile
 

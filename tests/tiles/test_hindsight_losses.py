@@ -7,7 +7,8 @@ from random import Random
 from challenge.games.tiles.hindsight.losses import split_losses
 from challenge.games.tiles.rules import play_decisions
 from challenge.games.tiles.rules.decisions import Decision
-from challenge.games.tiles.scenario.records import Tile, Weather
+from challenge.games.tiles.scenario.records import Tile
+from challenge.nights import Weather
 from challenge.sky import position
 from tests.support import bundled, generated
 from tests.tiles.hindsight_worlds import tiny_world

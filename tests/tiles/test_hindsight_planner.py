@@ -14,7 +14,7 @@ from challenge.games.tiles.rules import play_decisions
 from challenge.games.tiles.rules.decisions import Decision
 from challenge.games.tiles.rules.settlement import settle
 from challenge.games.tiles.rules.survey import Survey
-from challenge.games.tiles.scenario.records import Weather
+from challenge.nights import Weather
 from tests.support import FULL, bundled, generated, tiny
 from tests.tiles.hindsight_worlds import best_total, tiny_world
 

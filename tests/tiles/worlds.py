@@ -12,7 +12,8 @@ from random import Random
 from challenge.games.tiles.rules import publisher_for, start_survey
 from challenge.games.tiles.rules.decisions import FAULT_REPORT, Decision, row_id
 from challenge.games.tiles.scenario.config import score_rules_of, sky_of
-from challenge.games.tiles.scenario.records import Event, Night, Request, Slot, Tile, Weather
+from challenge.games.tiles.scenario.records import Event, Request, Tile
+from challenge.nights import Night, Slot, Weather
 from challenge.sky import position
 from tests.support import bundled
 

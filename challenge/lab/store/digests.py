@@ -14,7 +14,8 @@ from ...paths import PACKAGE_DIR
 
 # What reads a scenario, plays it and measures the run. Commands, pages and statistics are left out.
 _ENGINE_SOURCES = (
-    *("clocks.py", "game.py", "responses.py", "shapes.py", "sky.py", "tables.py", "timestamps.py"),
+    *("clocks.py", "configs.py", "game.py", "nights.py", "responses.py"),
+    *("shapes.py", "sky.py", "tables.py", "timestamps.py"),
     *("run/*.py", "lab/playing/runs.py"),
 )
 _NOT_ENGINE = ("progress.py", "stored.py")
@@ -35,7 +36,7 @@ def _sources_digest(patterns: Iterable[str]) -> str:
 
 
 def generator_digest(game: AnyGame) -> str:
-    return _sources_digest(("sky.py", *game.generator_sources))
+    return _sources_digest(("draws.py", "nights.py", "sky.py", *game.generator_sources))
 
 
 def scenario_digest(game: AnyGame, folder: Path) -> str:

@@ -6,12 +6,12 @@ import re
 import shutil
 from pathlib import Path
 
+from ....configs import MAX_CONFIG_BYTES
 from ....errors import KitError, quote
 from ....files import Json, read_json, sha256_of
 from ....website.client import Client, HttpError
 from ..scenario import columns
 from ..scenario.config import Configs, config_path
-from ..scenario.limits import MAX_CONFIG_BYTES
 from ..scenario.manifest import MANIFEST_FILE, changed_files
 from ..scenario.replace import replacing_scenario
 

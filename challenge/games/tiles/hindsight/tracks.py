@@ -7,9 +7,10 @@ from itertools import groupby, zip_longest
 from operator import add, and_, mul
 from typing import NamedTuple
 
+from ....nights import Night, Weather
 from ....sky import airmass
 from ..rules.conditions import Conditions
-from ..scenario.records import Night, Tile, Weather
+from ..scenario.records import Tile
 from .ticks import Ticks
 
 MAX_CLIMB_DEG_PER_SECOND = 0.0042  # the sky turns 0.00418 degrees a second

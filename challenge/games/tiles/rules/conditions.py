@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from math import prod
 from typing import NamedTuple
 
+from ....nights import Weather
 from ....sky import airmass, position, separation_deg
-from ..scenario.records import Event, Scenario, Tile, Weather, clip_weather
+from ..scenario.records import Event, Scenario, Tile, clip_weather
 
 
 class Span(NamedTuple):

@@ -8,10 +8,11 @@ from math import prod
 from typing import NamedTuple
 
 from ....files import Json
+from ....nights import Weather
 from ....timestamps import format_utc
 from ..scenario.config import FinalsRules
 from ..scenario.config_shapes import FAULT
-from ..scenario.records import Event, Scenario, Tile, Weather
+from ..scenario.records import Event, Scenario, Tile
 from .conditions import Conditions
 from .decisions import FAULT_REPORT, REPORT_ACTIONS, Decision
 from .snapshots import Publisher

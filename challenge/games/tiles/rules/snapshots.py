@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 from typing import Callable, TypeVar
 
 from ....files import Json
+from ....nights import Slot, Weather, night_row
 from ....timestamps import DAY_SECONDS, format_utc
 from ..scenario import columns
-from ..scenario.records import Event, Request, Slot, Weather
-from ..scenario.rows import night_row, request_row, tile_row
+from ..scenario.records import Event, Request
+from ..scenario.rows import request_row, tile_row
 from ..scenario.windows import NightSky, Window
 from .settlement import scoring_contract
 from .survey import Survey

@@ -5,12 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
-from ....errors import file_error
-from ....files import Json, read_json, read_text
-from ....shapes import ShapeError, check_shape, nesting_depth
+from ....configs import read_config
+from ....files import Json
 from ....sky import LunarModel, Sky
 from ....timestamps import DAY_SECONDS
-from . import limits
 from .config_shapes import CONFIG_SHAPES, PROGRAMS
 
 _FINALS_SECTIONS = ("repeat_observation", "reporting", "anomaly_tags", "fault_response")
@@ -63,26 +61,7 @@ def config_path(folder: Path, name: str) -> Path:
 
 
 def read_configs(folder: Path) -> Configs:
-    return Configs(*(_read_config(config_path(folder, name), name) for name in Configs._fields))
-
-
-def _read_config(path: Path, name: str) -> Json:
-    config = read_json(path, limits.MAX_CONFIG_BYTES)
-    if nesting_depth(config) > limits.MAX_CONFIG_DEPTH:
-        raise file_error(path, None, f"nested deeper than the limit of {limits.MAX_CONFIG_DEPTH} levels")
-    try:
-        check_shape(config, CONFIG_SHAPES[name])
-    except ShapeError as error:
-        raise file_error(path, _line_of(read_text(path), error.keys), str(error)) from None
-    return config
-
-
-def _line_of(text: str, keys: tuple[str, ...]) -> int:
-    """The line of the innermost of these nested keys that the text has."""
-    offset = 0
-    for key in keys:
-        offset = max(offset, text.find(f'"{key}"', offset))
-    return text.count("\n", 0, offset) + 1
+    return Configs(*(read_config(config_path(folder, name), CONFIG_SHAPES[name]) for name in Configs._fields))
 
 
 def sky_of(configs: Configs) -> Sky:

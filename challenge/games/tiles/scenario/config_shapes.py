@@ -6,6 +6,7 @@ import re
 from datetime import date
 from typing import Any
 
+from ....nights import MAX_NIGHTS, MAX_SLOTS
 from ....shapes import (
     AMOUNT,
     FLAG,
@@ -75,7 +76,7 @@ def _event(value: Any) -> None:
     if value.get("persists_until_survey_end"):
         check_shape(value, {"count": whole(0, 1)})
     else:
-        check_shape(value, {"duration_slots": range_of(whole(1, limits.MAX_SLOTS))})
+        check_shape(value, {"duration_slots": range_of(whole(1, MAX_SLOTS))})
     if "instrument_efficiency_multiplier_range" not in value:
         check_shape(value, {"instrument_efficiency_multiplier": AMOUNT})
 
@@ -86,9 +87,9 @@ def _events(value: Any) -> None:
 
 
 _SEED = rule(lambda x: type(x) is int, "a whole number")
-_NIGHTS = whole(1, limits.MAX_NIGHTS)
+_NIGHTS = whole(1, MAX_NIGHTS)
 _TILES = whole(0, limits.MAX_TILES)
-_DAYS = real(0, limits.MAX_NIGHTS)
+_DAYS = real(0, MAX_NIGHTS)
 _SKY_FIELD = {
     **dict.fromkeys(("nominal", "minimum", "maximum"), POSITIVE),
     **dict.fromkeys(("night_sigma", "slot_sigma"), AMOUNT),
@@ -196,7 +197,7 @@ CONFIG_SHAPES: dict[str, Shape] = {
         "reporting?": {
             "reward_correct?": AMOUNT,
             "penalty_wrong?": AMOUNT,
-            "fault_misreport_free_allowance?": whole(0, limits.MAX_SLOTS),
+            "fault_misreport_free_allowance?": whole(0, MAX_SLOTS),
             "fault_misreport_penalty?": AMOUNT,
         },
         "anomaly_tags?": {"nova_factor?": POSITIVE, "reddening_factor?": POSITIVE},

@@ -10,6 +10,7 @@ from typing import Any
 
 from ....errors import Warn, file_error, ignore, quote
 from ....files import Json
+from ....nights import MAX_NIGHTS, MAX_SLOTS, Night, Slot, Weather
 from ....shapes import check_shape
 from ....sky import position
 from ....tables import number, parse_cell, read_records, read_rows
@@ -19,7 +20,7 @@ from .columns import Table
 from .config import read_configs, score_rules_of, sky_of
 from .config_shapes import SCOPE_SHAPES
 from .manifest import check_manifest
-from .records import Event, Forecast, Night, Request, Scenario, Slot, Tile, Weather
+from .records import Event, Forecast, Request, Scenario, Tile
 
 
 def load_scenario(folder: Path, warn: Warn = ignore) -> Scenario:
@@ -56,7 +57,7 @@ def read_target_rows(folder: Path) -> Iterator[tuple[int, list[str]]]:
     return read_rows(columns.TARGETS.path(folder), list(columns.TARGETS.columns))
 
 
-def _unique_records(folder: Path, table: Table, limit: int = limits.MAX_SLOTS) -> Iterator[tuple[int, list[Any]]]:
+def _unique_records(folder: Path, table: Table, limit: int = MAX_SLOTS) -> Iterator[tuple[int, list[Any]]]:
     """The records of a table whose first column is its id."""
     seen = set()
     for line, record in read_records(table.path(folder), table.columns):
@@ -76,13 +77,13 @@ def _check_listed(path: Path, line: int, key: str, known: Container[str], source
 def _read_nights(folder: Path) -> list[Night]:
     path = columns.NIGHTS.path(folder)
     nights: list[Night] = []
-    for line, record in _unique_records(folder, columns.NIGHTS, limits.MAX_NIGHTS):
+    for line, record in _unique_records(folder, columns.NIGHTS, MAX_NIGHTS):
         night_id, night_date, dusk_utc, dawn_utc, start_utc, end_utc, _, slot_count = record
         if end_utc <= start_utc or (nights and start_utc < nights[-1].end_utc):
             raise file_error(path, line, "nights must be in time order, and each must end after it starts")
         first = nights[-1].slot_indices.stop if nights else 0
-        if first + slot_count > limits.MAX_SLOTS:
-            raise file_error(path, line, f"more slots than the limit of {limits.MAX_SLOTS:,}")
+        if first + slot_count > MAX_SLOTS:
+            raise file_error(path, line, f"more slots than the limit of {MAX_SLOTS:,}")
         slot_indices = range(first, first + slot_count)
         nights.append(Night(night_id, night_date, dusk_utc, dawn_utc, start_utc, end_utc, slot_indices))
     if not nights:
@@ -196,9 +197,9 @@ def _read_requests(folder: Path, tiles: dict[str, Tile]) -> dict[str, Request]:
     requests = [Request._make((*record, {})) for _, record in _unique_records(folder, columns.REQUESTS)]
     by_id = {request.request_id: request for request in sorted(requests, key=lambda r: (r.issued_utc, r.request_id))}
     path = columns.REQUEST_TILES.path(folder)
-    records = list(islice(read_records(path, columns.REQUEST_TILES.columns), limits.MAX_SLOTS + 1))
-    if len(records) > limits.MAX_SLOTS:
-        raise file_error(path, records[-1][0], f"more rows than the limit of {limits.MAX_SLOTS:,}")
+    records = list(islice(read_records(path, columns.REQUEST_TILES.columns), MAX_SLOTS + 1))
+    if len(records) > MAX_SLOTS:
+        raise file_error(path, records[-1][0], f"more rows than the limit of {MAX_SLOTS:,}")
     for line, (request_id, tile_id, visits) in sorted(records, key=lambda numbered: numbered[1]):
         _check_listed(path, line, request_id, by_id, columns.REQUESTS)
         _check_listed(path, line, tile_id, tiles, columns.TILES)

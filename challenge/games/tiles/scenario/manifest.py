@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from ....configs import MAX_CONFIG_BYTES
 from ....errors import KitError, Warn, file_error
 from ....files import Json, read_json, sha256_of, write_json
-from . import limits
 from .columns import ANOMALIES, TABLES_DIR
 from .config import Configs, config_path
 
@@ -29,7 +29,7 @@ def write_manifest(folder: Path, configs: Configs, row_counts: dict[str, int]) -
 
 def changed_files(folder: Path) -> list[str]:
     """The scenario's files whose digest is not the manifest's. Of absent ones, only the tags change a score."""
-    listed = read_json(folder / MANIFEST_FILE, limits.MAX_CONFIG_BYTES).get("files")
+    listed = read_json(folder / MANIFEST_FILE, MAX_CONFIG_BYTES).get("files")
     if not isinstance(listed, dict) or not all(isinstance(entry, dict) for entry in listed.values()):
         raise file_error(folder / MANIFEST_FILE, None, "has no table of files")
     present = [*folder.glob("config/*"), *(folder / TABLES_DIR).glob("*")]

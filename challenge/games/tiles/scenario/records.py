@@ -7,38 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ....files import Json
+from ....nights import Night, Slot
+from ....nights import Weather as Weather
 from ....sky import Position, Sky
 from .config import Configs, ScoreRules
-
-
-class Night(NamedTuple):
-    night_id: str
-    night_date: str
-    dusk_utc: int
-    dawn_utc: int
-    start_utc: int
-    end_utc: int
-    slot_indices: range
-
-
-class Slot(NamedTuple):
-    slot_id: str
-    night_index: int
-    start_utc: int
-    end_utc: int
-
-    @property
-    def midpoint_utc(self) -> float:
-        return (self.start_utc + self.end_utc) / 2
-
-
-class Weather(NamedTuple):
-    """An observable sky's four fields, or an event's four multipliers. A closed sky is None."""
-
-    seeing_arcsec: float
-    transparency: float
-    sky_quality: float
-    instrument_efficiency: float
 
 
 class Tile(NamedTuple):

@@ -3,12 +3,7 @@
 from __future__ import annotations
 
 from ....timestamps import format_utc
-from .records import Night, Request, Tile
-
-
-def night_row(night: Night) -> list[object]:
-    times = map(format_utc, (night.dusk_utc, night.dawn_utc, night.start_utc, night.end_utc))
-    return [night.night_id, night.night_date, *times, night.end_utc - night.start_utc, len(night.slot_indices)]
+from .records import Request, Tile
 
 
 def tile_row(tile: Tile) -> list[object]:

@@ -9,9 +9,10 @@ from math import fsum
 from typing import NamedTuple
 
 from ....files import Json
+from ....nights import Night, Slot
 from ....sky import Moon, Sky, airmass
 from ....timestamps import format_utc
-from .records import Night, Slot, Tile
+from .records import Tile
 
 WINDOW_COLUMNS = (
     "window_id",

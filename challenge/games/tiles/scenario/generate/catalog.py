@@ -8,11 +8,11 @@ from math import asin, degrees, log, radians, sin
 from random import Random
 
 from .....files import Json
+from .....nights import Calendar
 from .....sky import Sky, position
 from ..config_shapes import ANOMALY_TAGS, TARGET_CLASSES
 from ..records import Tile
 from ..windows import NightSky
-from .calendar import Calendar
 
 NIGHTS_TO_BE_REACHABLE = 2  # a REQUIRED tile must survive one closed night
 

@@ -3,20 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from collections.abc import Sequence
 from random import Random
 
 from .....files import Json
 
 # The competition draws event regions from these eight ids, however many regions there are.
 EVENT_REGION_IDS = [f"R{index:02d}" for index in range(8)]
-
-
-def weighted_pick(rng: Random, weights: Mapping[str, float]) -> str:
-    running = list(accumulate(weights.values()))
-    threshold = rng.random() * running[-1]
-    return next(key for key, total in zip(weights, running) if total >= threshold)
 
 
 def draw_scope(rng: Random, scope_type: str, tile_ids: Sequence[str]) -> Json:

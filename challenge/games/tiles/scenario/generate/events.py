@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from random import Random
 
+from .....draws import weighted_pick
 from .....errors import KitError
 from .....files import Json
+from .....nights import Calendar, Weather
 from .....timestamps import format_utc
 from ..config_shapes import CONDITIONS, FAULT, MULTIPLIER_KEYS
-from ..records import Event, Weather
-from .calendar import Calendar
-from .draws import draw_scope, scope_cell, weighted_pick
+from ..records import Event
+from .draws import draw_scope, scope_cell
 
 START_JITTER_SLOTS = 80  # how far an event strays from its evenly spaced place
 FAULT_PLACEMENT_TRIES = 100

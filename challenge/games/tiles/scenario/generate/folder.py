@@ -5,20 +5,22 @@ from __future__ import annotations
 import copy
 import json
 from collections.abc import Iterable, Iterator
+from datetime import date
 from pathlib import Path
 
 from .....errors import KitError
-from .....files import write_text
+from .....files import Json, write_text
+from .....nights import Calendar, Twilight, make_calendar, night_row, slot_row
 from .....shapes import ShapeError, check_shape
+from .....sky import Sky
 from .....tables import format_table
 from .. import columns, limits
 from ..config import Configs, config_path, sky_of
 from ..config_shapes import CONFIG_SHAPES, TARGET_CLASSES
 from ..manifest import write_manifest
 from ..replace import replacing_scenario
-from ..rows import night_row, request_row, tile_row
+from ..rows import request_row, tile_row
 from ..windows import WINDOW_COLUMNS, NightSky
-from .calendar import make_calendar, slot_row
 from .catalog import make_anomaly_rows, make_catalog
 from .events import event_row, make_events
 from .forecasts import make_forecast_rows
@@ -92,10 +94,16 @@ def _check_settings(configs: Configs) -> None:
             raise KitError(f"{count:,} {what} are more than the limit of {limit:,}; ask for fewer")
 
 
+def _calendar(config: Json, sky: Sky) -> Calendar:
+    survey, settings = config["survey"], {**config["site"], **config["solver"]}
+    twilight = Twilight(sky, *(settings[key] for key in Twilight._fields[1:]))
+    return make_calendar(twilight, date.fromisoformat(survey["start_date"]), survey["days"], survey["slot_seconds"])
+
+
 def _tables(configs: Configs) -> Iterator[tuple[str, Iterable[str], Iterable[Iterable[object]]]]:
     """Each table's file name, header and rows."""
     sky = sky_of(configs)
-    calendar = make_calendar(configs.calendar, sky)
+    calendar = _calendar(configs.calendar, sky)
     yield (*columns.NIGHTS, map(night_row, calendar.nights))
     yield (*columns.SLOTS, (slot_row(slot, calendar) for slot in calendar.slots))
 

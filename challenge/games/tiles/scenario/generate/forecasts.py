@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
+from .....draws import weighted_pick
 from .....files import Json
+from .....nights import Calendar
 from .....timestamps import DAY_SECONDS, format_utc
 from ..config_shapes import CONDITIONS, FAULT
 from ..records import Event
-from .calendar import Calendar
-from .draws import EVENT_REGION_IDS, draw_scope, scope_cell, weighted_pick
+from .draws import EVENT_REGION_IDS, draw_scope, scope_cell
 
 STEP_SECONDS = 900  # forecast times lie on this grid, whatever the slot length
 FALSE_UNCERTAINTY_SECONDS = 7200

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from random import Random
 
+from .....draws import weighted_pick
 from .....files import Json
+from .....nights import Night
 from .....timestamps import DAY_SECONDS
-from ..records import Night, Request, Tile
-from .draws import weighted_pick
+from ..records import Request, Tile
 
 
 def make_requests(config: Json, nights: list[Night], tiles: list[Tile]) -> list[Request]:

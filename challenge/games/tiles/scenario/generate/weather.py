@@ -8,9 +8,9 @@ from random import Random
 from time import gmtime
 
 from .....files import Json
+from .....nights import Calendar, Weather, slot_row
 from ..config_shapes import SKY_FIELDS
-from ..records import Event, Weather, clip_weather
-from .calendar import Calendar, slot_row
+from ..records import Event, clip_weather
 
 SEASON_SIGNS = (1, -1, -1)  # the bad season raises the seeing and lowers the other two fields
 YEAR_DAYS = 365.2425
