@@ -1,0 +1,1 @@
+"""Task cards: their records and files, and how they are read and generated."""

@@ -1,0 +1,70 @@
+"""Drawing a whole card in memory."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from .....files import Json
+from .....nights import Calendar, Twilight, Weather, make_calendar
+from .....sky import LunarModel, Sky
+from ..records import Event, Notification, Request, Target
+from ..spec import Spec, check_spec
+from .events import Aftermath, aftermaths_of, draw_events, in_time_order
+from .footprint import Component, draw_footprint
+from .notices import make_bulletins, make_forecasts
+from .requests import draw_requests
+from .streams import stream
+from .stress import draw_stress_rows
+from .targets import draw_targets
+from .weather import draw_weather, influences_of
+
+
+class Season(NamedTuple):
+    """All that follows from a weather config and its events."""
+
+    events: list[Event]  # in time order
+    aftermaths: list[Aftermath]
+    weather: list[Weather | None]  # by slot
+    bulletins: list[Notification]
+    forecasts: list[Notification]
+
+
+class Draft(NamedTuple):
+    """A card before it is written."""
+
+    spec: Spec
+    calendar: Calendar
+    footprint: list[Component]
+    targets: list[Target]
+    season: Season
+    requests: list[Request]
+    stress_rows: list[list[str]]
+
+
+def draw_season(config: Json, calendar: Calendar, events: list[Event]) -> Season:
+    """`events` are in the order of their ids, as `draw_events` gives them."""
+    aftermaths, events = list(aftermaths_of(config, events, calendar)), in_time_order(events)
+    influences = influences_of(calendar, events, aftermaths)
+    return Season(
+        events,
+        aftermaths,
+        list(draw_weather(config, calendar, influences)),
+        list(make_bulletins(calendar, influences)),
+        list(make_forecasts(config["publication"], calendar, events)),
+    )
+
+
+def draw_card(spec: Spec) -> Draft:
+    """Raises UnfitSeed if the spec is sound, but this seed gives no card."""
+    check_spec(spec)
+    rng = stream(spec.seed, "catalog")
+    footprint = draw_footprint(spec.catalog["footprint"], rng)
+    site, survey, lunar = spec.weather["site"], spec.weather["survey"], spec.scoring["lunar_model"]
+    sky = Sky(site["latitude_deg"], site["longitude_deg"], LunarModel(*(lunar[key] for key in LunarModel._fields)))
+    twilight = Twilight(sky, site["utc_offset_hours"], survey["sun_altitude_limit_deg"])
+    calendar = make_calendar(twilight, spec.first_day, spec.days, survey["slot_seconds"])
+    targets = draw_targets(spec.catalog, rng, footprint, sky, calendar.nights)
+    season = draw_season(spec.weather, calendar, draw_events(spec.weather, calendar.slots))
+    requests = list(draw_requests(spec, targets, sky, calendar))
+    stress_rows = list(draw_stress_rows(spec.weather, season.events, calendar.slots)) if spec.card["stress"] else []
+    return Draft(spec, calendar, footprint, targets, season, requests, stress_rows)

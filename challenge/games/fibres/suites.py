@@ -1,0 +1,105 @@
+"""The suites: fixed lists of cards, each with seeds to tune on and other seeds to confirm on."""
+
+from __future__ import annotations
+
+from datetime import date, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from ...files import Json
+from .cards.designs import MONTHS, SEASONS, TERRAIN, changed, event_counts, spec_of
+from .cards.generate.folder import generate_card
+from .cards.spec import Spec
+from .variations import VARIATIONS
+
+CONFIRMATION_OFFSET = 1000
+SHORT_NIGHTS = {"a": 12, "b": 12, "c": 12, "d": 8}  # d's month is half as long as the others'
+MOON_DAYS = 30
+
+
+class Case(NamedTuple):
+    name: str
+    seed: int
+    design: Json
+
+    def recipe(self) -> Spec:
+        return spec_of(self.name, self.seed, self.design)
+
+    def generate(self, folder: Path) -> None:
+        generate_card(self.recipe(), folder)
+
+
+class Suite(NamedTuple):
+    summary: str
+    first_seed: int
+    kinds: list[tuple[str, Json]]  # a label and a design for each seed; the first few are already a mix
+    confirmation_kinds: list[tuple[str, Json]] | None = None  # None keeps the kinds, and changes only the seeds
+
+    @property
+    def size(self) -> int:
+        return len(self.kinds)
+
+
+def miniature(letter: str, nights: int) -> Json:
+    """A month card over fewer nights, with as many targets to a night and to a square degree."""
+    month = MONTHS[letter]
+    share = nights / month["nights"]
+    return changed(
+        month,
+        {"nights": nights, "weather": event_counts(1, 1, 1, 0, 0, 1, 1, 1)},
+        {"weather": {"earthquake": {"decay_nights": 2}}},  # or one earthquake would spoil half of the card
+        {"footprint": {"total_area_deg2": round(month["footprint"]["total_area_deg2"] * share)}},
+        {"targets": {key: round(month["targets"][key] * share) for key in ("total_count", "n_cluster_centers")}},
+    )
+
+
+def _rounds(designs: dict[str, Json], rounds: int) -> list[tuple[str, Json]]:
+    """Each instrument in turn. Every round starts at another phase of the Moon, and every other card has stress."""
+    kinds = []
+    for turn in range(rounds):
+        for place, (letter, design) in enumerate(designs.items()):
+            start = date.fromisoformat(design["start_date"]) + timedelta(days=turn * MOON_DAYS // rounds)
+            is_stressed = (turn + place) % 2 == 1
+            change = {"start_date": str(start), "card": {"stress": is_stressed}}
+            kinds.append((letter + "-stress" * is_stressed, changed(design, TERRAIN, change)))
+    return kinds
+
+
+_SHORTS = {letter: miniature(letter, nights) for letter, nights in SHORT_NIGHTS.items()}
+
+
+def _shifted(*labels: str) -> list[tuple[str, Json]]:
+    """A label is an instrument's letter and the names of variations."""
+    words = [label.split("-") for label in labels]
+    return [("-".join(each), changed(_SHORTS[each[0]], *(VARIATIONS[name] for name in each[1:]))) for each in words]
+
+
+SUITES = {
+    "fibre-short": Suite(
+        "the four instruments over 8 to 12 nights, with about 3,500 targets", 1100, _rounds(_SHORTS, 4)
+    ),
+    "fibre-month": Suite(
+        "the four instruments over 20 to 38 nights, with about 10,000 targets", 1200, _rounds(MONTHS, 2)
+    ),
+    "fibre-season": Suite("the trial cards' designs, with terrain: 121 to 365 nights", 1300, _rounds(SEASONS, 1)),
+    "fibre-shifted": Suite(
+        "short cards of other sites, instruments, climates and amounts; new kinds to confirm on",
+        1400,
+        _shifted(
+            *("a-north-wet", "b-fibres4", "c-south60-faults3", "d-seams", "a-brief-requests", "b-poor-strict"),
+            *("c-fibres49-offset", "d-equator-wet", "a-sparse-slow", "b-faults3-offset", "c-hills-strict", "d-faint"),
+        ),
+        _shifted(
+            *("a-south80", "b-gaps", "c-fibre1", "d-long", "a-closed", "b-amounts", "c-faults6", "d-askew"),
+            *("b-south80-faults6-closed", "c-gaps-askew-amounts", "a-fibre1-long-amounts", "d-south72-gaps-faults6"),
+        ),
+    ),
+}
+
+
+def suite_cases(name: str, confirm: bool = False) -> list[Case]:
+    """A suite's cases on its tuning seeds, or on its confirmation seeds."""
+    suite = SUITES[name]
+    kinds = (suite.confirmation_kinds if confirm else None) or suite.kinds
+    seeded = enumerate(kinds, suite.first_seed + CONFIRMATION_OFFSET * confirm)
+    return [Case(f"{name}-{seed}-{label}", seed, design) for seed, (label, design) in seeded]
