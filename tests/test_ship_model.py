@@ -121,7 +121,7 @@ class ModelTest(unittest.TestCase):
                 time.sleep(0.05)
                 yield b" "
 
-        model = self.play(drip, "--wallclock", 3, LLM_TIMEOUT_SECONDS=600, LLM_MAX_RETRIES=9)
+        model = self.play(drip, SAC_WALLCLOCK_SECONDS=4, LLM_TIMEOUT_SECONDS=6000, LLM_MAX_RETRIES=9)
         self.assertEqual(model["failure_causes"], {"timeout": 1})
 
     def test_incomplete_settings_are_named_and_make_no_call(self):

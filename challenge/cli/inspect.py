@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..errors import KitError
 from ..games import GAMES, game_of
+from ..run.model_log import model_lines, read_model_log
 from ..run.stored import load_run
 from .common import print_json, warn
 
@@ -32,8 +33,9 @@ def execute(args: argparse.Namespace) -> int:
         raise KitError(f"a run of {game.name} has no --{foreign[0]}; use --{' or --'.join(game.closeups)}")
     closeups = {name: game.closeups[name].facts(run, value) for name, value in asked.items()}
     audit = game.audit(run)
+    model = read_model_log(args.run_dir if args.run_dir.is_dir() else args.run_dir.parent)
     if args.json:
-        ending = {"termination_reason": run.termination_reason or None, "error": run.error or None}
+        ending = {"termination_reason": run.termination_reason or None, "error": run.error or None, "model": model}
         print_json({"scenario_id": scenario.scenario_id, **ending, **audit, **dict.fromkeys(game.closeups), **closeups})
         return 0
     remark = ": ".join(filter(None, (run.termination_reason, run.error)))
@@ -42,6 +44,7 @@ def execute(args: argparse.Namespace) -> int:
         lines += game.closeups[name].lines(facts)
     if not closeups:
         lines += game.audit_lines(audit, args.all)
+        lines += ["", *model_lines(model)] if model else []
     printable = ("".join(each if each.isprintable() else " " for each in line) for line in lines)  # reasons are free
     sys.stdout.buffer.write(("\n".join(printable) + "\n").encode(sys.stdout.encoding, "replace"))
     return 0

@@ -12,6 +12,7 @@ from ..games import game_of
 from ..paths import LOG_FILE
 from .agents import Agent, warn_of_unhosted_imports
 from .launch import prepare_launch
+from .model_log import logging_to, model_counts
 from .outputs import clear_outputs
 from .play import Watcher, play
 from .process import DEFAULT_SETTINGS, ProcessPlayer, ProcessSettings
@@ -26,15 +27,18 @@ def play_in_subprocess(
     speed_factor: float = 1.0,
     python: str = sys.executable,
     inherit_env: bool = False,
+    replayed_model_log: Path | None = None,
     settings: ProcessSettings = DEFAULT_SETTINGS,
     watchers: Sequence[Watcher] = (),
     warn: Warn = ignore,
 ) -> AnyRun:
-    """Play one run. `out` gets agent.log and scratch/; `write_outputs` adds the rest."""
+    """Play one run. `out` gets agent.log, the model's log and scratch/; `write_outputs` adds the rest."""
     scratch = out.resolve() / "scratch"
     scratch.mkdir(parents=True, exist_ok=True)
     warn_of_unhosted_imports(agent, warn)
     launch = prepare_launch(agent, game_of(scenario), scratch, python=python, inherit_env=inherit_env, warn=warn)
-    player = ProcessPlayer(launch, out / LOG_FILE, settings)
+    player = ProcessPlayer(logging_to(out, launch, replayed_model_log), out / LOG_FILE, settings)
     clear_outputs(out)
-    return play(scenario, player, wallclock_seconds, watchers, speed_factor=speed_factor, survive_termination=True)
+    run = play(scenario, player, wallclock_seconds, watchers, speed_factor=speed_factor, survive_termination=True)
+    run.model = run.model or model_counts(out)
+    return run

@@ -3,14 +3,45 @@
 from __future__ import annotations
 
 import json
+import shutil
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from ..errors import KitError
 from ..files import Json
+from .process import Launch
 
 MODEL_LOG_FILE = "model_log.jsonl"
+REPLAYED_LOG_FILE = "model_log.replayed.jsonl"
 MAX_LISTED_FAILURES = 50  # an outage repeats itself; the rest are counted
+
+
+def logging_to(folder: Path, launch: Launch, replayed_log: Path | None = None) -> Launch:
+    """The launch, with the variables that put its model's log in `folder`, and may replay an earlier one.
+
+    That one is copied first, since it may be the log that this run replaces.
+    """
+    log = folder.resolve() / MODEL_LOG_FILE
+    dotenv = dict(launch.dotenv)
+    if not replayed_log and (named := dotenv.get("MODEL_REPLAY") or launch.environment.get("MODEL_REPLAY")):
+        replayed_log = launch.folder / named
+    if replayed_log:
+        source = replayed_log / MODEL_LOG_FILE if replayed_log.is_dir() else replayed_log
+        if not source.is_file():
+            raise KitError(f"there is no {source}; give the folder or the log of a run that used a model")
+        dotenv["MODEL_REPLAY"] = str(log.with_name(REPLAYED_LOG_FILE))
+        with suppress(shutil.SameFileError):
+            shutil.copyfile(source, dotenv["MODEL_REPLAY"])
+    log.unlink(missing_ok=True)
+    return launch._replace(environment={**launch.environment, "MODEL_LOG": str(log)}, dotenv=dotenv)
+
+
+def model_counts(folder: Path) -> Json | None:
+    """What a run's summary says of its model, for a game whose responses may not."""
+    record = read_model_log(folder)
+    return record and {key: record[key] for key in ("provider", "name", "error", "calls", "failures", "failure_causes")}
 
 
 def read_model_log(folder: Path) -> Json | None:
@@ -59,3 +90,17 @@ def failure_warning(record: Json | None) -> str:
     if unread := sum(not note["read"] for note in record.get("notes", ())):
         troubles.append(f"{unread} of {len(record['notes'])} notes went unread")
     return "; ".join(troubles)
+
+
+def model_lines(record: Json) -> Iterator[str]:
+    """For `inspect`: the model, what went wrong, and each note's facts with the tools that were picked for them."""
+    yield f"Model {record['name']}: {record['calls']} calls"
+    if trouble := failure_warning(record):
+        yield f"  warning: {trouble}"
+    tools = {step["fact"]: step["tool"] for plan in record["plans"] for step in plan["steps"]}
+    withdrawn = {fact_id for note in record["notes"] for fact_id in note["withdrawn"]}
+    for note in record["notes"]:
+        for fact in note["facts"]:
+            fate = tools.get(fact["id"], "not acted on") + (", later withdrawn" if fact["id"] in withdrawn else "")
+            what = f"{fact['kind']} ({fact['certainty']}) from {fact['start_utc']}"
+            yield f"  {note['request_id']} {fact['id']}: {what}: {fate}"

@@ -21,6 +21,7 @@ from ...run.agent_files import write_files
 from ...run.agents import Agent, check_game
 from ...run.hosted import HostedPlayer, strategy_loader
 from ...run.launch import prepare_launch
+from ...run.model_log import MODEL_LOG_FILE, logging_to, model_counts
 from ...run.outputs import write_outputs
 from ...run.play import play
 from ...run.process import ProcessPlayer
@@ -35,6 +36,7 @@ class Played(NamedTuple):
     run: AnyRun
     cpu_seconds: float | None  # a strategy's own, or a piped agent's whole process; Windows does not tell that
     log: bytes
+    model_log: bytes = b""
 
 
 def play_agent(agent: str | Path | Contestant, scenario: str | Path, observers: Sequence[object] = ()) -> Json:
@@ -63,10 +65,13 @@ def _play_piped(contestant: Contestant, scenario: Scenario, audience: Audience) 
         scratch.mkdir()
         write_files(contestant.files, package)
         launch = prepare_launch(Agent(package / contestant.entry, contestant.is_strategy), game_of(scenario), scratch)
-        player = ProcessPlayer(launch._replace(dotenv=contestant.dotenv), log_path)
+        player = ProcessPlayer(logging_to(scratch, launch._replace(dotenv=contestant.dotenv)), log_path)
         before = _children_cpu_seconds()
         run = play(scenario, audience.watching(player), watchers=audience.watchers)
-        return Played(run, None if sys.platform == "win32" else _children_cpu_seconds() - before, log_path.read_bytes())
+        run.model = run.model or model_counts(scratch)
+        cpu_seconds = None if sys.platform == "win32" else _children_cpu_seconds() - before
+        model_log = scratch / MODEL_LOG_FILE
+        return Played(run, cpu_seconds, log_path.read_bytes(), model_log.read_bytes() if model_log.exists() else b"")
 
 
 def _children_cpu_seconds() -> float:
@@ -82,13 +87,15 @@ def store_run(contestant: Contestant, scenario_dir: Path, folder: Path, pipe: bo
     piped = pipe or not contestant.is_strategy
     if not piped:  # nothing else can stop a strategy that never returns
         faulthandler.dump_traceback_later(game.start(scenario).clock.longest_seconds + HUNG_AFTER_SECONDS, exit=True)
-    run, cpu_seconds, log = play_contestant(contestant, scenario, Audience(()), piped)
+    run, cpu_seconds, log, model_log = play_contestant(contestant, scenario, Audience(()), piped)
     faulthandler.cancel_dump_traceback_later()
     if run.interrupted:
         raise KeyboardInterrupt
     contestant.check_unchanged()
     with publishing(folder) as draft:
         (draft / LOG_FILE).write_bytes(log)
+        if model_log:
+            (draft / MODEL_LOG_FILE).write_bytes(model_log)
         report = write_outputs(run, draft, ignore)
         (draft / WORKFLOW_FILE).unlink()  # it repeats the report, and a sweep keeps thousands of runs
         facts = {
