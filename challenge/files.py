@@ -5,9 +5,8 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-from functools import cache
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any
 
 from .errors import file_error
 
@@ -15,7 +14,6 @@ Json = dict[str, Any]
 
 MIB = 1 << 20
 MAX_FILE_BYTES = 256 * MIB  # the platform's own limit for a file; 1,600 tiles need 20 MiB
-_SCALARS = frozenset((str, int, float, bool, type(None)))
 
 
 def read_text(path: Path, max_bytes: int = MAX_FILE_BYTES, errors: str = "strict") -> str:
@@ -64,43 +62,9 @@ def write_bytes(path: Path, content: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
-class Formatted:
-    """A large value that `format_json` meets more than once, and so formats once."""
-
-    def __init__(self, content: object) -> None:
-        self.text = format_json(content)
-
-
 def format_json(content: object) -> str:
-    """JSON as the competition prints and stores it: the text of `json.dumps(content, indent=2, sort_keys=True)`."""
-    return _indented(content, "\n") + "\n"
-
-
-def _indented(value: Any, margin: str) -> str:
-    """Before Python 3.13 `indent` turns json's fast encoder off. Here it writes each container's own level."""
-    inner = margin + "  "
-    if isinstance(value, Formatted):
-        return value.text[:-1].replace("\n", margin)
-    if not (value and isinstance(value, (dict, list, tuple))):
-        return _flat_encoder(inner)(value)
-    members = value.items() if isinstance(value, dict) else enumerate(value)
-    nested = {key: each for key, each in members if type(each) not in _SCALARS and each != []}
-    if not nested:
-        text = _flat_encoder(inner)(value)
-    elif isinstance(value, dict):  # write null for each nested value, and then put its text there
-        lines = _flat_encoder(inner)({**value, **dict.fromkeys(nested)})[1:-1].split("," + inner)
-        for index, key in enumerate(sorted(value)):
-            if key in nested:
-                lines[index] = lines[index].removesuffix("null") + _indented(nested[key], inner)
-        text = "{" + f",{inner}".join(lines) + "}"
-    else:
-        text = "[" + f",{inner}".join([_indented(each, inner) for each in value]) + "]"
-    return f"{text[0]}{inner}{text[1:-1]}{margin}{text[-1]}"
-
-
-@cache
-def _flat_encoder(margin: str) -> Callable[[Any], str]:
-    return json.JSONEncoder(sort_keys=True, separators=("," + margin, ": "), check_circular=False).encode
+    """JSON as the competition prints and stores it."""
+    return json.dumps(content, indent=2, sort_keys=True, check_circular=False) + "\n"
 
 
 def write_json(path: Path, content: object) -> None:

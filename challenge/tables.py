@@ -1,4 +1,4 @@
-"""CSV tables with a fixed header, and the parsers for their cells."""
+"""CSV tables with known columns, and the parsers for their cells."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import io
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, Callable, TextIO
 
@@ -19,40 +20,89 @@ Columns = Mapping[str, Callable[[str], Any]]
 _IDENTIFIER = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 MAX_MAGNITUDE = 1e15  # far above any amount or seed, and no product of a few of them overflows
 MAX_LINE_CHARACTERS = 100_000  # a real row has 300
+MAX_HEADER_LINE = 20  # a title takes a few lines
+SEPARATORS = ",;\t|"
+_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
 
 
 def read_rows(path: Path, header: Sequence[str], warn: Warn = ignore) -> Iterator[tuple[int, list[str]]]:
-    """Each data row's line number and trimmed cells. Blank rows are skipped.
+    """Each data row's line number and trimmed cells, from a table that the platform must be able to read too.
 
-    `warn` hears of the first leniency that the platform's own reader lacks.
+    Blank rows are skipped. `warn` hears of the first leniency that the platform's own reader lacks.
     """
     read_text(path)  # for its errors; the rows are then streamed, which takes a fifth of the memory
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        reader = csv.reader(_short_lines(path, file), strict=True, skipinitialspace=True)
-        seen_header, leniency = False, ""
-        try:
-            for raw in reader:
-                cells = list(map(str.strip, raw))
-                if not any(cells):
-                    if raw and not leniency:
-                        leniency = f"line {reader.line_num}: the row has only empty cells; delete it"
-                elif not seen_header:
-                    if cells != list(header):
-                        raise file_error(path, reader.line_num, _header_problem(cells, header))
-                    seen_header = True
-                elif len(cells) != len(header):
-                    raise file_error(path, reader.line_num, _length_problem(len(cells), len(header)))
-                else:
-                    yield reader.line_num, cells
-        except csv.Error as error:
-            raise file_error(path, reader.line_num, f"not valid CSV ({error}); check its quotes") from None
-        if not seen_header:
-            raise file_error(path, 1, f"is empty; it must start with the header {','.join(header)}")
-        file.seek(0)
-        if next(csv.reader([file.readline()])) != list(header):
-            leniency = "line 1: the header must be the first line, with no spaces"
+    seen_header, leniency = False, ""
+    for line, raw in _raw_rows(path):
+        cells = list(map(str.strip, raw))
+        if not any(cells):
+            if raw and not leniency:
+                leniency = f"line {line}: the row has only empty cells; delete it"
+        elif not seen_header:
+            if cells != list(header):
+                raise file_error(path, line, _header_problem(cells, header))
+            seen_header = True
+        elif len(cells) != len(header):
+            raise file_error(path, line, _length_problem(len(cells), len(header)))
+        else:
+            yield line, cells
+    if not seen_header:
+        raise file_error(path, 1, f"is empty; it must start with the header {','.join(header)}")
+    if next(csv.reader(_first_lines(path))) != list(header):
+        leniency = "line 1: the header must be the first line, with no spaces"
     if leniency:
         warn(f"{path}, {leniency}. It is read here, but the platform would reject the file")
+
+
+def read_table(path: Path, header: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
+    """Like `read_rows`, for a table as a spreadsheet may save it. The cells come in the order of `header`.
+
+    Its columns may be in any order and case, after a title, among others, and separated by any of SEPARATORS.
+    """
+    read_text(path)
+    header_line, separator, names = _find_header(path, header)
+    order = [names.index(name) for name in header]
+    is_in_order = names == list(header)
+    for line, raw in _raw_rows(path, separator, header_line):
+        cells = list(map(str.strip, raw))
+        if not any(cells):
+            continue
+        if len(cells) != len(names) and (len(cells) <= max(order) or any(cells[len(names) :])):
+            raise file_error(path, line, _length_problem(len(cells), len(names)))
+        if separator == ";":  # which spreadsheets use where the decimal mark is a comma
+            cells = [cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell for cell in cells]
+        yield line, cells if is_in_order and len(cells) == len(order) else [cells[index] for index in order]
+
+
+def _find_header(path: Path, header: Sequence[str]) -> tuple[int, str, list[str]]:
+    """The line, the separator and the names of the row that has the most of the header's names."""
+    rows = [
+        (line, separator, [re.sub(r"[\s-]+", "_", cell.strip().strip('"').lower()) for cell in text.split(separator)])
+        for line, text in enumerate(_first_lines(path), 1)
+        for separator in SEPARATORS
+    ]
+    line, separator, names = max(rows, key=lambda row: len(set(header) & set(row[2])), default=(1, ",", []))
+    for name in header:
+        if names.count(name) != 1:
+            problem = f"has {name} twice" if name in names else f"lacks {name}"
+            raise file_error(path, line, f"the header {problem}; it must have the columns {','.join(header)}")
+    return line, separator, names
+
+
+def _first_lines(path: Path) -> list[str]:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(islice(_short_lines(path, file), MAX_HEADER_LINE))
+
+
+def _raw_rows(path: Path, separator: str = ",", skipped_lines: int = 0) -> Iterator[tuple[int, list[str]]]:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        lines = islice(_short_lines(path, file), skipped_lines, None)
+        reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
+        try:
+            for raw in reader:
+                yield skipped_lines + reader.line_num, raw
+        except csv.Error as error:
+            cause = f"not valid CSV ({error}); check its quotes"
+            raise file_error(path, skipped_lines + reader.line_num, cause) from None
 
 
 def _short_lines(path: Path, file: TextIO) -> Iterator[str]:
@@ -86,7 +136,7 @@ def _length_problem(found: int, expected: int) -> str:
 def read_records(path: Path, columns: Columns) -> Iterator[tuple[int, list[Any]]]:
     """Each data row's line number and parsed cells."""
     parsers = list(columns.values())
-    for line, cells in read_rows(path, list(columns)):
+    for line, cells in read_table(path, list(columns)):
         try:
             record = [parse(cell) for parse, cell in zip(parsers, cells)]
         except ValueError:  # once more, slowly, to name the cell

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import signal
 import threading
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any, Callable, TypeVar
 
 Result = TypeVar("Result")
@@ -25,10 +26,7 @@ class Interrupts:
         self._restore = ExitStack()
 
     def __enter__(self) -> Interrupts:
-        if threading.current_thread() is threading.main_thread():  # no other gets signals
-            for number in self._signals:
-                if signal.getsignal(number) not in (signal.SIG_IGN, None):  # nohup must keep working
-                    self._restore.callback(signal.signal, number, signal.signal(number, self._receive))
+        _handle(self._signals, self._receive, self._restore)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -49,3 +47,18 @@ class Interrupts:
         if self._allowed:
             self._allowed = False  # a second Ctrl-C must not cut the clearing up short
             raise KeyboardInterrupt
+
+
+@contextmanager
+def terminations_as_ctrl_c() -> Iterator[None]:
+    """In this block `kill` and a closed terminal raise KeyboardInterrupt, so that clearing up takes place."""
+    with ExitStack() as restore:
+        _handle(_TERMINATIONS, signal.default_int_handler, restore)
+        yield
+
+
+def _handle(numbers: Iterable[int], handler: Callable[[int, Any], None], restore: ExitStack) -> None:
+    if threading.current_thread() is threading.main_thread():  # no other gets signals
+        for number in numbers:
+            if signal.getsignal(number) not in (signal.SIG_IGN, None):  # nohup must keep working
+                restore.callback(signal.signal, number, signal.signal(number, handler))

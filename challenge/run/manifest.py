@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import file_error
 from ..files import Json, read_json
-from ..shapes import Check, Shape, ShapeError, check_shape
+from ..shapes import Shape, ShapeError, check_shape, exactly, rule
 
 MANIFEST_FILE = "observer.project.json"
 MAX_MANIFEST_BYTES = 64 << 10
@@ -33,24 +33,16 @@ def _is_environment(value: object) -> bool:
     return all(_VARIABLE.fullmatch(name) and _is_text(text) and len(text) <= 4096 for name, text in value.items())
 
 
-def _must(holds: Check, what: str) -> Check:
-    def check(value: object) -> None:
-        if not holds(value):
-            raise ValueError(f"must be {what}")
-
-    return check
-
-
 _SHAPE: Shape = {
-    "schema_version": _must(lambda value: value == "observer-project-v1", "observer-project-v1"),
-    "protocol?": _must(lambda value: value in ("jsonl-v4", "jsonl-v2"), "jsonl-v4"),
-    "image": _must(lambda value: _is_text(value) and value, "a container image, such as python:3.12-slim"),
-    "run": _must(_is_command, 'a list of 1 to 128 words, such as ["python3", "-u", "agent.py"]'),
-    "build?": _must(
+    "schema_version": exactly("observer-project-v1"),
+    "protocol?": exactly("jsonl-v4", "jsonl-v2"),
+    "image": rule(lambda value: _is_text(value) and value, "a container image, such as python:3.12-slim"),
+    "run": rule(_is_command, 'a list of 1 to 128 words, such as ["python3", "-u", "agent.py"]'),
+    "build?": rule(
         lambda value: isinstance(value, list) and len(value) <= 16 and all(map(_is_command, value)),
         "a list of up to 16 commands, each a list of words",
     ),
-    "working_directory?": _must(_is_inner_folder, "a folder of the project, with forward slashes"),
+    "working_directory?": rule(_is_inner_folder, "a folder of the project, with forward slashes"),
 }
 
 

@@ -1,15 +1,14 @@
 """Files as people save them: read like the clean file, or refused with the file, line and cause."""
 
 import dataclasses
-import json
 import unittest
-from random import Random
 
 from challenge.errors import KitError
-from challenge.files import MAX_FILE_BYTES, Formatted, format_json
+from challenge.files import MAX_FILE_BYTES
 from challenge.games.tiles.rules.decisions import Decision, read_decisions
 from challenge.games.tiles.scenario.load import load_scenario
 from challenge.run.environment import read_dotenv
+from tests.spreadsheets import SPREADSHEET_FORMS
 from tests.support import FULL, copy_of, scratch, tiny
 
 HEADER = "decision_id,slot_id,action,tile_id,program,request_id,reason\n"
@@ -115,6 +114,14 @@ class Scenarios(unittest.TestCase):
 
         self.assertTrue(self.load("weather.csv", change) == tiny())
 
+    def test_every_table_loads_the_same_as_a_spreadsheet_saves_it(self):
+        for name, change in SPREADSHEET_FORMS.items():
+            self.assertTrue(self.load("*.csv", change) == tiny(), name)
+
+    def test_an_error_below_a_title_names_the_files_own_line(self):
+        with self.assertRaisesRegex(KitError, "tiles.csv, line 4: scheduling_class"):
+            self.load("tiles.csv", lambda text: "Tiles\n\n" + text.replace("REQUIRED", "Required"))
+
     def test_times_as_pandas_writes_them_load_the_same(self):
         self.assertTrue(self.load("tiles.csv", lambda text: text.replace("T02:00:00Z", " 10:00:00+08:00")) == tiny())
 
@@ -143,7 +150,8 @@ class Scenarios(unittest.TestCase):
             ("score_config.json", "true", "[" * 40 + "]" * 40, ": nested deeper"),
             ("score_config.json", "true", "[" * 100_000, ": JSON nested too deeply"),
             ("calendar_config.json", '"days": 2', '"days": 4000', ", line 5: .* 1 to 3660"),
-            ("tiles.csv", ",", ";", ", line 1: .*semicolons"),
+            ("tiles.csv", "ra_deg", "ra", ", line 1: the header lacks ra_deg"),
+            ("tiles.csv", "dec_deg", "RA_DEG", ", line 1: the header has ra_deg twice"),
             ("tiles.csv", "T00002", "T00001", ", line 3: .*used twice"),
             ("tiles.csv", "REQUIRED", "Required", ", line 2: scheduling_class is 'Required'"),
             ("slots.csv", "2026-10-06T02:15:00Z", "10/6/2026 2:15", ", line 3: timestamp_utc .* such as"),
@@ -195,18 +203,3 @@ class Dotenv(unittest.TestCase):
     def test_utf_16_is_refused(self):
         with self.assertRaisesRegex(KitError, ".env, line 1: .*UTF-16.*UTF-8"):
             self.read(self.TEXT.encode("utf-16"))
-
-
-class WrittenJson(unittest.TestCase):
-    def test_it_is_the_standard_librarys_text(self):
-        rng = Random(1)
-
-        def value(depth):
-            inner = [value(depth - 1) for _ in range(rng.randint(0, 3))] if depth else []
-            scalars = None, True, 0, -1.5e-7, "", 'é\n",[{'
-            containers = inner, tuple(inner), dict(zip(("é", "b\n", "a"), inner)), dict(enumerate(inner))
-            return rng.choice(scalars if rng.random() < 0.4 else containers)
-
-        for content in (value(4) for _ in range(300)):
-            self.assertEqual(format_json(content), json.dumps(content, indent=2, sort_keys=True) + "\n")
-            self.assertEqual(format_json({"a": [Formatted(content)]}), format_json({"a": [content]}))

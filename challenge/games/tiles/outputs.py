@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from ...errors import Warn, ignore
-from ...files import Formatted, Json, sha256_of, write_json
+from ...files import Json, format_json, sha256_of, write_text
 from ...game import Run
 from ...paths import DECISIONS_FILE, REPORT_FILE, WORKFLOW_FILE
 from .episode import TileEpisode
@@ -48,10 +48,18 @@ def write_files(run: Run[TileEpisode], out: Path, warn: Warn, keep_initial_publi
             warn(f"the platform would reject {out / DECISIONS_FILE} at line {line}: {objection}")
             break
     report = _report_of(run.episode.survey, out / DECISIONS_FILE, run.termination_reason)
-    stored = {**report, "actions": Formatted(report["actions"])}
-    write_json(out / REPORT_FILE, stored)
-    write_json(out / WORKFLOW_FILE, _workflow_result(run, stored, keep_initial_publication))
+    actions, rest = format_json(report["actions"]).rstrip(), {**report, "actions": None}  # formatted once, for both
+    write_text(out / REPORT_FILE, _with_actions(rest, actions, depth=1))
+    workflow = _workflow_result(run, rest, keep_initial_publication)
+    write_text(out / WORKFLOW_FILE, _with_actions(workflow, actions, depth=2))
     return report
+
+
+def _with_actions(content: Json, actions: str, depth: int) -> str:
+    margin = "\n" + "  " * depth
+    return format_json(content).replace(
+        f'{margin}"actions": null', f'{margin}"actions": ' + actions.replace("\n", margin)
+    )
 
 
 def _workflow_result(run: Run[TileEpisode], report: Json, keep_initial_publication: bool) -> Json:

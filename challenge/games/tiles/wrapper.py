@@ -12,6 +12,10 @@ from ...paths import AGENT_DIR
 from .episode import TileEpisode
 
 _OUR_FILES = ("minimal_agent.py", "protocol.py", "decision_graph.py", "scoring_preview.py")
+_WEBSITE_MODULES = (
+    *(name.removesuffix(".py") for name in _OUR_FILES),
+    *("model_factory", "my_strategy", "state", "anomaly_detection"),  # the last only under the finals rules
+)
 
 
 def _files() -> dict[str, Path]:
@@ -26,7 +30,7 @@ def _start(payload: Json, load_strategy: Callable[[], Any]) -> Decide:
     return decide
 
 
-WRAPPER = Wrapper("my_strategy.py", ("choose_action",), _files, _start)
+WRAPPER = Wrapper("my_strategy.py", ("choose_action",), _files, _start, _WEBSITE_MODULES)
 
 
 def candidate_lister(episode: TileEpisode) -> Callable[[Json], list[Json]]:

@@ -86,7 +86,7 @@ def _events(value: Any) -> None:
     check_shape(value, {condition: {} for condition in CONDITIONS})
 
 
-_SEED = rule(lambda x: type(x) is int, "a whole number")
+_SEEDED = {"seed": rule(lambda x: type(x) is int, "a whole number"), "seed_derivation?": exactly("sha256-v1")}
 _NIGHTS = whole(1, MAX_NIGHTS)
 _TILES = whole(0, limits.MAX_TILES)
 _DAYS = real(0, MAX_NIGHTS)
@@ -113,7 +113,7 @@ CONFIG_SHAPES: dict[str, Shape] = {
     "scenario": {
         "schema_version": exactly("example3-scenario-v2"),
         "scenario_id": TEXT,
-        "seed": _SEED,
+        **_SEEDED,
         "competition": {},
     },
     "calendar": {
@@ -129,7 +129,7 @@ CONFIG_SHAPES: dict[str, Shape] = {
     },
     "tile": {
         "schema_version": exactly("tile-geometry-v2"),
-        "seed": _SEED,
+        **_SEEDED,
         "geometry": {"minimum_altitude_deg": real(1, 90)},
         "catalog": {
             "n_regions": whole(1, 100),  # region ids have two digits
@@ -147,7 +147,7 @@ CONFIG_SHAPES: dict[str, Shape] = {
     },
     "weather": {
         "schema_version": exactly("directional-weather-v1", "directional-weather-v2"),
-        "seed": _SEED,
+        **_SEEDED,
         "quality": {
             **dict.fromkeys(SKY_FIELDS, _SKY_FIELD),
             "instrument_efficiency": _efficiency,
@@ -170,7 +170,7 @@ CONFIG_SHAPES: dict[str, Shape] = {
     },
     "request": {
         "schema_version": exactly("observation-requests-v1"),
-        "seed": _SEED,
+        **_SEEDED,
         "issue_every_n_nights": _NIGHTS,
         "occurrence_probability": FRACTION,
         "tiles_per_request": range_of(whole(1, limits.MAX_TILES)),

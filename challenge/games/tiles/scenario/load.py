@@ -13,7 +13,7 @@ from ....files import Json
 from ....nights import MAX_NIGHTS, MAX_SLOTS, Night, Slot, Weather
 from ....shapes import check_shape
 from ....sky import position
-from ....tables import number, parse_cell, read_records, read_rows
+from ....tables import number, parse_cell, read_records, read_table
 from ....timestamps import format_utc
 from . import columns, limits
 from .columns import Table
@@ -54,7 +54,7 @@ def load_scenario(folder: Path, warn: Warn = ignore) -> Scenario:
 
 def read_target_rows(folder: Path) -> Iterator[tuple[int, list[str]]]:
     """The rows of targets.csv as text. There are too many to keep, so the runner reads them again."""
-    return read_rows(columns.TARGETS.path(folder), list(columns.TARGETS.columns))
+    return read_table(columns.TARGETS.path(folder), list(columns.TARGETS.columns))
 
 
 def _unique_records(folder: Path, table: Table, limit: int = MAX_SLOTS) -> Iterator[tuple[int, list[Any]]]:

@@ -13,13 +13,14 @@ from .....sky import Sky, position
 from ..config_shapes import ANOMALY_TAGS, TARGET_CLASSES
 from ..records import Tile
 from ..windows import NightSky
+from .draws import stream
 
 NIGHTS_TO_BE_REACHABLE = 2  # a REQUIRED tile must survive one closed night
 
 
 def make_catalog(config: Json, sky: Sky, calendar: Calendar) -> tuple[list[Tile], list[tuple[str, ...]]]:
     """The tiles, with positions rounded as the file holds them, and the rows of targets.csv."""
-    rng = Random(config["seed"])
+    rng = stream(config, "tiles")
     catalog = config["catalog"]
     regions = [list(_draw_region(rng, catalog, index, calendar)) for index in range(catalog["n_regions"])]
     minimum_deg = config["geometry"]["minimum_altitude_deg"]
@@ -83,6 +84,6 @@ def _draw_targets(rng: Random, tile: Tile, target_class: str, model: Json, rows:
 
 
 def make_anomaly_rows(config: Json, tile_ids: Sequence[str]) -> list[tuple[str, str]]:
-    rng = Random(config["seed"] + 4000)
+    rng = stream(config, "tile_tags")
     counts = {tag: min(config.get("anomaly_tags", {}).get(f"{tag}_count", 0), len(tile_ids)) for tag in ANOMALY_TAGS}
     return sorted((tile_id, tag) for tag, count in counts.items() for tile_id in rng.sample(tile_ids, count))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 from collections.abc import Sequence
 from random import Random
@@ -10,6 +11,23 @@ from .....files import Json
 
 # The competition draws event regions from these eight ids, however many regions there are.
 EVENT_REGION_IDS = [f"R{index:02d}" for index in range(8)]
+# What each stream adds to the seed, unless the seeds are hashed.
+_SEED_OFFSETS = {
+    "tiles": 0,
+    "weather.slots": 1000,
+    "weather.events": 2000,
+    "weather.forecasts": 3000,
+    "weather.forecast_misses": 3100,
+    "tile_tags": 4000,
+    "requests": 4000,
+}
+
+
+def stream(config: Json, name: str) -> Random:
+    """One of the generator's random streams, from the config that holds its seed."""
+    if "seed_derivation" not in config:
+        return Random(config["seed"] + _SEED_OFFSETS[name])
+    return Random(int.from_bytes(hashlib.sha256(f"{config['seed']}:{name}".encode()).digest()[:16], "big"))
 
 
 def draw_scope(rng: Random, scope_type: str, tile_ids: Sequence[str]) -> Json:

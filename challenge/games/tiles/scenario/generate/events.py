@@ -12,7 +12,7 @@ from .....nights import Calendar, Weather
 from .....timestamps import format_utc
 from ..config_shapes import CONDITIONS, FAULT, MULTIPLIER_KEYS
 from ..records import Event
-from .draws import draw_scope, scope_cell
+from .draws import draw_scope, scope_cell, stream
 
 START_JITTER_SLOTS = 80  # how far an event strays from its evenly spaced place
 FAULT_PLACEMENT_TRIES = 100
@@ -21,7 +21,7 @@ DEFAULT_SEVERITY_RANGE = (0.55, 1.0)
 
 def make_events(config: Json, calendar: Calendar, tile_ids: Sequence[str]) -> list[Event]:
     """The events, unrounded, by start and id."""
-    rng = Random(config["seed"] + 2000)
+    rng = stream(config, "weather.events")
     events: list[Event] = []
     for condition in (*CONDITIONS, FAULT):
         model = config["events"].get(condition, {"count": 0})

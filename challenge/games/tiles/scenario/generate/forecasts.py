@@ -12,7 +12,7 @@ from .....nights import Calendar
 from .....timestamps import DAY_SECONDS, format_utc
 from ..config_shapes import CONDITIONS, FAULT
 from ..records import Event
-from .draws import EVENT_REGION_IDS, draw_scope, scope_cell
+from .draws import EVENT_REGION_IDS, draw_scope, scope_cell, stream
 
 STEP_SECONDS = 900  # forecast times lie on this grid, whatever the slot length
 FALSE_UNCERTAINTY_SECONDS = 7200
@@ -35,7 +35,7 @@ class _Revision(NamedTuple):
 def make_forecast_rows(
     config: Json, calendar: Calendar, events: list[Event], tile_ids: Sequence[str]
 ) -> Iterator[list[object]]:
-    rng, misses = Random(config["seed"] + 3000), Random(config["seed"] + 3100)
+    rng, misses = stream(config, "weather.forecasts"), stream(config, "weather.forecast_misses")
     horizon_seconds = config["forecast"]["horizon_days"] * DAY_SECONDS
     revisions = []
     for event in events:

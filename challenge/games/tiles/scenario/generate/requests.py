@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from random import Random
-
 from .....draws import weighted_pick
 from .....files import Json
 from .....nights import Night
 from .....timestamps import DAY_SECONDS
 from ..records import Request, Tile
+from .draws import stream
 
 
 def make_requests(config: Json, nights: list[Night], tiles: list[Tile]) -> list[Request]:
-    rng = Random(config["seed"] + 4000)
+    rng = stream(config, "requests")
     classes = config["deadline_classes"]
     requests: list[Request] = []
     for night in nights[:: config["issue_every_n_nights"]]:

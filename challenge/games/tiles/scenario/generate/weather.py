@@ -11,13 +11,14 @@ from .....files import Json
 from .....nights import Calendar, Weather, slot_row
 from ..config_shapes import SKY_FIELDS
 from ..records import Event, clip_weather
+from .draws import stream
 
 SEASON_SIGNS = (1, -1, -1)  # the bad season raises the seeing and lowers the other two fields
 YEAR_DAYS = 365.2425
 
 
 def make_weather_rows(config: Json, calendar: Calendar, events: list[Event]) -> Iterator[list[object]]:
-    rng = Random(config["seed"] + 1000)
+    rng = stream(config, "weather.slots")
     quality, closure = config["quality"], config["background_closure"]
     fields = [quality[name] for name in SKY_FIELDS]
 
