@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from .errors import KitError
+from .errors import KitError, quote
 from .sky import Sky, sun_position
 from .timestamps import DAY_SECONDS, EPOCH, format_utc
 
@@ -98,6 +98,14 @@ def make_calendar(twilight: Twilight, first_day: date, days: int, slot_seconds: 
             raise KitError(f"more slots than the limit of {MAX_SLOTS:,}; choose fewer days")
         nights.append(Night(night_id, str(day), dusk_utc, dawn_utc, start_utc, end_utc, range(first, len(slots))))
     return Calendar(nights, slots, slot_seconds)
+
+
+def find_night(nights: list[Night], name: str) -> int:
+    """The index of the night with this number (from 1), id or date."""
+    for index, night in enumerate(nights):
+        if name.upper().lstrip("0") in (str(index + 1), night.night_id, night.night_date):
+            return index
+    raise KitError(f"there is no night {quote(name)}; give a number from 1 to {len(nights)}, or a date")
 
 
 def night_row(night: Night) -> list[object]:

@@ -39,7 +39,7 @@ def execute(args: argparse.Namespace) -> int:
         return 0
     if args.out.exists() and not args.force:
         raise KitError(f"{args.out} exists; choose another --out, or add --force to replace the scenario there")
-    game, base = find_scenario(args.base)
+    game, base = find_scenario(args.base, generate=False)
     options = {}
     for name, by_game in _generator_flags().items():
         key = name.removeprefix("--").replace("-", "_")

@@ -7,9 +7,10 @@ from pathlib import Path
 from ..errors import KitError, Warn, ignore
 from ..game import AnyGame, Scenario
 from ..paths import KIT_ROOT, SCENARIOS_DIR, WORK_ROOT
+from .fibres.game import FibreGame
 from .tiles.game import TileGame
 
-GAMES: dict[str, AnyGame] = {game.name: game for game in (TileGame(),)}
+GAMES: dict[str, AnyGame] = {game.name: game for game in (TileGame(), FibreGame())}
 DEFAULT_GAME = next(iter(GAMES.values()))
 DEFAULT_SCENARIO = DEFAULT_GAME.bundled_folder("dev-reference")
 
@@ -22,14 +23,17 @@ def game_of(scenario: Scenario) -> AnyGame:
     return next(game for game in GAMES.values() if isinstance(scenario, game.scenario_type))
 
 
-def find_scenario(name: str | Path) -> tuple[AnyGame, Path]:
-    """The game and the folder that `name` means: a path, or else a fetched or bundled name."""
+def find_scenario(name: str | Path, *, generate: bool = True) -> tuple[AnyGame, Path]:
+    """The game and the folder that `name` means: a path, or else a fetched or bundled name.
+
+    Without `generate`, a bundled scenario that is only made on first use is given by its bare name.
+    """
     for folder in (Path(name), WORK_ROOT / "scenarios" / name, SCENARIOS_DIR / name, KIT_ROOT / name):
         if game := game_at(folder):
             return game, folder
     for game in GAMES.values():
         if str(name) in game.bundled:
-            return game, game.bundled_folder(str(name))
+            return game, game.bundled_folder(str(name)) if generate else Path(name)
     markers = " or ".join(game.marker for game in GAMES.values())
     bundled = ", ".join(each for game in GAMES.values() for each in game.bundled)
     raise KitError(f"{name} is not a scenario: give a folder that holds {markers}, or one of {bundled}")

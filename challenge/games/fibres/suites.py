@@ -97,9 +97,9 @@ SUITES = {
 }
 
 
-def suite_cases(name: str, confirm: bool = False) -> list[Case]:
+def suite_cases(suite: str, confirm: bool = False) -> list[Case]:
     """A suite's cases on its tuning seeds, or on its confirmation seeds."""
-    suite = SUITES[name]
-    kinds = (suite.confirmation_kinds if confirm else None) or suite.kinds
-    seeded = enumerate(kinds, suite.first_seed + CONFIRMATION_OFFSET * confirm)
-    return [Case(f"{name}-{seed}-{label}", seed, design) for seed, (label, design) in seeded]
+    chosen = SUITES[suite]
+    kinds = (chosen.confirmation_kinds if confirm else None) or chosen.kinds
+    seeded = enumerate(kinds, chosen.first_seed + CONFIRMATION_OFFSET * confirm)
+    return [Case(f"{suite}-{seed}-{label}", seed, design) for seed, (label, design) in seeded]

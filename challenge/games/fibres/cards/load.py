@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from math import degrees
@@ -68,7 +67,7 @@ def named_paths(folder: Path, config: Json) -> dict[str, Path]:
     """The files that a card's v4_scenario.json names, by their keys."""
     names = {**config, **config["products"], **config.get("stress", {})}
     keys = ("fiber_config", "score_config", *layout.PRODUCTS, "stress_events_csv")
-    return {key: Path(os.path.normpath(folder / "config" / names[key])) for key in keys if key in names}
+    return {key: folder / "config" / names[key] for key in keys if key in names}
 
 
 def _at_most(limit: int, what: str, path: Path, rows: Iterable[tuple[int, T]]) -> Iterator[tuple[int, T]]:

@@ -50,6 +50,11 @@ class Spec(NamedTuple):
         return (date.fromisoformat(self.weather["survey"]["end_date"]) - self.first_day).days
 
 
+def is_spec_folder(folder: Path) -> bool:
+    """Any of the five files will do, so that reading can say which one is missing."""
+    return any((folder / name).is_file() for name in SPEC_FILES)
+
+
 def read_spec(folder: Path) -> Spec:
     card, catalog, weather, fiber, _ = (read_config(folder / name, shape) for name, shape in SPEC_FILES.items())
     spec = Spec(card, catalog, weather, fiber, read_text(folder / "v4_score_config.json"))

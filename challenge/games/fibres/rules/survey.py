@@ -33,6 +33,7 @@ class Row(NamedTuple):
     start_utc: float
     end_utc: float
     running_total: float  # the sum of the best scores after it, and before any data loss that follows it
+    gain: float  # what it added to that sum
     exposure: Exposure | None = None
     verdict: Verdict | None = None
 
@@ -78,7 +79,6 @@ class Survey:
         self.first_new_message = len(self.mailbox.log)
         if isinstance(action, Observe):
             exposure = expose(self.card, action, len(self.ledger.exposures), self.now_utc, self.repairs)
-            self.ledger.add(exposure)
             self._add_row("observe", exposure.end_utc, exposure=exposure)
         elif isinstance(action, Wait):
             until_utc = min(action.until_utc, self.card.end_utc)
@@ -107,8 +107,12 @@ class Survey:
     def _add_row(
         self, action: str, end_utc: float, exposure: Exposure | None = None, verdict: Verdict | None = None
     ) -> None:
+        before = self.ledger.sum_best_scores
+        if exposure:
+            self.ledger.add(exposure)
+        total = self.ledger.sum_best_scores
         self.rows.append(
-            Row(self.answers, action, self.now_utc, end_utc, self.ledger.sum_best_scores, exposure, verdict)
+            Row(self.answers, action, self.now_utc, end_utc, total, float(total - before), exposure, verdict)
         )
         self._consecutive_reports = self._consecutive_reports + 1 if verdict else 0
         self.now_utc = end_utc

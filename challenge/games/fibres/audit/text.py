@@ -1,0 +1,62 @@
+"""An audit and its close-ups as text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import fsum
+
+from ....columns import counts_line, titled_table, words
+from ....files import Json
+from .reports import HOUR_SECONDS
+
+SHOWN_MISSING = 10  # a weak agent misses a thousand required targets
+
+
+def audit_lines(audit: Json, show_all: bool) -> Iterator[str]:
+    yield from titled_table("Points", [{"term": words(term), "points": each} for term, each in audit["terms"].items()])
+    distance = audit["ceiling"] - audit["total"]
+    yield from _split(f"{distance:,.2f} below the ceiling of {audit['ceiling']:,.2f}", "points", audit["shortfall"])
+    yield from _split("Fibre time", "hours", {key: each / HOUR_SECONDS for key, each in audit["fibre_seconds"].items()})
+    yield from titled_table("Targets by class", audit["classes"])
+    yield from titled_table("Best hits by program and band", audit["programs"])
+    missing = audit["required_missing"]
+    yield from titled_table("Required targets missing", missing if show_all else missing[:SHOWN_MISSING])
+    if len(missing) > SHOWN_MISSING and not show_all:
+        yield f"  and {len(missing) - SHOWN_MISSING:,} more; --all lists them"
+    yield from titled_table("Requests", audit["requests"])
+    yield from titled_table("Faults, with the open hours until each was reported or ended", audit["faults"])
+    yield ""
+    yield "False reports: {false_reports}, which cost {false_report_points:,.2f}".format(**audit["reports"])
+    if loss := audit["data_loss"]:
+        yield f"Data loss at {loss['at_utc']}: {loss['exposures']:,} exposures, from observe index {loss['first']}"
+    yield "Open hours: {exposing:,.1f} exposing, {idle:,.1f} idle".format(**audit["open_hours"])
+    yield f"Assignments: {counts_line(audit['assignments'])}"
+    yield f"Repertoire: {counts_line(audit['repertoire'])}"
+    yield f"Fallbacks: {audit['fallbacks']}"
+
+
+def _split(title: str, unit: str, parts: dict[str, float]) -> list[str]:
+    whole = fsum(parts.values()) or 1.0
+    return titled_table(
+        title, [{"part": words(key), unit: each, "%": 100 * each / whole} for key, each in parts.items()]
+    )
+
+
+def night_lines(night: Json) -> Iterator[str]:
+    yield ""
+    yield f"Night {night['number']} ({night['night_id']}): {night['open_slots']} of {night['slots']} slots open"
+    yield f"  points added {night['points']:,.2f}"
+    yield f"  events: {', '.join(night['events']) or 'none'}"
+    yield from titled_table("Decisions", night["decisions"])
+
+
+def target_lines(target: Json) -> Iterator[str]:
+    yield ""
+    yield f"Target {target['target_id']}: {target['target_class']}" + ", required" * target["required"]
+    yield "  ra {ra_deg:.3f}, dec {dec_deg:.3f}, flux {feature_flux:.3f}".format(**target)
+    if target["requests"]:
+        yield f"  requests: {', '.join(target['requests'])}"
+    yield "  best score {best_score:.3f} of {ceiling:.3f}, best factor {best_factor:.3f}".format(**target)
+    yield "  high enough in {visible_slots:,} open slots, on {visible_nights:,} nights".format(**target)
+    keys = "decision_sequence start_utc seconds fibre outcome program band quality factor score reason"
+    yield from titled_table("Assignments", target["assignments"], keys.split())
