@@ -63,7 +63,7 @@ class FibreGame(Game[Card, FibreEpisode]):
     count_keys = facts.COUNT_KEYS
     tallies = facts.TALLIES
     engine_sources = tuple(f"games/fibres/{each}.py" for each in _ENGINE_MODULES)
-    generator_sources = ("games/fibres/cards/generate/*.py",)
+    generator_sources = ("games/fibres/cards/generate/*.py", "games/fibres/notes/*.py")
     closeups = _CLOSEUPS
     check_scenario = "v4-demo"
     season = 6_000, 900  # a strong agent's decisions on v4-b

@@ -23,6 +23,7 @@ FLAGS = (
     Flag("--days", int, "the number of nights (the base's)"),
     Flag("--start-date", str, "the first night (the base's)", "YYYY-MM-DD"),
     Flag("--targets", int, "the number of targets (the base's)"),
+    Flag("--staff-notes", int, "add staff notes, and this many long unannounced closures", "CLOSURES"),
 )
 
 

@@ -100,6 +100,7 @@ def summarise(run: Run[FibreEpisode], report: Json) -> Json:
         **_headline(report),
         "decision_requests": run.episode.requests_made(run.termination_reason),
         "fallbacks": run.fallbacks,
+        **({"model": run.model} if run.model else {}),
         "wall_seconds": round(clock.charged_seconds, 3),
         "speed_factor": clock.speed_factor,
         "fair_clock": clock.record(),

@@ -65,6 +65,10 @@ def _rounds(designs: dict[str, Json], rounds: int) -> list[tuple[str, Json]]:
     return kinds
 
 
+_STAFF_NOTES = {
+    "card": {"staff_notes": {"closure_count": 3}},
+    "weather": {"instrument_fault": {"count": 6, "placement": "random"}},
+}
 _SHORTS = {letter: miniature(letter, nights) for letter, nights in SHORT_NIGHTS.items()}
 
 
@@ -93,6 +97,11 @@ SUITES = {
             *("a-south80", "b-gaps", "c-fibre1", "d-long", "a-closed", "b-amounts", "c-faults6", "d-askew"),
             *("b-south80-faults6-closed", "c-gaps-askew-amounts", "a-fibre1-long-amounts", "d-south72-gaps-faults6"),
         ),
+    ),
+    "fibre-notes": Suite(
+        "month cards with six faults, three long unannounced closures, and model-written staff notes about them",
+        1500,
+        [(label, changed(design, _STAFF_NOTES)) for label, design in _rounds(MONTHS, 2)[:6]],
     ),
 }
 

@@ -140,6 +140,7 @@ CARD_SPEC: Json = {
     **dict.fromkeys(("name", "card_id", "scenario_slug", "phase"), TEXT),
     "stress": FLAG,
     "wallclock_seconds?": whole(1, 10**9),
+    "staff_notes?": {"closure_count": whole(0, limits.MAX_EVENTS_PER_FAMILY)},
     "observation_requests?": {
         "count?": _or_null(whole(0, limits.MAX_REQUESTS)),
         "window_nights?": whole(1, MAX_NIGHTS),

@@ -23,7 +23,8 @@ PRODUCTS = {
     "earthquake_effects_csv": "truth/v4_earthquake_effects.csv",
     "observation_requests_jsonl": "truth/v4_observation_requests.jsonl",
 }
-CARD_FILES = (SCENARIO_FILE, FIBER_FILE, SCORE_FILE, *PRODUCTS.values(), STRESS_FILE)
+NOTES_FILE = "truth/staff_notes.jsonl"  # ours: each note with its true facts. No run reads it
+CARD_FILES = (SCENARIO_FILE, FIBER_FILE, SCORE_FILE, *PRODUCTS.values(), STRESS_FILE, NOTES_FILE)
 
 
 def _bounded(holds: Callable[[float], bool], expectation: str) -> Callable[[str], float]:

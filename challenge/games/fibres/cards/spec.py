@@ -69,6 +69,7 @@ def adjusted(
     days: int | None = None,
     start_date: str | None = None,
     targets: int | None = None,
+    staff_notes: int | None = None,
 ) -> Spec:
     """A copy of `base` with these settings. What is None stays as the base has it."""
     spec = copy.deepcopy(base)
@@ -86,6 +87,8 @@ def adjusted(
         spec.catalog["seed"] = spec.weather["seed"] = seed
     if targets is not None:
         spec.catalog["targets"]["total_count"] = targets
+    if staff_notes is not None:
+        spec.card["staff_notes"] = {"closure_count": staff_notes}
     return spec
 
 

@@ -13,6 +13,7 @@ from .events import Aftermath, aftermaths_of, draw_events, in_time_order
 from .footprint import Component, draw_footprint
 from .notices import make_bulletins, make_forecasts
 from .requests import draw_requests
+from .staff_notes import draw_staff_notes
 from .streams import stream
 from .stress import draw_stress_rows
 from .targets import draw_targets
@@ -39,6 +40,7 @@ class Draft(NamedTuple):
     season: Season
     requests: list[Request]
     stress_rows: list[list[str]]
+    notes: list[Json]  # each with its true facts
 
 
 def draw_season(config: Json, calendar: Calendar, events: list[Event]) -> Season:
@@ -67,4 +69,9 @@ def draw_card(spec: Spec) -> Draft:
     season = draw_season(spec.weather, calendar, draw_events(spec.weather, calendar.slots))
     requests = list(draw_requests(spec, targets, sky, calendar))
     stress_rows = list(draw_stress_rows(spec.weather, season.events, calendar.slots)) if spec.card["stress"] else []
-    return Draft(spec, calendar, footprint, targets, season, requests, stress_rows)
+    notes: list[Json] = []
+    if "staff_notes" in spec.card:
+        weather, carriers, notes = draw_staff_notes(spec, calendar, season.events, season.weather)
+        season = season._replace(weather=weather)
+        requests = sorted([*requests, *carriers], key=lambda request: request.issued_utc)
+    return Draft(spec, calendar, footprint, targets, season, requests, stress_rows, notes)

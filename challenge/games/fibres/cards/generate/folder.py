@@ -42,6 +42,8 @@ def _files(draft: Draft) -> Iterator[tuple[str, str]]:
         yield layout.PRODUCTS[product], "".join(json.dumps(record) + "\n" for record in records)
     if draft.stress_rows:
         yield layout.STRESS_FILE, format_table(layout.STRESS, draft.stress_rows)
+    if draft.notes:
+        yield layout.NOTES_FILE, "".join(json.dumps(note, ensure_ascii=False) + "\n" for note in draft.notes)
 
 
 def _scenario_config(spec: Spec) -> Json:
