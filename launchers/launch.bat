@@ -14,7 +14,7 @@ goto end
 :run
 set "REPLAY=%CD%\%~3\decision_replay.html"
 if exist "%REPLAY%" del "%REPLAY%"
-%PYTHON% local_runner.py --scenario "scenarios\%~1" --wallclock %~2 --out "%~3"
+%PYTHON% local_runner.py --scenario "%~1" --wallclock %~2 --out "%~3"
 set "STATUS=%ERRORLEVEL%"
 if exist "%REPLAY%" start "" "%REPLAY%"
 echo Report: "%CD%\%~3\score_report.json"

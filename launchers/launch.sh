@@ -16,7 +16,7 @@ fi
 
 replay=$PWD/$3/decision_replay.html
 rm -f "$replay" # an earlier run's page must not pass for this one's
-"$python" local_runner.py --scenario "scenarios/$1" --wallclock "$2" --out "$3"
+"$python" local_runner.py --scenario "$1" --wallclock "$2" --out "$3"
 status=$?
 
 if [ -f "$replay" ]; then

@@ -1,0 +1,2 @@
+@echo off
+"%~dp0launch.bat" v4-demo 900 fibre_demo_output

@@ -1,0 +1,17 @@
+"""The rule that the tools know no game."""
+
+import unittest
+
+from challenge.games import GAMES
+from challenge.paths import PACKAGE_DIR
+from challenge.sources import imported_modules, parse_source
+
+
+class Imports(unittest.TestCase):
+    def test_only_the_table_imports_a_game(self):
+        found = set()
+        for path in PACKAGE_DIR.rglob("*.py"):
+            names = imported_modules(parse_source(path.read_bytes(), path))
+            if any(part in GAMES for name in names for part in name.split(".")):
+                found.add(path.relative_to(PACKAGE_DIR).as_posix())
+        self.assertEqual(found, {"games/__init__.py"})
