@@ -138,6 +138,8 @@ class Run(Generic[E]):
     ignored_in_flight_response: bool = False
     sources: Counter[str] = field(default_factory=Counter)  # responses by their optional `decision_source`
     model: Json | None = None  # the last response's optional `model`: its settings and counts
+    agent: str = ""  # its name, as the user gave it
+    first_fallback_utc: str | None = None  # the survey's time at that decision
 
     @property
     def fallbacks(self) -> int:
@@ -212,6 +214,8 @@ class Shown(NamedTuple):
 
     run: Run[Any]
     name: str
+    model_log: Json | None = None  # what its language model was asked, and made of it
+    model_trouble: str = ""
 
 
 class Game(ABC, Generic[S, E]):

@@ -17,7 +17,8 @@ class NotAResponse(AgentError):
 
 
 def refusal(line: bytes, sequence: int, cause: str, kind: type[AgentError] = AgentError) -> AgentError:
-    return kind(f"the answer to request {sequence} {cause}: {quote(line.rstrip()).lstrip('b')}")
+    quoted = quote(line.rstrip().decode("utf-8", "surrogateescape")).replace("\\udc", "\\x")  # only bad bytes as \xNN
+    return kind(f"the answer to request {sequence} {cause}: {quoted}")
 
 
 def decode_response(line: bytes, sequence: int, parse_constant: Callable[[str], object]) -> Json:

@@ -8,12 +8,11 @@ import importlib
 import io
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NoReturn
 
 from ..errors import KitError
 from ..games import GAMES
-from .common import EXIT_INTERRUPTED
+from .common import EXIT_INTERRUPTED, program_name
 
 # Commands make millions of objects and hardly a cycle. At the default of 700 the collector keeps searching them.
 COLLECTOR_THRESHOLD = 100_000
@@ -42,9 +41,8 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     """`agent-observer COMMAND ...`; returns the exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
-    script = Path(sys.argv[0]).name
     parser = _Parser(
-        prog="python3 -m challenge" if script == "__main__.py" else script,
+        prog=program_name(),
         usage="%(prog)s COMMAND [--help] ...",
         epilog="commands:\n" + "\n".join(f"  {name:<15}{summary}" for name, summary in COMMANDS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 from ..errors import KitError
 from ..files import format_json
@@ -26,3 +27,9 @@ def check_positive(numbers: dict[str, float | None]) -> None:
     for flag, number in numbers.items():
         if number is not None and not 0 < number < MAX_NUMBER:
             raise KitError(f"{flag} must be a number above 0")
+
+
+def program_name() -> str:
+    """How the user started the kit, for commands that they may copy."""
+    script = Path(sys.argv[0]).name
+    return "python3 -m challenge" if script == "__main__.py" else script

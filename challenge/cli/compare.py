@@ -14,15 +14,15 @@ from ..errors import KitError, quote
 from ..files import Json
 from ..games import GAMES
 from ..lab.comparing.comparison import PAGE_FILE, compare, default_suite
+from ..lab.comparing.page import write_comparison_page
 from ..lab.comparing.results import SIDES, Pair, estimate
 from ..lab.comparing.suites import SUITE_GAMES, find_cases
 from ..lab.contestants.contestant import find_contestant
 from ..lab.contestants.registry import REGISTRY
 from ..lab.playing.isolation import interrupt_calls
 from ..lab.store.cache import DEFAULT_CACHE
-from ..pages.writing import write_comparison_page
 from ..run.progress import ProgressLine
-from .common import EXIT_INTERRUPTED, print_json, warn
+from .common import EXIT_INTERRUPTED, print_json, program_name, warn
 
 MAX_WORKERS = 1024
 SHOWN_FLAGS = 10
@@ -83,7 +83,7 @@ def execute(args: argparse.Namespace) -> int:
             interrupt_calls()
             print("\ninterrupted; finished runs are kept, and the same command resumes", file=sys.stderr)
             return EXIT_INTERRUPTED
-    write_comparison_page(args.out / PAGE_FILE, result)
+    write_comparison_page(args.out / PAGE_FILE, result, program_name())
     if args.json:
         print_json(result)
     else:

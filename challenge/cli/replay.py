@@ -6,10 +6,10 @@ import argparse
 from pathlib import Path
 
 from ..errors import KitError
-from ..game import Shown
+from ..game import AnyRun, Shown
 from ..games import game_of
 from ..paths import REPLAY_FILE
-from ..run.stored import TRACE_FILES, load_other_run, load_run
+from ..run.stored import TRACE_FILES, as_shown, load_other_run, load_run
 from .common import print_json, warn
 
 PAGE_SUFFIXES = (".html", ".htm")
@@ -34,15 +34,21 @@ def execute(args: argparse.Namespace) -> int:
         out /= REPLAY_FILE
     run = load_run(source, args.scenario, warn)
     scenario = run.episode.scenario
-    other = args.vs and Shown(load_other_run(args.vs, scenario, warn), _name(args.vs, source))
+    other = args.vs and _shown(load_other_run(args.vs, scenario, warn), args.vs, source)
     out.parent.mkdir(parents=True, exist_ok=True)
-    game_of(scenario).write_page(out, Shown(run, _name(source, args.vs)), other)
+    game_of(scenario).write_page(out, _shown(run, source, args.vs), other)
     totals = {"total": run.episode.total(), **({"vs_total": other.run.episode.total()} if other else {})}
     print_json({**totals, "replay": str(out)})
     return 0
 
 
-def _name(run: Path, other: Path | None) -> str:
+def _shown(run: AnyRun, path: Path, other: Path | None) -> Shown:
+    """One agent may have played both runs, so beside another a run is also named by its place."""
+    place = _place(path, other)
+    return as_shown(run, f"{run.agent} ({place})" if run.agent and other else run.agent or place, path)
+
+
+def _place(run: Path, other: Path | None) -> str:
     """The end of the run's path: as much of it as tells it from the other's."""
 
     def parts(path: Path) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from ..errors import KitError
-from ..game import AGENT_FAILURES, AnyRun, Shown
+from ..game import AGENT_FAILURES, AnyRun
 from ..games import DEFAULT_SCENARIO, game_of, open_scenario
 from ..lab.contestants.registry import resolve_agent_or_command
 from ..paths import AGENT_DIR, LOG_FILE, REPLAY_FILE
@@ -17,6 +17,7 @@ from ..run.local import play_in_subprocess
 from ..run.outputs import summarise, write_outputs
 from ..run.process import ProcessSettings
 from ..run.progress import ProgressLine, describe_run
+from ..run.stored import as_shown
 from .common import EXIT_INTERRUPTED, check_positive, print_json, warn
 
 EXIT_AGENT_FAILED = 2
@@ -73,9 +74,10 @@ def execute(args: argparse.Namespace) -> int:
     )
     if not args.quiet:
         progress.finish(describe_run(run))
+    run.agent = Path(agent_name).resolve().name
     report = write_outputs(run, args.out, warn, keep_initial_publication=args.keep_initial_publication)
     summary = summarise(run, report, args.out)
-    if not args.no_replay and _write_replay(run, Path(agent_name).resolve().name, args.out / REPLAY_FILE):
+    if not args.no_replay and _write_replay(run, args.out / REPLAY_FILE):
         summary["outputs"]["replay"] = str((args.out / REPLAY_FILE).resolve())
     _explain_trouble(run, args.out / LOG_FILE, args.quiet)
     print_json({**summary, "runner_seconds": round(time.monotonic() - started_at, 3)})
@@ -84,11 +86,11 @@ def execute(args: argparse.Namespace) -> int:
     return EXIT_AGENT_FAILED if run.termination_reason in AGENT_FAILURES else 0
 
 
-def _write_replay(run: AnyRun, agent_name: str, path: Path) -> bool:
+def _write_replay(run: AnyRun, path: Path) -> bool:
     """The run's results are safe by now, so a page that cannot be written is only a warning."""
     try:
         with Interrupts() as interrupts:
-            game_of(run.episode.scenario).write_page(path, Shown(run, agent_name), None)
+            game_of(run.episode.scenario).write_page(path, as_shown(run, run.agent, path.parent), None)
     except KitError as error:
         warn(f"no replay: {error}")
         return False

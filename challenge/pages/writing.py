@@ -9,23 +9,19 @@ from pathlib import Path
 from ..files import Json, read_text, write_text
 
 ASSETS_DIR = Path(__file__).with_name("assets")
+_IMPORT = re.compile(r'<link rel="import" href="(.+?)">')
 _STYLESHEET = re.compile(r'<link rel="stylesheet" href="(.+?)">')
 _SCRIPT = re.compile(r'<script src="(.+?)"></script>')
 _DATA_TAG = '<script id="data" type="application/json">'
 
 
-def write_comparison_page(path: Path, result: Json) -> None:
-    """`result` is the content of comparison.json."""
-    write_page(path, ASSETS_DIR / "comparison.html", result)
-
-
 def write_page(path: Path, template: Path, data: Json) -> None:
-    """The template's styles and scripts lie beside it, or else among the shared assets."""
+    """The template's parts, styles and scripts lie beside it, or else among the shared assets."""
 
     def asset(name: str) -> str:
         return read_text(template.with_name(name) if template.with_name(name).exists() else ASSETS_DIR / name)
 
-    page = read_text(template)
+    page = _IMPORT.sub(lambda link: asset(link[1]), read_text(template))
     page = _STYLESHEET.sub(lambda link: f"<style>\n{asset(link[1])}</style>", page)
     page = _SCRIPT.sub(lambda link: f"<script>\n{asset(link[1])}</script>", page)
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":"), check_circular=False)

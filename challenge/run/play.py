@@ -10,6 +10,7 @@ from ..errors import AgentError
 from ..files import Json
 from ..game import AnyEpisode, AnyRun, Run, Scenario
 from ..games import game_of
+from ..timestamps import format_utc
 from .interrupts import Interrupts
 
 MAX_SOURCE_CHARACTERS = 40  # a source is one word
@@ -89,6 +90,8 @@ def _decide_all(run: AnyRun, player: Player, watchers: Sequence[Watcher], interr
 
 def commit(run: AnyRun, response: Json) -> None:
     """Carry out a response, and count what it says of its maker."""
+    if response.get("decision_source") == "fallback" and not run.fallbacks:
+        run.first_fallback_utc = format_utc(run.episode.standing().now_utc)
     run.episode.commit(response)
     if isinstance(source := response.get("decision_source"), str):
         run.sources[source[:MAX_SOURCE_CHARACTERS]] += 1

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -25,6 +26,8 @@ from .interrupts import Interrupts
 MAX_LOG_BYTES = 8 * MIB
 HAS_SPARE_CORE = (os.cpu_count() or 1) > 1
 EXIT_GRACE_SECONDS = 1.0  # for a dying agent's last lines and exit status
+MAX_LAST_LINE_CHARACTERS = 300
+SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
 TASKKILL_SECONDS = 10.0
 CREATE_NEW_PROCESS_GROUP = 0x200  # Windows: the console's Ctrl-C then reaches us, and not the agent
 
@@ -181,7 +184,21 @@ class ProcessPlayer:
             what = f"exited with status {self._process.wait(EXIT_GRACE_SECONDS)}"
         except subprocess.TimeoutExpired:
             what = "closed its stdin or stdout"
-        return AgentError(f"the agent {what} before the survey ended")
+        return AgentError(f"the agent {what} before the survey ended{self._last_words()}")
+
+    def _last_words(self) -> str:
+        """The log's last line, which after a traceback names the exception. Reports are shared, so it loses any key."""
+        if not self._log_keeper:
+            return ""
+        self._log_keeper.join(EXIT_GRACE_SECONDS)
+        lines = self._log_path.read_text(encoding="utf-8", errors="replace").strip().splitlines()[1:]
+        if not lines:
+            return ""
+        line = lines[-1].strip()
+        for name, value in {**self._launch.environment, **self._launch.dotenv}.items():
+            if value and SECRET_NAME.search(name):
+                line = line.replace(value, f"[{name}]")
+        return f"; its log ends with: {line[:MAX_LAST_LINE_CHARACTERS]}"
 
 
 def _keep_log(stderr: IO[bytes], log_path: Path) -> None:

@@ -8,9 +8,10 @@ from typing import Any
 
 from ..errors import KitError, Warn, file_error
 from ..files import Json, read_json
-from ..game import AnyRun, Run, Scenario
+from ..game import AnyRun, Run, Scenario, Shown
 from ..games import GAMES, game_at, game_of, open_scenario
 from ..paths import COMPARISON_FILE, DECISIONS_FILE, REPORT_FILE, RUN_FILE
+from .model_log import failure_warning, read_model_log
 
 TRACE_FILES = tuple(dict.fromkeys((DECISIONS_FILE, *(game.trace_file for game in GAMES.values()))))
 
@@ -38,6 +39,13 @@ def load_other_run(path: Path, scenario: Scenario, warn: Warn) -> Run[Any]:
     return run
 
 
+def as_shown(run: AnyRun, name: str, path: Path) -> Shown:
+    """For a page: the run that is stored at `path`, with its model's log."""
+    trace = _trace_at(path)
+    log = read_model_log(trace.parent) if trace.name in TRACE_FILES else None
+    return Shown(run, name, log, failure_warning(log or run.model))
+
+
 def _replay(trace: Path, scenario: Scenario, warn: Warn) -> tuple[AnyRun, object]:
     """The run, and the total in its stored report, if there is one."""
     game, record = game_of(scenario), _beside(trace, RUN_FILE)
@@ -48,8 +56,17 @@ def _replay(trace: Path, scenario: Scenario, warn: Warn) -> tuple[AnyRun, object
     total, reason = game.read_report(_beside(trace, REPORT_FILE))
     if total is None and (suspicion := episode.suspicion()):
         warn(f"{trace}: {suspicion}")
-    model = record["model"] if isinstance(record.get("model"), dict) else None
-    return Run(episode, str(reason or ""), str(record.get("error") or ""), sources=Counter(sources), model=model), total
+    run = Run(
+        episode,
+        termination_reason=str(reason or ""),
+        error=str(record.get("error") or ""),
+        interrupted=record.get("interrupted") is True,
+        sources=Counter(sources),
+        model=record["model"] if isinstance(record.get("model"), dict) else None,
+        agent=str(record.get("agent") or ""),
+        first_fallback_utc=str(record.get("first_fallback_utc") or "") or None,
+    )
+    return run, total
 
 
 def _trace_at(path: Path) -> Path:

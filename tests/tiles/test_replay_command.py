@@ -6,7 +6,8 @@ import shutil
 import unittest
 from pathlib import Path
 
-from challenge.games.tiles.page.data import ShownRun
+from challenge.game import Run, Shown
+from challenge.games.tiles.episode import TileEpisode
 from challenge.games.tiles.page.replay import write_replay
 from challenge.games.tiles.rules import play_decisions
 from challenge.games.tiles.rules.decisions import Decision, row_id
@@ -57,14 +58,17 @@ class CommandTest(unittest.TestCase):
         ours, theirs = (shutil.copytree(self.out, scratch() / side / "seed") for side in ("agent", "vs"))
         page = scratch() / "new" / "both.html"
         kit("replay", ours, "--vs", theirs / "decisions.csv", "--out", page, check=True)
-        self.assertEqual([data_of(page)[side]["name"] for side in ("run", "other")], ["agent/seed", "vs/seed"])
+        self.assertEqual(
+            [data_of(page)[side]["name"] for side in ("run", "other")],
+            ["greedy-v1 (agent/seed)", "greedy-v1 (vs/seed)"],
+        )
 
     def test_hindsight_shows_its_plan_beside_the_run(self):
         words = "--scenario", tiny().folder, "--out", scratch(), "--vs", self.out, "--effort", 1
         summary = json.loads(kit("hindsight", *words, check=True).stdout)
         data = data_of(Path(summary["outputs"]["replay"]))
         totals = [data[side]["score"]["total"] for side in ("run", "other")]
-        self.assertEqual(totals, [summary["total"], self.summary["total"]])
+        self.assertEqual(totals, [self.summary["total"], summary["total"]])
 
     def test_bad_input_gets_one_line_and_loses_nothing(self):
         trace = self.out / "decisions.csv"
@@ -93,7 +97,7 @@ class CommandTest(unittest.TestCase):
 class SizeTest(unittest.TestCase):
     def megabytes(self, survey):
         page = scratch() / "page.html"
-        write_replay(page, ShownRun(survey, "test"))
+        write_replay(page, Shown(Run(TileEpisode(survey)), "test"))
         return page.stat().st_size / 1e6
 
     def test_a_season_with_a_long_new_reason_for_every_slot_fits_in_3_mb(self):

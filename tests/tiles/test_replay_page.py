@@ -1,50 +1,31 @@
-"""The pages in a real browser: the chromium on PATH, driven by Playwright."""
+"""The tile game's replay, in Chromium."""
 
 import csv
-import importlib.util
 import json
-import re
-import shutil
-import unittest
 from math import fsum
+from pathlib import Path
 
 from agent.scoring_preview import preview_actions
-from challenge.game import Run
+from challenge.game import Run, Shown
 from challenge.games.tiles.audit.closeups import tile_closeup
+from challenge.games.tiles.audit.offers import list_offers
 from challenge.games.tiles.audit.points import audit_run
 from challenge.games.tiles.episode import TileEpisode
 from challenge.games.tiles.facts import score_terms
-from challenge.games.tiles.page.data import ShownRun
 from challenge.games.tiles.page.replay import write_replay
 from challenge.games.tiles.rules import start_survey
-from challenge.games.tiles.rules.decisions import Decision
+from challenge.games.tiles.rules.decisions import FAULT_REPORT, Decision
 from challenge.games.tiles.rules.settlement import scoring_contract, settle
+from tests.browsers import MARKUP, STRAY_VALUE, PageTest, amount, slow
 from tests.lab_support import calm, played, written
-from tests.support import FULL, bundled, generated, kit, scratch, tiny
-from tests.tiles.worlds import careless_play, go_on
-
-MARKUP = "=1+1</script><b>"
-STRAY_VALUE = re.compile(r"NaN|undefined|Infinity|∞|\bnull\b|\bfalse\b|\[object")
-slow = unittest.skipUnless(FULL, "plays and opens several whole surveys")
-browser = None
-
-
-def setUpModule():
-    global browser
-    if not (shutil.which("chromium") and importlib.util.find_spec("playwright")):
-        problem = "the browser tests need chromium on PATH, and `pip install playwright`"
-        raise RuntimeError(problem) if FULL else unittest.SkipTest(problem)
-    from playwright.sync_api import sync_playwright
-
-    playwright = sync_playwright().start()
-    unittest.addModuleCleanup(playwright.stop)
-    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    unittest.addModuleCleanup(browser.close)
+from tests.player_checks import PlayerChecks
+from tests.support import bundled, generated, kit, scratch, tiny
+from tests.tiles.worlds import careless_play, event, go_on, request, tile, world
 
 
 def page_of(survey, other=None):
     path = scratch() / "page.html"
-    write_replay(path, ShownRun(survey, "ours"), other and ShownRun(other, "theirs"))
+    write_replay(path, Shown(Run(TileEpisode(survey)), "ours"), other and Shown(Run(TileEpisode(other)), "theirs"))
     return path
 
 
@@ -53,36 +34,12 @@ def careless(scenario, seed):
     return publisher.survey
 
 
-def amount(text):
-    return float(text.replace(",", "").replace("\N{MINUS SIGN}", "-"))
+class ReplayTest(PlayerChecks, PageTest):
+    subject_id = "T00009"
 
-
-class PageTest(unittest.TestCase):
-    def open(self, path, address="", **options):
-        """The test fails if the page logs anything, or asks for anything but itself."""
-        page, troubles = browser.new_page(**{"viewport": {"width": 1400, "height": 900}, **options}), []
-        page.on("console", lambda message: troubles.append(message.text))
-        page.on("pageerror", lambda error: troubles.append(error.stack))
-        page.on("request", lambda request: request.url.startswith(path.as_uri()) or troubles.append(request.url))
-        self.addCleanup(self.assertEqual, troubles, [])
-        self.addCleanup(page.close)
-        page.goto(path.as_uri() + address)
-        return page
-
-    def cells(self, page, selector):
-        script = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
-        return page.locator(f"{selector} tbody tr").evaluate_all(script)
-
-    def assert_no_stray_value(self, page):
-        self.assertIsNone(STRAY_VALUE.search(page.inner_html("main")))
-
-    def assert_fits_its_width(self, page):
-        self.assertLessEqual(*page.evaluate("[document.documentElement.scrollWidth, innerWidth]"))
-
-
-class ReplayTest(PageTest):
     @classmethod
     def setUpClass(cls):
+        super().setUpClass()
         out = scratch()
         kit("run", "--agent", "greedy-v1", "--scenario", "demo-week", "--out", out, "--quiet", check=True)
         cls.path = out / "decision_replay.html"
@@ -126,21 +83,56 @@ class ReplayTest(PageTest):
         left, right, top = min(b["left"] for b in box), max(b["right"] for b in box), min(b["top"] for b in box)
         page.mouse.click(left + (right - left) * 4.5 / 7, top + 1)
         self.assertIn("Night 5, 19:00", page.inner_text("#moment"))
-        page.fill("#tile-search", "t00009")
+        page.fill("#search", "t00009")
         page.wait_for_url("**tile=T00009")
         address = page.url[page.url.index("#") :]
-        self.assertEqual(self.open(self.path, address).inner_text("main"), page.inner_text("main"))
-        self.assertIn("Night 1", self.open(self.path, "#at=soon&decision=%&tile=constructor").inner_text("#moment"))
+        self.assertEqual(self.open(self.path, address).text_content("main"), page.text_content("main"))
 
-    def test_the_theme_follows_the_system_and_the_layout_a_narrow_screen(self):
-        page = self.open(self.path, color_scheme="dark", viewport={"width": 360, "height": 700})
-        self.assert_fits_its_width(page)
-        scheme = "getComputedStyle(document.documentElement).colorScheme"
-        self.assertEqual(page.evaluate(scheme), "dark")
-        page.keyboard.press("t")
-        self.assertEqual(page.evaluate(scheme), "light")
-        page.set_viewport_size({"width": 700, "height": 700})
-        page.locator("#survey > svg[width^='6']").wait_for()
+    def test_a_completed_request_leads_to_the_visit_that_earned_its_reward(self):
+        page, reward = self.open(self.path), self.report["score"]["request_reward"]
+        page.locator("#requests a").first.click()
+        self.assertEqual(amount(self.figure(page, "#decision", "Request's reward")), reward)
+        self.assertGreaterEqual(amount(self.figure(page, "#night-summary", "Points")), reward)
+
+    def test_a_tile_is_completable_wherever_the_engine_would_complete_it(self):
+        """T00029 rises within a slot, and the others set before an exposure's middle, which the engine allows."""
+        page, run = self.open(self.path), Run(TileEpisode(start_survey(bundled("demo-week"))))
+        for tile_id, nights in (("T00029", 3), ("T00034", 2), ("T00043", 7), ("T00044", 2)):
+            page.fill("#search", tile_id)
+            self.assertIn(f"completable on {nights} nights", page.inner_text("#tile-facts"))
+            self.assertEqual(tile_closeup(run, tile_id)["completable_nights"], nights)
+            self.assertEqual(max(int(row[4].rstrip(" %")) for row in self.cells(page, "#tile-rows")), 100)
+
+
+class SmallWorldTest(PageTest):
+    def test_the_other_run_s_time_leads_to_its_exposure(self):
+        scenario = world(tile("T1", 1350), tile("T2", 450), tile("T3", 450))
+        ours = go_on(start_survey(scenario), "A0 observe T1 DARK")
+        page = self.open(page_of(ours, go_on(start_survey(scenario), "A0 observe T2 DARK", "A0 observe T3 DARK")))
+        page.fill("#search", "T3")
+        page.locator("#tile-rows tr", has_text="Other run").locator("a").click()
+        for _ in ("as clicked", "as reloaded"):
+            self.assertRegex(page.inner_text("#decision-title"), "(?s)Observe T3.*other run.*19:07")
+            self.assertIn("This run: Observe T1", page.inner_text("#decision"))
+            self.assertIn("19:07", page.inner_text("#moment"))
+            page.reload()
+
+    def test_a_requested_tile_that_is_taken_without_its_request_is_still_the_chosen_one(self):
+        scenario = world(tile("T1"), tile("T2"), requests=[request("RQ1", ["T1"])])
+        page = self.open(page_of(go_on(start_survey(scenario), "A0 observe T1 DARK")))
+        self.assertIn("T1 chosen", page.inner_text("#decision tr.chosen"))
+        self.assertIn("left out the request RQ1", page.inner_text("#decision"))
+
+    def test_a_report_with_a_night_s_last_action_stays_in_that_night(self):
+        fault = event("REGION_SET", {"region_ids": ["R0"]}, (1, 1, 1, 0.5), condition="instrument_fault")
+        scenario = world(tile("T1"), events=[fault], base="finals-preview")
+        rows = "A0 wait", "A1 wait", "A2 wait", "A3 observe T1 DARK", f"A3 {FAULT_REPORT}", "B0 wait"
+        page = self.open(page_of(go_on(start_survey(scenario), *rows)))
+        self.assertEqual(self.cells(page, "#reports")[0][1], "night 1, 20:00")
+        self.assertNotIn("UTC", page.inner_text("#anomalies"))
+        page.locator("#anomalies a", has_text="night 1, 20:00").click()
+        self.assertRegex(page.inner_text("#decision-title"), "(?s)Report.*D000005 · night 1, 20:00")
+        self.assertIn("Night 1", page.inner_text("#night-title"))
 
 
 class AwkwardRunTest(PageTest):
@@ -157,7 +149,7 @@ class AwkwardRunTest(PageTest):
         path, survey = out / "fields.html", start_survey(tiny())
         go_on(survey, f"{survey.slot.slot_id} observe {MARKUP} {MARKUP} {MARKUP}")
         survey.apply(Decision("long", survey.slot.slot_id, "wait", reason="x" * 2000))
-        write_replay(path, ShownRun(survey, MARKUP + "\udc80", "agent_error", MARKUP))
+        write_replay(path, Shown(Run(TileEpisode(survey), "agent_error", MARKUP), MARKUP + "\udc80"))
         page = self.open(path)
         for part in ("#subtitle", "#notice", "#penalties", "#decision-title"):
             self.assertIn(MARKUP, page.text_content(part))
@@ -166,13 +158,35 @@ class AwkwardRunTest(PageTest):
 
     def test_a_run_with_no_decisions_says_why_and_still_shows_the_sky(self):
         out = scratch()
-        done = kit("run", "--agent", written("raise SystemExit(3)", "a.py"), "--scenario", tiny().folder, "--out", out)
+        agent = written("import os\nraise ValueError('坏了', os.environ['MY_KEY'])", "a.py")
+        written("MY_KEY=sk-123", ".env", agent.parent)
+        done = kit("run", "--agent", agent, "--scenario", tiny().folder, "--out", out)
         page = self.open(out / "decision_replay.html")
         self.assertRegex(page.inner_text("#notice"), "The agent failed.*no decisions")
+        self.assertIn("ValueError: ('坏了', '[MY_KEY]')", page.inner_text("#notice"))
         self.assertAlmostEqual(amount(page.inner_text("#final-total")), json.loads(done.stdout)["total"], 2)
         page.keyboard.type(" .,n")
+        page.keyboard.press("ArrowRight")
+        page.keyboard.press("Shift+ArrowRight")
         self.assertIn("Night 2", page.inner_text("#night-title"))
         self.assert_no_stray_value(page)
+
+    def test_fallbacks_a_crash_and_an_interruption_are_told_of_either_run(self):
+        raising = "def choose_action(candidates, snapshot, memory):\n    memory['calls'] = memory.get('calls', 0) + 1\n"
+        outs = scratch(), scratch()
+        for out, end in zip(outs, ("assert memory['calls'] < 4", "print('望远镜', flush=True)")):
+            agent = written(f"{raising}    {end}\n    return 0\n")
+            kit("run", "--agent", agent, "--scenario", calm().folder, "--out", out, "--quiet", "--no-replay")
+        record = json.loads((outs[0] / "run.json").read_text())
+        (outs[0] / "run.json").write_text(json.dumps({**record, "interrupted": True}))
+        kit("replay", outs[0], "--vs", outs[1], check=True)
+        page = self.open(outs[0] / "decision_replay.html")
+        interruption, fallbacks, crash = page.locator("#notice li").all_inner_texts()
+        self.assertIn("The run was interrupted", interruption)
+        self.assertIn(f"failed {record['decision_sources']['fallback']} times", fallbacks)
+        self.assertRegex(crash, f"(?s){outs[1].name}.*The agent failed.*望远镜")
+        page.locator("#notice li", has_text="fallback").locator("a").click()
+        self.assertIn("D000004", page.inner_text("#decision-title"))
 
     @slow
     def test_every_kind_of_step_and_every_penalty_of_careless_play_is_shown(self):
@@ -196,7 +210,12 @@ class AwkwardRunTest(PageTest):
             page.keyboard.press("End")
             settled = fsum(score_terms(score).get(term, 0) for term in late)
             self.assertAlmostEqual(amount(page.inner_text("#settled")), settled, delta=0.011)
-            page.locator("#penalties button").evaluate_all("all => all.forEach((more) => more.click())")
+            self.assertEqual(
+                page.locator("#penalties details[open] summary .number").all_text_contents(),
+                [f"\N{MINUS SIGN}{max(score['penalties'].values()):,.1f}"],
+            )
+            while page.locator("#penalties button").count():
+                page.locator("#penalties button").first.dispatch_event("click")
             listed = page.locator("#penalties li:has(a) .number").all_text_contents()
             self.assertAlmostEqual(-fsum(map(amount, listed)), fsum(score["penalties"].values()), delta=0.5)
             unsafe = page.locator("#penalties details", has_text="Unsafe")
@@ -256,14 +275,9 @@ class EngineTest(PageTest):
             self.assertEqual(ranked, [sorted(rows, key=lambda row: -row[-1]) for rows in ranked])
 
             sky, conditions, tiles = scenario.sky, survey.conditions, list(scenario.tiles.values())
-            offers = [
-                [
-                    conditions.best_score(t, slot, when)[0] if conditions.is_completable(t, slot, when) else -1
-                    for t in tiles
-                ]
-                for _, when, slot in moments
-            ]
-            self.assert_close(ask("TILES.map((tile) => trueOffer(tile, SLOTS[slot], when)?.points ?? -1)"), offers)
+            offers = [sorted((o.start_utc, o.points) for o in list_offers(conditions, t, ())) for t in tiles]
+            script = "TILES.map((tile) => offersOf(tile, []).map((offer) => [offer.start_utc, offer.points]))"
+            self.assert_close(list(map(sorted, json.loads(page.evaluate(f"JSON.stringify({script})")))), offers)
             self.assert_close(
                 ask(
                     "[altitudeDeg(TILES[0], when), azimuthDeg(TILES[0], when), moonAt(when).altitude, moonAt(when).lit]"
@@ -289,35 +303,25 @@ class FinalsAndVersusTest(PageTest):
         self.assertIn(f"with {finals['fault_list'][0]['exposures']} exposure", page.inner_text("#anomalies"))
 
         totals = [settle(survey)["score"]["total"] for survey in (ours, theirs)]
-        self.assertEqual(amount(self.cells(page, "#versus-terms")[-1][3]), round(totals[0] - totals[1], 1))
+        self.assertEqual(amount(self.cells(page, "#versus-terms")[-1][1]), round(totals[0] - totals[1], 1))
 
-        def worth(survey, tile):
-            return sum(survey.banked.get(tile.tile_id, [-1000 * tile.required]))
+        def worth(survey, each):
+            return sum(survey.banked.get(each.tile_id, [-1000 * each.required]))
 
-        best = max(scenario.tiles.values(), key=lambda tile: worth(ours, tile) - worth(theirs, tile))
+        best = max(scenario.tiles.values(), key=lambda each: worth(ours, each) - worth(theirs, each))
         page.locator("#versus-gains a").first.click()
         self.assertIn(best.tile_id, page.inner_text("#tile-title"))
         offer = tile_closeup(run, best.tile_id)["best_offer"]["points"]
         self.assertEqual(amount(self.cells(page, "#tile-rows")[0][3]), round(offer, 1))
 
-
-@slow
-class ComparisonTest(PageTest):
-    def test_it_shows_each_scenario_and_term_with_or_without_an_interval(self):
-        folder = scratch()
-        for count in (2, 1):
-            scenarios = [calm(seed).folder for seed in range(1, count + 1)]
-            places = "--out", folder / "out", "--cache", folder / "cache"
-            done = kit("compare", "--agent", "random-v1", "--suite", *scenarios, *places, "--json", check=True)
-            result = json.loads(done.stdout)
-            page = self.open(folder / "out" / "comparison.html", viewport={"width": 360, "height": 700})
-            differences = sorted(round(seed["difference"], 1) for seed in result["seeds"])
-            self.assertEqual([amount(row[1]) for row in self.cells(page, "#seed-table")], differences)
-            shown = {row[0].replace(" ", "_"): amount(row[1]) for row in self.cells(page, "#terms") if amount(row[1])}
-            terms = {**result["terms"], "total": result["mean_difference"]}
-            self.assertEqual(shown, {term: round(each, 1) for term, each in terms.items() if round(each, 1)})
-            self.assertEqual(
-                [page.locator(f"#seeds .{mark}").count() for mark in ("seed", "interval")], [count, count - 1]
-            )
-            self.assert_no_stray_value(page)
-            self.assert_fits_its_width(page)
+    def test_hindsight_is_told_from_the_side_of_the_run(self):
+        run, scenario = scratch(), calm().folder
+        kit("run", "--agent", "random-v1", "--scenario", scenario, "--out", run, "--quiet", "--no-replay", check=True)
+        done = kit("hindsight", "--scenario", scenario, "--out", scratch(), "--vs", run, "--effort", 1, check=True)
+        summary = json.loads(done.stdout)
+        page = self.open(Path(summary["outputs"]["replay"]))
+        self.assertEqual(amount(page.inner_text("#total")), round(summary["vs"]["total"], 2))
+        self.assertEqual(amount(self.figure(page, "#bounds", "Upper bound")), round(summary["upper_bound"], 2))
+        shown = {cause.replace(" ", "_"): -amount(points) for cause, _, points in self.cells(page, "#losses")}
+        self.assertEqual(shown, {cause: round(loss, 2) for cause, loss in summary["vs"]["losses"].items() if loss})
+        self.assertEqual(self.cells(page, "#versus-losses")[0][0], summary["vs"]["tiles"][0]["tile_id"])

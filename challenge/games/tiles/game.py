@@ -16,7 +16,6 @@ from .audit.points import audit_run
 from .baselines import BASELINES
 from .episode import TileEpisode
 from .facts import run_facts
-from .page.data import ShownRun
 from .page.replay import write_replay
 from .repertoire import FINALS_KINDS, KINDS
 from .rules import play_decisions, start_survey
@@ -123,8 +122,4 @@ class TileGame(Game[Scenario, TileEpisode]):
         return tuple(kind for kind in KINDS if tallies["finals"] or kind not in FINALS_KINDS)
 
     def write_page(self, path: Path, shown: Shown, other: Shown | None) -> None:
-        write_replay(path, _shown_run(shown), other and _shown_run(other))
-
-
-def _shown_run(shown: Shown) -> ShownRun:
-    return ShownRun(shown.run.episode.survey, shown.name, shown.run.termination_reason, shown.run.error)
+        write_replay(path, shown, other)

@@ -165,7 +165,8 @@ def _write_out(out: Path, result: Json, pairs: list[Pair]) -> None:
         for side, stored in zip(SIDES, pair.run_folders):
             folder = out / RUNS_DIR / side / seed["name"]
             shutil.copytree(stored, folder, dirs_exist_ok=True)
-            write_json(folder / RUN_FILE, {**read_json(stored / RUN_FILE), "scenario": str(pair.scenario)})
+            named = {"scenario": str(pair.scenario), "agent": result[side]["label"]}
+            write_json(folder / RUN_FILE, {**read_json(stored / RUN_FILE), **named})
     write_json(out / COMPARISON_FILE, result)
 
 

@@ -39,7 +39,7 @@ def summarise_pairs(game: AnyGame, sides: Sequence[Contestant], pairs: Sequence[
     seeds = [_seed(p, p.name if names[p.name] == 1 else f"{p.name}-{number}") for number, p in enumerate(pairs, 1)]
     summaries = [_side(game, side, [pair.facts[index] for pair in pairs]) for index, side in enumerate(sides)]
     ours, theirs = (summary["terms"] for summary in summaries)
-    worst = min(seeds, key=lambda seed: (seed["percent"] or 0.0, seed["difference"]))
+    worst = worst_first(seeds)[0]
     failures, caveats = _judge(game, sides, summaries, full_suite)
     if len(pairs) < FEW_SEEDS:
         caveats.append(f"fewer than {FEW_SEEDS} scenarios say little about others")
@@ -55,6 +55,11 @@ def summarise_pairs(game: AnyGame, sides: Sequence[Contestant], pairs: Sequence[
         "failures": failures,
         "caveats": caveats,
     }
+
+
+def worst_first(seeds: Sequence[Json]) -> list[Json]:
+    """By the difference in per cent, since scenarios differ in size."""
+    return sorted(seeds, key=lambda seed: (seed["percent"] or 0.0, seed["difference"]))
 
 
 def _trouble(facts: Json) -> str | None:

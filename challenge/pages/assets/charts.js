@@ -3,6 +3,7 @@
 
 const AXIS_WIDTH = 60; // pixels to the left of a plot, for its ticks and title
 const RIGHT_MARGIN = 18;
+const POINTER_REACH = 12; // pixels within which a click picks a mark
 
 function linearScale(from, to, start, end) {
   const scale = (value) => start + ((value - from) / (to - from || 1)) * (end - start);
@@ -31,6 +32,7 @@ function tickText(value, ticks) {
 
 const point = (x, y) => `${x.toFixed(1)},${y.toFixed(1)}`;
 const linePath = (points) => points.map(([x, y], index) => (index ? "L" : "M") + point(x, y)).join("");
+const levelPath = (x, height) => `M${point(x.start, height)}H${x.end.toFixed(1)}`;
 const boxPath = (x, y, width, height) =>
   `M${point(x, y)}h${width.toFixed(1)}v${height.toFixed(1)}h${(-width).toFixed(1)}z`;
 const circlePath = (x, y, r) => `M${point(x - r, y)}a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 ${-2 * r},0z`;
@@ -47,12 +49,7 @@ function verticalAxis(x, y, title, ticks, textOf = tickText) {
   return [
     shape(
       "grid",
-      ticks.map((tick) =>
-        linePath([
-          [x.start, y(tick)],
-          [x.end, y(tick)],
-        ]),
-      ),
+      ticks.map((tick) => levelPath(x, y(tick))),
     ),
     ticks.map((tick) => label(x.start - 6, y(tick) + 4, textOf(tick, ticks), "end")),
     svg("text", { class: "title middle", transform: `translate(11,${(y.start + y.end) / 2}) rotate(-90)` }, title),
@@ -62,21 +59,15 @@ function verticalAxis(x, y, title, ticks, textOf = tickText) {
 /** `ticks` are [pixel, text] pairs. The axis takes 36 pixels below `top`. */
 function horizontalAxis(x, top, title, ticks) {
   return [
-    shape("axis", [
-      linePath([
-        [x.start, top],
-        [x.end, top],
-      ]),
-      ...ticks.map(([at]) => `M${point(at, top)}v4`),
-    ]),
+    shape("axis", [levelPath(x, top), ...ticks.map(([at]) => `M${point(at, top)}v4`)]),
     ticks.map(([at, text]) => label(at, top + 16, text, "middle")),
     label((x.start + x.end) / 2, top + 32, title, "title middle"),
   ];
 }
 
 /**
- * Draws a chart into `host`. `probe(x, y)` says what lies at a pixel, as { text, go } or null:
- * the text is the tooltip, and a click calls `go`.
+ * Draws a chart into `host`. `probe(x, y)` says what lies at a pixel, as { lines, go } or null:
+ * the lines are the tooltip, and a click calls `go`.
  */
 function drawChart(host, height, description, marks, probe) {
   const chart = svg("svg", { width: host.clientWidth, height, role: "img", "aria-label": description }, marks);
@@ -87,12 +78,18 @@ function drawChart(host, height, description, marks, probe) {
   host.onpointermove = (event) => {
     const found = event.pointerType === "touch" ? null : probeAt(event);
     host.classList.toggle("pointing", Boolean(found?.go));
-    showTooltip(found?.text, event);
+    showTooltip(found?.lines.filter(Boolean).join("\n"), event);
   };
   host.onpointerleave = () => showTooltip(null);
   host.onclick = (event) => probeAt(event)?.go?.();
-  host.querySelector("svg")?.remove();
+  host.querySelector(":scope > svg")?.remove();
   host.prepend(chart);
+}
+
+/** Of marks that have an `x` and a `y`, the one that the pointer means, if any. */
+function nearest(marks, left, top) {
+  const gap = (mark) => Math.hypot(mark.x - left, mark.y - top);
+  return marks.filter((mark) => gap(mark) < POINTER_REACH).sort((a, b) => gap(a) - gap(b))[0];
 }
 
 function showTooltip(text, event) {
@@ -116,6 +113,7 @@ function placeCursor(cursor, left, top, width, height) {
 const SWATCHES = {
   box: boxPath(1, 2, 16, 10),
   line: "M1,7H17",
+  tick: "M9,2V12",
   dot: circlePath(9, 7, 4),
   ring: circlePath(9, 7, 6),
   sights: sightsPath(9, 7, 3.5),
@@ -129,4 +127,10 @@ function legend(entries) {
   const swatch = (kind, className) =>
     svg("svg", { width: 18, height: 14, "aria-hidden": true }, shape(className, SWATCHES[kind]));
   return entries.filter(Boolean).map(([kind, className, text]) => html("span", {}, swatch(kind, className), text));
+}
+
+/** A row of shades, whose classes are `prefix`-0, `prefix`-1 and so on. */
+function scaleLegend(title, prefix, texts) {
+  const entries = texts.map((text, index) => ["box", `${prefix}-${index}`, text]);
+  return html("span", { class: "scale" }, `${title}:`, legend(entries));
 }

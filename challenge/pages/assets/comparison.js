@@ -1,11 +1,10 @@
-// The page of a comparison. DATA is comparison.json.
+// The page of a comparison. DATA is comparison.json, with its seeds from the worst to the best and a command for each.
 "use strict";
 
-const SEEDS = [...DATA.seeds].sort((a, b) => a.difference - b.difference);
+const SEEDS = DATA.seeds;
 const VERDICTS = { better: "A is better than B", worse: "A is worse than B" };
 
-const percentText = (percent) => (percent === null ? "undefined" : `${signed(percent, 2)} %`);
-const toneOf = (difference) => (difference > 0 ? "gain" : difference < 0 ? "loss" : "tie");
+const percentText = (percent) => (percent === null ? "–" : `${signed(percent, 2)} %`);
 const flagsOf = (seed) => Object.entries(seed.flags).map(([side, flag]) => `${side === "agent" ? "A" : "B"}: ${flag}`);
 
 function showSummary() {
@@ -50,11 +49,7 @@ function drawSeeds() {
   const margin = 0.06 * (highest(values) - lowest(values)) || 1;
   const x = linearScale(0, SEEDS.length, AXIS_WIDTH, host.clientWidth - RIGHT_MARGIN);
   const y = linearScale(lowest(values) - margin, highest(values) + margin, bottom, top);
-  const level = (value) =>
-    linePath([
-      [x.start, y(value)],
-      [x.end, y(value)],
-    ]);
+  const level = (value) => levelPath(x, y(value));
   const radius = clamp((x(1) - x(0)) / 2.5, 2, 5);
 
   function seedMarks({ difference, flagged }, index) {
@@ -71,7 +66,7 @@ function drawSeeds() {
     const seed = SEEDS[index];
     if (!seed) return null;
     const lines = [seed.name, `${signed(seed.difference)} points, ${percentText(seed.percent)}`, ...flagsOf(seed)];
-    return { text: lines.join("\n"), go: () => pickSeed(index) };
+    return { lines, go: () => pickSeed(index) };
   }
 
   const [low, high] = DATA.interval_95 ?? [];
@@ -82,7 +77,7 @@ function drawSeeds() {
     shape("limit", level(0)),
     shape("line ours", level(DATA.mean_difference)),
     SEEDS.map(seedMarks),
-    horizontalAxis(x, bottom, "Scenario, from A's worst to its best", ranks),
+    horizontalAxis(x, bottom, "Scenario, from A's worst to its best in per cent", ranks),
   ];
   drawChart(host, bottom + 38, "Each scenario's difference, around the mean and its interval", marks, probe);
   const entries = [
@@ -97,24 +92,16 @@ function drawSeeds() {
 }
 
 function showTerms() {
-  const terms = Object.entries(DATA.terms).filter(([term]) => DATA.agent.terms[term] || DATA.vs.terms[term]);
-  terms.sort(([, a], [, b]) => Math.abs(b) - Math.abs(a));
-  const values = [0, DATA.mean_difference, ...terms.map(([, difference]) => difference)];
-  const cells = (name, difference, a = 0, b = 0) => [
-    name,
-    signed(difference),
-    bar(difference, lowest(values), highest(values), toneOf(difference)),
-    number(a, 1),
-    number(b, 1),
-  ];
-  const rows = terms.map(([term, difference]) =>
-    cells(words(term), difference, DATA.agent.terms[term], DATA.vs.terms[term]),
+  const sides = [DATA.agent, DATA.vs];
+  const terms = sides.map((side) => new Map(Object.entries(side.terms)));
+  fill(
+    byId("terms"),
+    differenceTable(
+      ["A − B", "A", "B"],
+      ...terms,
+      sides.map((side) => side.mean_total),
+    ),
   );
-  const total = {
-    cells: cells("total", DATA.mean_difference, DATA.agent.mean_total, DATA.vs.mean_total),
-    class: "total",
-  };
-  fill(byId("terms"), table(["Term", "#A − B", "", "#A", "#B"], [...rows, total]));
 }
 
 function showSeedTable() {
@@ -124,10 +111,9 @@ function showSeedTable() {
     percentText(seed.percent),
     number(seed.agent_total, 1),
     number(seed.vs_total, 1),
-    flagsOf(seed).join("; "),
+    [flagsOf(seed).map((flag) => html("p", {}, flag)), commandBox(seed.command)],
   ];
-  const flags = SEEDS.some((seed) => seed.flagged) ? "Flags" : "";
-  fill(byId("seed-table"), table(["Name", "#A − B", "#Of B", "#A", "#B", flags], SEEDS.map(row)));
+  fill(byId("seed-table"), table(["Name", "#A − B", "#Of B", "#A", "#B", ""], SEEDS.map(row)));
 }
 
 showSummary();

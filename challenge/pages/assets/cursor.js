@@ -1,31 +1,62 @@
-// The moment on show, the ways to move it, and the address that remembers it.
+// The moment on show, and the ways to move it. A game gives RUN, OTHER and SUBJECTS: its tiles or its targets.
 "use strict";
 
-const ADDRESS_DELAY_MS = 150; // browsers limit how often a page may change its address
+const cursor = {
+  row: null, // this run's row in progress
+  when: 0, // inside that row; after the end of a run that was cut short, the sky goes on
+  otherRow: null, // the other run's row, if the reader asked for that one
+  pick: null, // the tile or target that the reader chose
+  onMove() {},
 
-// `when` is the row's start, except after the end of a run that was cut short: the sky goes on.
-const cursor = { row: RUN.rows[0], when: RUN.rows[0].start_utc, tile: RUN.completed[0]?.tile ?? TILES[0], onMove() {} };
+  /** The pick, or else what the run last turned to. */
+  get subject() {
+    const latest = RUN.rows.findLast((row) => row.index <= this.row.index && row.subject);
+    return this.pick ?? (latest ?? RUN.rows.find((row) => row.subject))?.subject ?? SUBJECTS.all[0];
+  },
+};
 
-function goTo({ row, when, tile }) {
-  if (row || when !== undefined) {
-    cursor.row = row ?? startedBy(RUN.rows, when);
-    const isPastEnd = !row && cursor.row === RUN.end;
-    cursor.when = isPastEnd ? Math.max(RUN.end_utc, slotAt(when).start_utc) : cursor.row.start_utc;
+/** A place has any of `row` (of either run), `when` and `pick`. What it leaves out stays; a null pick releases. */
+function goTo({ row, when = row?.start_utc, pick = cursor.pick }) {
+  if (when !== undefined) {
+    cursor.when = clamp(Math.floor(when), SLOTS[0].start_utc, SURVEY_END_UTC);
+    cursor.row = row?.run === RUN ? row : RUN.rowAt(cursor.when);
+    cursor.otherRow = row && row.run !== RUN ? row : null;
   }
-  cursor.tile = tile ?? cursor.row.tile ?? cursor.tile;
-  cursor.onMove();
-  clearTimeout(cursor.addressTimer);
-  cursor.addressTimer = setTimeout(() => history.replaceState(null, "", addressOf(cursor)), ADDRESS_DELAY_MS);
+  cursor.pick = pick;
+  showTooltip(null);
+  keepingFocus(cursor.onMove);
+  updateAddressSoon();
 }
 
-const goToStep = (index) => goTo({ row: RUN.steps[clamp(index, 0, RUN.steps.length - 1)].rows[0] });
+/** A move that Back undoes. */
+function jumpTo(place) {
+  setPlaying(false);
+  addHistoryEntry(() => goTo(place));
+}
+
+/** If `redraw` replaces the link that has the focus, its successor gets it, or else its card. */
+function keepingFocus(redraw) {
+  const focused = document.activeElement;
+  const card = focused.closest("section");
+  const controls = () => [...card.querySelectorAll("a, button")];
+  const index = card && controls().indexOf(focused);
+  redraw();
+  if (!card || focused.isConnected) return;
+  (controls()[index] ?? configure(card, { tabindex: -1 })).focus({ preventScroll: true });
+}
+
+/** Where a click on a chart leads: to the start of the row in progress, or past the run's end to that time. */
+const placeAt = (when) => (when < RUN.end_utc ? { row: RUN.rowAt(when) } : { when });
+
+const goToRow = (row) => row && goTo({ row });
+const goToStep = (index) => goToRow(RUN.steps[index]?.rows[0]);
 const moveByStep = (direction) => goToStep(cursor.row.step.index + direction);
-const moveByRow = (direction) => goTo({ row: RUN.rows[cursor.row.index + direction] ?? cursor.row });
+const moveByRow = (direction) => goToRow(RUN.rows[cursor.row.index + direction]);
 
 function moveByExposure(direction) {
   let row = RUN.rows[cursor.row.index + direction];
   while (row && row.action !== "observe") row = RUN.rows[row.index + direction];
-  if (row) goTo({ row });
+  goToRow(row);
 }
 
 function moveByNight(direction) {
@@ -33,39 +64,24 @@ function moveByNight(direction) {
   if (night) goTo({ when: night.start_utc });
 }
 
-function addressOf({ row, when = row?.start_utc, tile }) {
-  const fields = [
-    ["at", when && timestamp(when)],
-    ["decision", row?.id],
-    ["tile", tile?.id],
-  ].filter(([, value]) => value);
-  return `#${new URLSearchParams(fields)}`.replaceAll("%3A", ":");
-}
-
-/** Goes where the address says; whatever in it means nothing here is ignored. */
-function followAddress() {
-  const fields = new URLSearchParams(location.hash.slice(1));
-  const row = RUN.rows.find((each) => each.id && each.id === fields.get("decision"));
-  const when = Date.parse(fields.get("at")) / 1000;
-  const tile = TILES_BY_ID.get(fields.get("tile"));
-  if (row || when || tile) goTo({ row, when: when || undefined, tile });
-  else cursor.onMove();
-}
-
-function reveal(cardId) {
-  byId(cardId).scrollIntoView({ block: "nearest" });
-}
-
-/** A link to a row, a time or a tile, which brings the card that tells of it into view. */
-function link(target, ...children) {
+/** A link to a place, which brings the card that tells of it into view. */
+function link(place, ...children) {
   const onclick = (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return; // a new tab or window
     event.preventDefault();
-    goTo(target);
-    reveal(target.row || target.when ? "decision-card" : "tile-card");
+    jumpTo(place);
+    byId(place.row || place.when ? "decision-card" : "subject-card").scrollIntoView({ block: "nearest" });
   };
-  return html("a", { href: addressOf(target), onclick }, children);
+  return html("a", { href: addressOf(place), onclick }, children);
 }
 
-const tileLink = (tile) => link({ tile }, tile.id);
+const subjectLink = (pick) => link({ pick }, pick.id);
 const rowLink = (row) => link({ row }, momentText(row.start_utc));
+const timeLink = (when) => link({ when }, momentText(when));
+
+/** With two runs: what the one that `row` is not from was doing at the time `when`. */
+function meanwhile(row, when) {
+  if (!OTHER) return null;
+  const beside = (row.run === RUN ? OTHER : RUN).rowAt(when);
+  return note(row.run === RUN ? "Other run: " : "This run: ", link({ row: beside }, rowSummary(beside)), ".");
+}

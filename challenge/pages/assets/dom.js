@@ -43,37 +43,6 @@ const note = (...children) => html("p", { class: "note" }, children);
 const badge = (text, tone = "") => html("span", { class: `badge ${tone}` }, text);
 const joined = (items, separator = ", ") => items.filter(Boolean).map((item, index) => [index ? separator : "", item]);
 
-/** A heading that starts with "#" marks a column of numbers. A row is its cells, or { cells, class }. */
-function table(headings, rows) {
-  const align = (index) => ({ class: headings[index].startsWith("#") ? "number" : null });
-  const head = html(
-    "tr",
-    {},
-    headings.map((text, index) => html("th", align(index), text.replace("#", ""))),
-  );
-  const body = rows.map((row) =>
-    html(
-      "tr",
-      { class: row.class ?? null },
-      (row.cells ?? row).map((cell, index) => html("td", align(index), cell)),
-    ),
-  );
-  return html("div", { class: "table" }, html("table", {}, html("thead", {}, head), html("tbody", {}, body)));
-}
-
-/** Labelled figures, from [label, value] pairs. */
-function figures(pairs) {
-  const figure = ([label, value]) => html("div", {}, html("dt", {}, label), html("dd", {}, value));
-  return html("dl", { class: "figures" }, pairs.filter(Boolean).map(figure));
-}
-
-/** A bar from zero to `value`, on a track that spans `low` to `high`. */
-function bar(value, low, high, tone) {
-  const percent = (amount) => `${(100 * amount) / (high - low || 1)}%`;
-  const style = `margin-left: ${percent(Math.min(value, 0) - low)}; width: ${percent(Math.abs(value))}`;
-  return html("div", { class: "bar" }, value ? html("div", { class: tone, style }) : null);
-}
-
 const NUMBER_FORMATS = [0, 1, 2, 3].map(
   (digits) => new Intl.NumberFormat("en", { minimumFractionDigits: digits, maximumFractionDigits: digits }),
 );
@@ -84,12 +53,10 @@ function number(value, digits = 0) {
 }
 
 const signed = (value, digits = 1) => (value >= 0.5 / 10 ** digits ? "+" : "") + number(value, digits);
+const percentOf = (part, whole) => `${number(whole ? (100 * part) / whole : 0)} %`;
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const words = (key) => key.replaceAll("_", " ");
 const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-
-const setTheme = (isDark) => (document.documentElement.dataset.theme = isDark ? "dark" : "light");
-const toggleTheme = () => setTheme(document.documentElement.dataset.theme !== "dark");
 
 /** Charts are drawn at their size in pixels, so that their text stays readable. */
 function onWidthChange(redraw) {
@@ -100,8 +67,3 @@ function onWidthChange(redraw) {
     requestAnimationFrame(redraw);
   }).observe(document.body);
 }
-
-const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-prefersDark.onchange = () => setTheme(prefersDark.matches);
-setTheme(prefersDark.matches);
-byId("theme").onclick = toggleTheme;

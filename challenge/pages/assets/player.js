@@ -38,6 +38,8 @@ const KEYS = {
   n: () => moveByNight(1),
   Home: () => goToStep(0),
   End: () => goTo({ row: RUN.end }),
+  Escape: release,
+  "/": () => byId("search").focus(),
   t: toggleTheme,
   "?": () => byId("keys").showModal(),
   ...Object.fromEntries([...byId("speed").options].map((_, index) => [index + 1, () => chooseSpeed(index)])),
@@ -46,7 +48,7 @@ const KEYS = {
 function onKey(event) {
   const action = KEYS[event.key.length === 1 ? event.key.toLowerCase() : event.key];
   const isTheirs = event.target.closest(
-    event.key === " " ? "#tile-search, dialog, button, summary" : "#tile-search, dialog",
+    event.key === " " ? "#search, dialog, button, summary, label" : "#search, dialog",
   );
   if (!action || isTheirs || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
@@ -58,7 +60,7 @@ function connectPlayer() {
     button.onclick = () => MOVES[button.dataset.move](Number(button.dataset.by));
   }
   // A click leaves the focus where it was, so that the space bar still plays and pauses.
-  for (const button of document.querySelectorAll("header button, #player button"))
+  for (const button of document.querySelectorAll("header button, #player button, #release"))
     button.onmousedown = (event) => event.preventDefault();
   byId("play").onclick = togglePlaying;
   byId("speed").onchange = (event) => chooseSpeed(event.target.selectedIndex);
@@ -68,10 +70,27 @@ function connectPlayer() {
   document.onkeydown = onKey;
 }
 
-function showPosition({ row, when }) {
-  const score = row === RUN.end ? RUN.score.total : RUN.progressAt(when).score;
+function showPosition({ row, when, pick }) {
+  const score = row === RUN.end ? RUN.total : RUN.progressAt(when).score;
+  byId("release").hidden = !pick;
   byId("slider").value = row.step.index;
   byId("slider").setAttribute("aria-valuetext", `${momentText(when)}: ${rowTitle(row)}`);
-  fill(byId("moment"), html("b", {}, capitalised(momentText(when))), ` · ${utcText(when)}`);
+  fill(byId("moment"), html("b", {}, capitalised(momentText(when))), ` · ${dateText(when)} UTC`);
   fill(byId("progress"), `Step ${number(row.step.index + 1)} of ${number(RUN.steps.length)} · ${number(score)} points`);
+}
+
+/** Starts the page. `show(drawn)` shows the cursor's place, and notes in `drawn` what it need not draw again. */
+function startPlayer(show) {
+  let drawn = {};
+  cursor.onMove = () => {
+    show(drawn);
+    showPosition(cursor);
+  };
+  connectPlayer();
+  connectSearch();
+  followAddress();
+  onWidthChange(() => {
+    drawn = {};
+    cursor.onMove();
+  });
 }

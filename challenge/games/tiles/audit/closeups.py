@@ -12,6 +12,7 @@ from ....game import Run
 from ....timestamps import format_utc
 from ..episode import TileEpisode
 from ..rules.ledger import Row, ledger_rows, mean_quality
+from .offers import list_offers
 
 
 def night_closeup(run: Run[TileEpisode], name: str) -> Json:
@@ -43,12 +44,10 @@ def tile_closeup(run: Run[TileEpisode], tile_id: str) -> Json:
     if tile is None:
         first, *_, last = [*scenario.tiles] * 2
         raise KitError(f"there is no tile {quote(tile_id)}; the ids run from {first} to {last}")
-    chances = [
-        (conditions.best_score(tile, index, slot.start_utc)[0], slot)
-        for index, slot in enumerate(scenario.slots)
-        if conditions.is_completable(tile, index, slot.start_utc)
-    ]
-    best = max(chances, default=None)
+    rows = [row for row in ledger_rows(survey) if row.action.decision.tile_id == tile.tile_id]
+    own_starts_utc = [row.cursor_utc for row in rows if row.action.outcome == "completed"]
+    offers = list_offers(conditions, tile, own_starts_utc)
+    best = max(offers, default=None)
     return {
         "tile_id": tile.tile_id,
         "region_id": tile.region_id,
@@ -60,10 +59,10 @@ def tile_closeup(run: Run[TileEpisode], tile_id: str) -> Json:
         "requests": [key for key, request in scenario.requests.items() if tile.tile_id in request.required_visits],
         "completed": tile.tile_id in survey.banked,
         "points": round(fsum(survey.banked.get(tile.tile_id, ())), 6),
-        "completable_slots": len(chances),
-        "completable_nights": len({slot.night_index for _, slot in chances}),
-        "best_offer": best and {"points": round(best[0], 6), "start_utc": format_utc(best[1].start_utc)},
-        "decisions": _lines(row for row in ledger_rows(survey) if row.action.decision.tile_id == tile.tile_id),
+        "completable_slots": len({offer.slot for offer in offers}),
+        "completable_nights": len({offer.slot.night_index for offer in offers}),
+        "best_offer": best and {"points": round(best.points, 6), "start_utc": format_utc(best.start_utc)},
+        "decisions": _lines(rows),
     }
 
 

@@ -83,7 +83,7 @@ def tile_lines(tile: Json) -> Iterator[str]:
     yield f"  science value {tile['science_value']:,.2f}, available {' to '.join(tile['available_utc'])}"
     yield from (f"  {key}: {', '.join(tile[key])}" for key in ("tags", "requests") if tile[key])
     yield f"  completed, for {tile['points']:,.2f}" if tile["completed"] else "  never completed"
-    yield f"  completable from the start of {tile['completable_slots']} slots, on {tile['completable_nights']} nights"
+    yield f"  completable in {tile['completable_slots']} slots, on {tile['completable_nights']} nights"
     if best := tile["best_offer"]:
         yield f"  the best of those offered {best['points']:,.2f}, at {best['start_utc']}"
     yield from _decisions(tile["decisions"])

@@ -9,22 +9,22 @@ from pathlib import Path
 from ....cli.common import print_json, warn
 from ....errors import KitError
 from ....files import write_json
-from ....game import Run
+from ....game import Run, Shown
 from ....paths import DECISIONS_FILE, REPLAY_FILE, REPORT_FILE, RUN_FILE
 from ....run.outputs import clear_outputs, run_record
 from ....run.progress import ProgressLine
-from ....run.stored import load_other_run
+from ....run.stored import as_shown, load_other_run
 from ... import open_scenario
 from ..episode import TileEpisode
 from ..hindsight.losses import split_losses
 from ..hindsight.planner import DEFAULT_EFFORT, MAX_EFFORT, check_plannable, plan
 from ..outputs import score_file
-from ..page.data import ShownRun
 from ..page.replay import write_replay
 from ..rules.decisions import write_decisions
 from ..scenario.records import Scenario
 
 SUMMARY_FILE = "hindsight.json"
+PLAN_NAME = "hindsight plan"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +43,7 @@ def execute(args: argparse.Namespace) -> int:
     if not isinstance(scenario, Scenario):
         raise KitError(f"{args.scenario} is not a tile scenario, and only those can be planned in hindsight")
     check_plannable(scenario)
-    run = load_other_run(args.vs, scenario, warn).episode.survey if args.vs else None
+    run = load_other_run(args.vs, scenario, warn) if args.vs else None
     if args.vs and args.vs.resolve() in (args.out.resolve(), (args.out / DECISIONS_FILE).resolve()):
         raise KitError(f"the plan would replace the run in {args.vs}; choose another --out")
     args.out.mkdir(parents=True, exist_ok=True)  # now, so that a bad path does not cost the planning
@@ -58,10 +58,13 @@ def execute(args: argparse.Namespace) -> int:
     write_decisions(args.out / DECISIONS_FILE, found.decisions)
     survey, report = score_file(scenario, args.out / DECISIONS_FILE, "trace_complete")
     write_json(args.out / REPORT_FILE, report)
-    planned = Run(TileEpisode(survey), sources=Counter(hindsight=len(found.decisions)))
+    planned = Run(TileEpisode(survey), sources=Counter(hindsight=len(found.decisions)), agent=PLAN_NAME)
     write_json(args.out / RUN_FILE, run_record(planned))
-    other = ShownRun(run, args.vs.resolve().name) if run else None
-    write_replay(args.out / REPLAY_FILE, ShownRun(survey, "hindsight plan"), other)
+    split = split_losses(survey, run.episode.survey) if run else None
+    the_plan = Shown(planned, PLAN_NAME)
+    shown, other = (as_shown(run, run.agent or args.vs.resolve().name, args.vs), the_plan) if run else (the_plan, None)
+    bounds = {"upper_bound": found.upper_bound, "losses": split and split["losses"]}
+    write_replay(args.out / REPLAY_FILE, shown, other, bounds)
     files = {"decisions": DECISIONS_FILE, "score_report": REPORT_FILE, "replay": REPLAY_FILE, "summary": SUMMARY_FILE}
     summary = {
         "schema_version": "agent-observer-hindsight-v1",
@@ -70,7 +73,7 @@ def execute(args: argparse.Namespace) -> int:
         **report["score"],
         "upper_bound": found.upper_bound,
         "completed_tiles": len(survey.banked),
-        **({"vs": split_losses(survey, run)} if run else {}),
+        **({"vs": split} if split else {}),
         "outputs": {name: str((args.out / file_name).resolve()) for name, file_name in files.items()},
     }
     write_json(args.out / SUMMARY_FILE, summary)

@@ -6,10 +6,9 @@ when a reader asks for it.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
-
 from ....files import Json
+from ....game import Shown
+from ....pages.replay import cut_short, heading_data, table
 from ..rules import start_survey
 from ..rules.decisions import REPORT_ACTIONS, Decision, as_cell
 from ..rules.finals import FinalsSurvey
@@ -18,22 +17,9 @@ from ..rules.settlement import settle
 from ..rules.survey import Survey
 from ..scenario.records import Scenario, Weather
 
-MAX_TEXT_CHARACTERS = 240  # where the website cuts a reason
 _TILE_COLUMNS = ("id", "ra_deg", "dec_deg", "seconds", "region", "required", "from_utc", "until_utc", "value")
 _WAIT_COLUMNS = ("id", "start_utc", "seconds", "outcome", "reason", "wait_penalty")
 _ROW_COLUMNS = (*_WAIT_COLUMNS, "action", "tile_id", "program", "request_id", "penalty", "gain", "repeat", "exposure")
-
-
-class ShownRun(NamedTuple):
-    survey: Survey
-    name: str
-    termination_reason: str = ""
-    error: str = ""
-
-
-def _table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Json:
-    """Records without their repeated keys. A row may leave out its last cells."""
-    return {"columns": columns, "rows": list(rows)}
 
 
 def scenario_data(scenario: Scenario) -> Json:
@@ -58,9 +44,9 @@ def scenario_data(scenario: Scenario) -> Json:
         "lunar_model": scenario.sky.lunar_model._asdict(),
         "rules": {**rules._asdict(), "finals": rules.finals and rules.finals._asdict()},
         "weather_limits": [(quality[name]["minimum"], quality[name]["maximum"]) for name in Weather._fields],
-        "nights": _table(("date", "first_slot", "stop_slot"), nights),
-        "slots": _table(("start_utc", "seconds", "weather"), slots),
-        "tiles": _table(_TILE_COLUMNS, tiles),
+        "nights": table(("date", "first_slot", "stop_slot"), nights),
+        "slots": table(("start_utc", "seconds", "weather"), slots),
+        "tiles": table(_TILE_COLUMNS, tiles),
         "events": [event._asdict() for event in scenario.events],
         "requests": [request._asdict() for request in scenario.requests.values()],
         "tags": sorted(scenario.anomaly_tags),
@@ -68,29 +54,25 @@ def scenario_data(scenario: Scenario) -> Json:
     }
 
 
-def run_data(run: ShownRun, *, with_reasons: bool = True) -> Json:
-    survey = _with_skips_as_waits(run.survey) if run.survey.wait_seconds["implicit"] else run.survey
-    rows, settled = ledger_rows(survey), settle(run.survey)
+def run_data(shown: Shown) -> Json:
+    played: Survey = shown.run.episode.survey
+    survey = _with_skips_as_waits(played) if played.wait_seconds["implicit"] else played
+    rows, settled = _with_reports_in_their_nights(survey), settle(played)
     reasons: dict[str, int] = {}  # each is stored once, and a row holds its number
-    cells = []
-    for row in rows:
-        reason = row.action.decision.reason if with_reasons else ""
-        cells.append(_row_cells(row, reasons.setdefault(reason, len(reasons))))
+    cells = [_row_cells(row, reasons.setdefault(row.action.decision.reason, len(reasons))) for row in rows]
     penalties = (
         each._replace(amount=round(each.amount, 6), cause=_shown(each.cause))
         for each in list_penalties(survey, rows, settled)
     )
     return {
-        "name": run.name,
-        "termination_reason": run.termination_reason,
-        "error": run.error,
+        **heading_data(shown),
         "finished": survey.finished,
         "end_utc": survey.now_utc,
         "score": settled["score"],
         "requests": settled["requests"],
-        "rows": _table(_ROW_COLUMNS, cells),
+        "rows": table(_ROW_COLUMNS, cells),
         "reasons": list(map(_shown, reasons)),
-        "penalties": _table(Penalty._fields, penalties),
+        "penalties": table(Penalty._fields, penalties),
         "repairs": _repairs(survey) if isinstance(survey, FinalsSurvey) else {},
     }
 
@@ -105,6 +87,18 @@ def _with_skips_as_waits(survey: Survey) -> Survey:
                 filled.apply(Decision("", filled.slot.slot_id, "wait"))
         filled.apply(action.decision)
     return filled
+
+
+def _with_reports_in_their_nights(survey: Survey) -> list[Row]:
+    """A report sent with a night's last action stands at that night's end, though the cursor has gone on to dusk."""
+    rows, ended_utc = [], 0
+    for row in ledger_rows(survey):
+        if row.action.report_result:
+            dawn_utc = survey.scenario.nights[row.night - 1].end_utc
+            row = row._replace(cursor_utc=max(ended_utc, min(row.cursor_utc, dawn_utc)))
+        rows.append(row)
+        ended_utc = row.cursor_utc + row.action.elapsed_seconds
+    return rows
 
 
 def _row_cells(row: Row, reason_number: int) -> tuple[object, ...]:
@@ -125,12 +119,12 @@ def _row_cells(row: Row, reason_number: int) -> tuple[object, ...]:
 
 def _shown(cell: str) -> str:
     """An agent's text without the quote that guards a spreadsheet, and cut short."""
-    text = cell[1:] if cell.startswith("'") and as_cell(cell[1:]) == cell else cell
-    return text if len(text) <= MAX_TEXT_CHARACTERS else text[: MAX_TEXT_CHARACTERS - 1] + "…"
+    return cut_short(cell[1:] if cell.startswith("'") and as_cell(cell[1:]) == cell else cell)
 
 
 def _repairs(survey: FinalsSurvey) -> Json:
     return {
-        event_id: {"reported_utc": repair.reported_utc, "complete_utc": repair.complete_utc}
-        for event_id, repair in survey.repairs.items()
+        event_id: {"row_index": index, "complete_utc": survey.repairs[event_id].complete_utc}
+        for index, action in enumerate(survey.actions)
+        for event_id in (action.report_result or {}).get("acknowledged_event_ids", ())
     }

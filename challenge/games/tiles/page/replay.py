@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from ....files import Json
+from ....game import Shown
 from ....pages.writing import write_page
-from .data import ShownRun, run_data, scenario_data
+from .data import run_data, scenario_data
 
 ASSETS_DIR = Path(__file__).with_name("assets")
 
 
-def write_replay(path: Path, run: ShownRun, other: ShownRun | None = None) -> None:
-    ours, theirs = run_data(run), run_data(other, with_reasons=False) if other else None
-    data = {"scenario": scenario_data(run.survey.scenario), "run": ours, "other": theirs}
+def write_replay(path: Path, shown: Shown, other: Shown | None = None, hindsight: Json | None = None) -> None:
+    """`hindsight` has the `upper_bound` and, if `other` is the plan, the run's `losses` by cause."""
+    runs = {"run": run_data(shown), "other": other and run_data(other)}
+    data = {"scenario": scenario_data(shown.run.episode.scenario), **runs, "hindsight": hindsight}
     write_page(path, ASSETS_DIR / "replay.html", data)

@@ -57,6 +57,7 @@ function exposureDetails(row) {
       row.kind === "repeat" && RULES.finals
         ? ["Added", signed(row.gain)]
         : program_bonus > 0 && ["Of that, bonus", number(program_bonus, 1)],
+      row.reward > 0 && ["Request's reward", signed(row.reward)],
       row.exposure && ["Quality", number(quality, 2)],
       row.cost > 0 && ["Penalty", signed(-row.cost)],
       ["Time", durationText(row.seconds)],
@@ -86,11 +87,21 @@ function reportDetails(row) {
   };
 }
 
-function alternatives(row, standing) {
+/** How the decision differs from the candidate that it comes nearest to. */
+function choiceRemark(row, chosen) {
+  if (!chosen) return row.tile && note(`${row.tile.id} was not among the candidates.`);
+  if (!chosen.request_id || chosen.request_id === row.request_id) return null;
+  return note(`The decision left out the request ${chosen.request_id}, so this visit does not count towards it.`);
+}
+
+function alternatives(row) {
+  const standing = row.run.standingBefore(row);
   const when = row.start_utc;
   const ranked = rankedCandidates(standing, when).map((candidate, index) => ({ ...candidate, rank: index + 1 }));
   if (!ranked.length) return note("The agent had no candidate then.");
-  const isChosen = (each) => each.tile === row.tile && each.request_id === row.request_id;
+  const ofItsTile = ranked.filter((each) => each.tile === row.tile);
+  const chosen = ofItsTile.find((each) => each.request_id === row.request_id) ?? ofItsTile[0];
+  const isChosen = (each) => each === chosen;
   const candidateRow = (each) => {
     const offer = trueOffer(each.tile, slotAt(when), when);
     const remarks = [
@@ -101,7 +112,7 @@ function alternatives(row, standing) {
     const realised = offer ? number(addedBy(offer.points, standing.scores.get(each.tile)), 1) : "fails";
     const cells = [
       each.rank,
-      [tileLink(each.tile), " ", joined(remarks, " ")],
+      [subjectLink(each.tile), " ", joined(remarks, " ")],
       number(each.quality, 2),
       number(each.science, 1),
       realised,
@@ -120,39 +131,37 @@ function alternatives(row, standing) {
       html("small", {}, `of ${counted(ranked.length, "candidate")}, as the stock preview ranks them`),
     ),
     table(["#Rank", "Tile", "#Quality", "#Estimate", "#True", "#At stake", "#Per min"], shown.map(candidateRow)),
+    choiceRemark(row, chosen),
     note("Points added under the best program. At stake: a penalty avoided, or a request's share."),
   ];
 }
 
-function endDetails() {
-  const running = RUN.history.at(-1).score;
+function endDetails(run) {
   return [
-    figures([
-      ["While playing", number(running, 2)],
-      ["Settled at the end", html("span", { id: "settled" }, signed(RUN.score.total - running, 2))],
-      ["Total", html("span", { id: "final-total" }, number(RUN.score.total, 2))],
-    ]),
+    figures(settlementFigures(run)),
     note(
       `The end settles the REQUIRED tiles, the regions' quotas${RULES.finals ? ", the tag reports" : ""} and the coverage bonus.`,
     ),
   ];
 }
 
-function showDecision(row, standing) {
+/** Shows a row of either run, and what the other one was doing at the time `when`. */
+function showDecision(row, when) {
   const subtitle = html("small", {}, joined([row.id, momentText(row.start_utc)], " · "));
+  const owner = row.run === OTHER && badge("other run", "other");
   if (row.kind === "end") {
-    fill(byId("decision-title"), rowTitle(row), subtitle);
-    fill(byId("decision"), endDetails());
+    fill(byId("decision-title"), rowTitle(row), owner, subtitle);
+    fill(byId("decision"), endDetails(row.run), meanwhile(row, when));
     return;
   }
   const details = ({ wait: waitDetails, report: reportDetails }[row.kind] ?? exposureDetails)(row);
-  const other = OTHER && startedBy(OTHER.rows, row.start_utc);
-  fill(byId("decision-title"), rowTitle(row), details.badges, subtitle);
+  fill(byId("decision-title"), rowTitle(row), owner, details.badges, subtitle);
   fill(
     byId("decision"),
     reasonQuote(row),
     figures(details.figures),
-    (details.remark || other) && note(joined([details.remark, other && `Other run: ${rowSummary(other)}.`], " ")),
-    row.kind !== "report" && row.start_utc < SLOTS.at(-1).end_utc && alternatives(row, standing),
+    details.remark && note(details.remark),
+    meanwhile(row, when),
+    row.kind !== "report" && row.start_utc < SURVEY_END_UTC && alternatives(row),
   );
 }

@@ -16,7 +16,7 @@ function showRepeats() {
     improving.length > 0 &&
       table(
         ["Tile", "When", "#Added"],
-        improving.map((row) => [tileLink(row.tile), rowLink(row), signed(row.gain)]),
+        improving.map((row) => [subjectLink(row.tile), rowLink(row), signed(row.gain)]),
       ),
   );
 }
@@ -26,7 +26,7 @@ function tagRow(tile, tag) {
   const report = rows.find((row) => row.action === `report_${tag}`);
   const exposures = rows.filter((row) => row.outcome === "completed").length;
   return [
-    tileLink(tile),
+    subjectLink(tile),
     `${tag} ×${RULES.finals.tag_factors[tag]}`,
     number(exposures),
     report ? rowLink(report) : badge("never", "bad"),
@@ -39,21 +39,20 @@ function faultText(fault) {
       ({ slot }) => slot.events.includes(fault) && covers(fault, tile, slot),
     ),
   );
-  const at = (when) => link({ when }, momentText(when));
   const { repair } = fault;
   const repaired =
     repair &&
-    (repair.complete_utc < SLOTS.at(-1).end_utc
-      ? `repaired ${utcText(repair.complete_utc)}`
+    (repair.complete_utc < SURVEY_END_UTC
+      ? ["repaired ", timeLink(repair.complete_utc)]
       : "not repaired before the survey's end");
   return html(
     "p",
     {},
     html("b", {}, "Fault"),
     ` in ${scopeText(fault)}: efficiency ×${number(fault.multipliers[3], 2)} from `,
-    at(fault.start_utc),
+    timeLink(fault.start_utc),
     `, with ${counted(under.length, "exposure")} under it. `,
-    repair ? ["Reported ", at(repair.reported_utc), `; ${repaired}.`] : badge("never reported", "bad"),
+    repair ? ["Reported ", rowLink(RUN.rows[repair.row_index]), "; ", repaired, "."] : badge("never reported", "bad"),
   );
 }
 

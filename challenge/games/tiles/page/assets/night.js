@@ -49,13 +49,7 @@ function altitudePlot(night, tiles, x, y) {
         "line moon",
         altitudeCurve((when) => moonAt(when).altitude, start, end, x, y),
       ),
-      shape(
-        "limit",
-        linePath([
-          [x.start, limit],
-          [x.end, limit],
-        ]),
-      ),
+      shape("limit", levelPath(x, limit)),
       OTHER && shape("arc other", arcs(OTHER.nightRows(night))),
       shape("arc failed", arcs(ofKind("failed"))),
       shape("arc repeat", arcs(ofKind("repeat"))),
@@ -72,7 +66,7 @@ function altitudePlot(night, tiles, x, y) {
 }
 
 function activityLane(run, night, x, top, name) {
-  const toneOf = ({ rows: [row] }) => {
+  const classOf = ({ rows: [row] }) => {
     if (row.kind === "wait") return row.cost ? "avoidable" : "free";
     return row.kind === "failed"
       ? "mark failed"
@@ -93,7 +87,7 @@ function activityLane(run, night, x, top, name) {
   const steps = [...new Set(rows.filter((row) => row.seconds).map((row) => row.step))];
   return [
     label(x.start - 6, top + 12, name, "end"),
-    [...groupBy(steps, toneOf)].map(([tone, group]) => shape(`${tone} edged`, group.map(box))),
+    [...groupBy(steps, classOf)].map(([tone, group]) => shape(`${tone} edged`, group.map(box))),
     shape(
       "mark report",
       rows.filter((row) => row.kind === "report").map((row) => trianglePath(x(row.start_utc), top + 8, 5)),
@@ -103,9 +97,9 @@ function activityLane(run, night, x, top, name) {
 
 function qualityPlot(night, x, top, bottom) {
   const open = night.slots.filter((slot) => slot.weather);
-  const y = linearScale(0, Math.max(1, highest(open.map(zenithQuality)) * 1.05), bottom, top);
+  const y = linearScale(0, Math.max(1, highest(open.map((slot) => slot.quality)) * 1.05), bottom, top);
   const level = (slot) =>
-    `${SLOTS[slot.index - 1]?.weather && slot !== open[0] ? "L" : "M"}${point(x(slot.start_utc), y(zenithQuality(slot)))}H${x(slot.end_utc).toFixed(1)}`;
+    `${SLOTS[slot.index - 1]?.weather && slot !== open[0] ? "L" : "M"}${point(x(slot.start_utc), y(slot.quality))}H${x(slot.end_utc).toFixed(1)}`;
   const dots = (rows, radius) =>
     rows.map((row) => circlePath(x(row.start_utc + row.seconds / 2), y(row.exposure.quality), radius));
   const completed = (run, kinds) => run.nightRows(night).filter((row) => kinds.includes(row.kind));
@@ -114,12 +108,7 @@ function qualityPlot(night, x, top, bottom) {
     verticalAxis(x, y, "Quality", [0, ...bands, ...roundTicks(1, y.to, 2, 0.5)]),
     shape(
       "limit",
-      bands.map((quality) =>
-        linePath([
-          [x.start, y(quality)],
-          [x.end, y(quality)],
-        ]),
-      ),
+      bands.map((quality) => levelPath(x, y(quality))),
     ),
     shape("line zenith", open.map(level)),
     OTHER && shape("mark other", dots(completed(OTHER, ["exposure", "repeat"]), 2.5)),
@@ -131,7 +120,7 @@ function qualityPlot(night, x, top, bottom) {
 function showNightSummary(night, rows) {
   const completed = rows.filter((row) => row.outcome === "completed");
   const failed = rows.filter((row) => row.kind === "failed").length;
-  const points = (run) => signed(sum(run.nightRows(night), (row) => row.gain));
+  const points = (run) => signed(sum(run.nightRows(night), (row) => row.gain + row.reward));
   const events = new Set(night.slots.flatMap((slot) => slot.events.map((event) => words(event.condition))));
   fill(
     byId("night-title"),
@@ -148,7 +137,7 @@ function showNightSummary(night, rows) {
       ["Penalties", signed(-sum(rows, (row) => row.cost))],
       ["Dome open", durationText(sum(night.slots, (slot) => (slot.weather ? slot.seconds : 0)))],
       ["Avoidable waits", durationText(sum(rows, (row) => (row.wait_penalty ? row.seconds : 0)))],
-      ["Moon", `${number(100 * moonAt((night.start_utc + night.end_utc) / 2).lit)} % lit`],
+      ["Moon", `${percentOf(moonAt((night.start_utc + night.end_utc) / 2).lit, 1)} lit`],
     ]),
   );
 }
@@ -181,10 +170,6 @@ function drawNight(night) {
   const x = linearScale(night.start_utc, night.end_utc, AXIS_WIDTH, host.clientWidth - RIGHT_MARGIN);
   const y = linearScale(Math.max(0, RULES.minimum_altitude_deg - 20), 90, laneTop - 8, top);
   const tiles = tilesOfNight(night, rows);
-  const noon = noonBefore(night);
-  const hours = roundTicks(hourIn(night, night.start_utc), hourIn(night, night.end_utc), (x.end - x.start) / 50, 1).map(
-    (hour) => noon + hour * 3600,
-  );
   const closure = (from, to) => (slot) =>
     boxPath(x(slot.start_utc), from, x(slot.end_utc) - x(slot.start_utc), to - from);
   const closed = night.slots.filter((slot) => !slot.weather);
@@ -192,13 +177,13 @@ function drawNight(night) {
   function probe(left, height) {
     if (left < x.start || left >= x.end || height > bottom) return null;
     const when = x.invert(left);
-    const other = OTHER ? [`Other run: ${rowSummary(startedBy(OTHER.rows, when))}`] : [];
-    const text = [
+    const lines = [
       `${clockText(when)}: ${weatherText(slotAt(when))}`,
-      rowSummary(startedBy(RUN.rows, when)),
-      ...other,
-    ].join("\n");
-    return { text, go: () => goTo({ when }) };
+      rowSummary(RUN.rowAt(when)),
+      OTHER && `Other run: ${rowSummary(OTHER.rowAt(when))}`,
+    ];
+    const isOnOtherLane = OTHER && laneTop + LANE_HEIGHT < height && height < qualityTop && when < OTHER.end_utc;
+    return { lines, go: () => jumpTo(isOnOtherLane ? { row: OTHER.rowAt(when) } : placeAt(when)) };
   }
 
   const marks = [
@@ -207,25 +192,15 @@ function drawNight(night) {
     activityLane(RUN, night, x, laneTop, OTHER ? "This" : "Activity"),
     OTHER && activityLane(OTHER, night, x, laneTop + LANE_HEIGHT + 3, "Other"),
     qualityPlot(night, x, qualityTop, bottom),
-    horizontalAxis(
-      x,
-      bottom,
-      LOCAL_TIME,
-      hours.map((when) => [x(when), clockText(when)]),
-    ),
+    hourAxis(night, x, bottom),
   ];
   drawChart(host, bottom + 38, `Altitudes, exposures, waits and quality on night ${night.index + 1}`, marks, probe);
   showNightSummary(night, rows);
   fill(byId("night-legend"), nightLegend(tiles));
 
-  return ({ row, when, tile }) => {
-    placeCursor(
-      host.querySelector(".cursor"),
-      x(when),
-      top,
-      Math.max(2, x(when + row.seconds) - x(when)),
-      bottom - top,
-    );
-    byId("chosen-curve").setAttribute("d", tileCurve(tile, night.start_utc, night.end_utc, x, y));
+  return ({ row, otherRow, when, subject }) => {
+    const [left, right] = [when, (otherRow ?? row).end_utc].map((each) => x(Math.min(each, night.end_utc)));
+    placeCursor(host.querySelector(".cursor"), left, top, Math.max(2, right - left), bottom - top);
+    byId("chosen-curve").setAttribute("d", tileCurve(subject, night.start_utc, night.end_utc, x, y));
   };
 }

@@ -1,12 +1,7 @@
 // The result at a glance: the heading, the total by term, penalties, requests and regions.
 "use strict";
 
-const PENALTIES_PER_PAGE = 200; // a trace from another scenario has thousands
-const ENDINGS = {
-  global_wallclock_expired: "The wall clock ran out",
-  agent_error: "The agent failed",
-  agent_initialization_error: "The agent failed to start",
-};
+const TIMESTAMP = /\d{4}-\d\d-\d\dT[\d:]{8}Z/g;
 const REQUEST_STATUSES = {
   completed: ["completed", "good"],
   missed: ["missed", "bad"],
@@ -15,53 +10,20 @@ const REQUEST_STATUSES = {
   not_issued: ["not issued"],
 };
 
-function showHeading() {
-  document.title = `${SCENARIO.id}: replay of ${RUN.name}`;
-  fill(byId("title"), SCENARIO.id);
-  const facts = [
-    RULES.finals ? "finals rules" : "practice rules",
-    counted(NIGHTS.length, "night"),
-    counted(TILES.length, "tile"),
-    counted(RUN.decisionCount, "decision"),
-  ];
-  fill(byId("subtitle"), joined([html("b", {}, RUN.name), ...facts], " · "));
-  const ending = Object.hasOwn(ENDINGS, RUN.termination_reason) && ENDINGS[RUN.termination_reason];
-  byId("notice").hidden = RUN.finished && !ending;
-  const where = RUN.decisionCount
-    ? ["The last decision ends at ", rowLink(RUN.end), ", and the run is settled there."]
-    : "The run made no decisions.";
-  fill(byId("notice"), ending && html("b", {}, `${ending}. `), where, RUN.error && html("pre", {}, RUN.error));
-}
-
 function showTotal() {
-  fill(byId("total"), number(RUN.score.total, 2));
-  const terms = [...RUN.terms].filter(([term, amount]) => amount || term === "base_science");
-  const amounts = [0, ...terms.map(([, amount]) => amount)];
-  const termRow = ([term, amount]) => [
-    words(term),
-    bar(amount, lowest(amounts), highest(amounts), amount < 0 ? "loss" : "gain"),
-    signed(amount, 2),
-  ];
-  fill(byId("terms"), table(["Term", "", "#Points"], terms.map(termRow)));
+  const terms = [...RUN.terms].filter(([term, points]) => points || term === "base_science");
+  fill(byId("total"), number(RUN.total, 2));
+  fill(byId("terms"), termTable("Term", terms));
 }
 
-function penaltyItem({ amount, cause, row_index, tile_id, when_utc }) {
-  const target = { row: RUN.rows[row_index], when: when_utc ?? undefined, tile: TILES_BY_ID.get(tile_id) };
-  const text = Object.values(target).some(Boolean) ? link(target, cause) : cause;
-  return html("li", {}, html("span", {}, text), html("span", { class: "number" }, signed(-amount)));
-}
-
-function penaltyItems(penalties) {
-  const rest = penalties.slice(PENALTIES_PER_PAGE);
-  const more = html(
-    "li",
-    {},
-    html("button", { onclick: () => more.replaceWith(...penaltyItems(rest)) }, `${number(rest.length)} more`),
-  );
-  return [...penalties.slice(0, PENALTIES_PER_PAGE).map(penaltyItem), ...(rest.length ? [more] : [])];
+function penaltyParts({ amount, cause, row_index, tile_id, when_utc }) {
+  const place = { row: RUN.rows[row_index], when: when_utc ?? undefined, pick: TILES_BY_ID.get(tile_id) };
+  const text = cause.replace(TIMESTAMP, (stamp) => momentText(Date.parse(stamp) / 1000 || 0));
+  return [Object.values(place).some(Boolean) ? link(place, text) : text, signed(-amount)];
 }
 
 function showPenalties() {
+  const largestFirst = (items) => items.sort((a, b) => b.amount - a.amount);
   const kinds = [...groupBy(RUN.penalties, (penalty) => penalty.kind)].map(([kind, listed]) => ({
     kind,
     listed,
@@ -70,31 +32,26 @@ function showPenalties() {
   const group = ({ kind, listed, amount }, index) =>
     html(
       "details",
-      { open: listed.length <= 2 || index === kinds.length - 1 ? "" : null }, // a long list would hide the next kind,
+      { open: index ? null : "" },
       html(
         "summary",
         {},
         `${capitalised(words(kind))} (${number(listed.length)})`,
         html("span", { class: "number" }, signed(-amount)),
       ),
-      html("ul", {}, penaltyItems(listed.sort((a, b) => b.amount - a.amount))),
+      growingList(largestFirst(listed), penaltyParts),
     );
-  fill(
-    byId("penalties"),
-    kinds.length ? kinds.sort((a, b) => b.amount - a.amount).map(group) : note("No penalty was charged."),
-  );
+  fill(byId("penalties"), kinds.length ? largestFirst(kinds).map(group) : note("No penalty was charged."));
 }
 
 function showRequests() {
   const requestRow = (request) => {
     const tileIds = Object.keys(request.required_visits);
     const unvisited = TILES_BY_ID.get(tileIds.find((id) => RUN.final.needsVisit(request, id)));
-    const target = request.completedBy
-      ? { row: request.completedBy }
-      : { when: request.available_utc, tile: unvisited };
-    const title = `${request.reason}: ${tileIds.join(", ")} by ${utcText(request.deadline_utc)}`;
+    const place = request.completedBy ? { row: request.completedBy } : { when: request.available_utc, pick: unvisited };
+    const title = `${request.reason}: ${tileIds.join(", ")} by ${momentText(request.deadline_utc)}`;
     return [
-      html("span", { title }, link(target, request.request_id)),
+      html("span", { title }, link(place, request.request_id)),
       badge(...REQUEST_STATUSES[request.status]),
       `${request.satisfied_tile_count}/${request.required_tile_count}`,
       signed(request.reward - request.penalty, 0),
@@ -131,7 +88,8 @@ function showRegions() {
 }
 
 function showResult() {
-  showHeading();
+  const rules = RULES.finals ? "finals rules" : "practice rules";
+  showHeading([counted(TILES.length, "tile"), counted(RUN.decisionCount, "decision"), rules]);
   showTotal();
   showPenalties();
   showRequests();

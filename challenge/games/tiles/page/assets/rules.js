@@ -1,5 +1,5 @@
 // What the sky offered: the exposures that a run did not take. The browser tests hold this to
-// challenge/games/tiles/rules/conditions.py and agent/scoring_preview.py. No score of the run itself comes from here.
+// rules/conditions.py, audit/offers.py and agent/scoring_preview.py. No score of the run itself comes from here.
 "use strict";
 
 function covers({ scope_type: type, scope }, tile, slot) {
@@ -7,10 +7,7 @@ function covers({ scope_type: type, scope }, tile, slot) {
   if (type === "REGION_SET") return scope.region_ids.includes(tile.region);
   if (type === "TILE_SET") return scope.tile_ids.includes(tile.id);
   if (type === "SKY_CAP_ICRS") return separationDeg(tile, scope) <= scope.radius_deg;
-  const [altitude, azimuth] = [altitudeDeg(tile, slot.middle_utc), azimuthDeg(tile, slot.middle_utc)];
-  const [start, end] = [scope.azimuth_start_deg, scope.azimuth_end_deg];
-  const inAzimuth = start <= end ? start <= azimuth && azimuth <= end : start <= azimuth || azimuth <= end;
-  return inAzimuth && scope.min_altitude_deg <= altitude && altitude <= scope.max_altitude_deg;
+  return isInSector(scope, tile, slot.middle_utc);
 }
 
 /** [seeing, transparency, sky quality, efficiency], or null when the tile is not observable. */
@@ -30,7 +27,15 @@ function atmosphericQuality([seeing, transparency, sky, efficiency], path) {
   );
 }
 
-const zenithQuality = (slot) => atmosphericQuality(slot.weather, 1);
+for (const slot of SLOTS) slot.quality = slot.weather && atmosphericQuality(slot.weather, 1);
+
+function lunarFactor(tile, when) {
+  const [moon, model] = [moonAt(when), SCENARIO.lunar_model];
+  if (moon.altitude <= 0) return 1;
+  const penalty = model.maximum_penalty * moon.lit * sin(moon.altitude) ** model.altitude_exponent;
+  return Math.max(0, 1 - penalty * Math.exp(-separationDeg(tile, moon) / model.angular_decay_scale_deg));
+}
+
 const qualityAt = (tile, weather, when) =>
   atmosphericQuality(weather, airmass(altitudeDeg(tile, when))) * lunarFactor(tile, when);
 const bandOf = (quality) =>
@@ -63,7 +68,7 @@ function trueOffer(tile, slot, start) {
   const bonuses = { DARK: 0, BRIGHT: 0, BACKUP: 0 };
   let [base, meanQuality] = [0, 0];
   for (const span of spans) {
-    const weather = isLegal(tile, span.start) && isLegal(tile, span.middle) && weatherFor(tile, span.slot);
+    const weather = isLegal(tile, span.start) && weatherFor(tile, span.slot);
     if (!weather) return null;
     const weighted = (qualityAt(tile, weather, span.middle) * span.seconds) / tile.seconds;
     const band = bandOf(qualityAt(tile, shownWeather(weather), span.middle));
@@ -74,8 +79,27 @@ function trueOffer(tile, slot, start) {
   return { slot, start_utc: start, quality: meanQuality, points: base + highest(Object.values(bonuses)) };
 }
 
-/** A tile's true offers from the start of each slot. */
-const offersOf = (tile) => SLOTS.map((slot) => trueOffer(tile, slot, slot.start_utc)).filter(Boolean);
+/** The first second of a slot at which the tile is legal, if it becomes so in that slot. */
+function riseIn(tile, slot) {
+  let [before, after] = [slot.start_utc, slot.end_utc - 1];
+  if (isLegal(tile, before) || !isLegal(tile, after)) return [];
+  while (after - before > 1) {
+    const middle = Math.floor((before + after) / 2);
+    if (isLegal(tile, middle)) after = middle;
+    else before = middle;
+  }
+  return [after];
+}
+
+/** A tile's true offers: from each slot's start, up to each slot's end, from its rising, and from `ownStarts`. */
+function offersOf(tile, ownStarts) {
+  const starts = SLOTS.flatMap((slot) => [slot.start_utc, slot.end_utc - tile.seconds, ...riseIn(tile, slot)]);
+  return [...new Set([...starts, ...ownStarts])]
+    .filter((start) => start >= SLOTS[0].start_utc)
+    .map((start) => trueOffer(tile, slotAt(start), start))
+    .filter(Boolean);
+}
+
 const bestOf = (offers) => offers.reduce((best, offer) => (best?.points > offer.points ? best : offer), null);
 
 /** The stock preview of one exposure: the sky that the agent was shown, held still. */

@@ -33,49 +33,38 @@ class Standing {
   }
 }
 
-/** One of wait, exposure, repeat, failed, report and end. */
+/** One of wait, exposure, repeat, failed and report. */
 function kindOf(row) {
-  if (row.outcome === "wait" || row.outcome === "end") return row.outcome;
+  if (row.outcome === "wait") return row.outcome;
   if (row.action.startsWith("report_")) return "report";
   return row.outcome !== "completed" ? "failed" : row.repeat ? "repeat" : "exposure";
 }
 
-class Run {
+class Run extends Timeline {
   constructor(data) {
-    Object.assign(this, data);
-    this.rows = records(data.rows);
-    this.decisionCount = this.rows.filter((row) => row.id).length; // a skipped slot has no id
-    this.end = {
-      index: this.rows.length,
-      id: "",
-      start_utc: data.end_utc,
-      seconds: 0,
-      outcome: "end",
-      wait_penalty: 0,
-    };
-    this.rows.push(this.end);
+    super(data);
     for (const row of this.rows) {
-      row.kind = kindOf(row);
-      row.tile = TILES_BY_ID.get(row.tile_id);
-      row.night = nightAt(row.start_utc);
-      row.reason = data.reasons[row.reason];
+      row.kind ??= kindOf(row);
+      row.subject = row.tile = TILES_BY_ID.get(row.tile_id);
       row.gain ??= 0;
-      row.cost = (row.penalty ?? 0) + row.wait_penalty;
+      row.reward = 0;
+      row.cost = (row.penalty ?? 0) + (row.wait_penalty ?? 0);
     }
+    this.collapseWaits((first, row) => first.night === row.night && !first.cost === !row.cost);
+    this.openingRow = this.rows[0];
     this.completed = this.rows.filter((row) => row.outcome === "completed");
-    this.rowsByNight = groupBy(this.rows.slice(0, -1), (row) => row.night);
     this.rowsByTile = groupBy(this.rows, (row) => row.tile);
     this.penalties = records(data.penalties);
-    this.steps = this.#collapseWaits();
     this.final = this.standingBefore(this.end);
     this.requests = this.#requestFates();
+    for (const request of this.requests) (request.completedBy ?? this.end).reward += request.reward;
     this.history = this.#history();
-  }
-
-  /** The score as signed terms that add up to the total. */
-  get terms() {
     const { total, coverage_evenness, penalties, ...rewards } = this.score;
-    return new Map([...Object.entries(rewards), ...Object.entries(penalties).map(([kind, amount]) => [kind, -amount])]);
+    this.total = total;
+    this.terms = new Map([
+      ...Object.entries(rewards),
+      ...Object.entries(penalties).map(([kind, cost]) => [kind, -cost]),
+    ]);
   }
 
   standingBefore(row) {
@@ -84,30 +73,8 @@ class Run {
     return standing;
   }
 
-  has(kind) {
-    return this.rows.some((row) => row.kind === kind);
-  }
-
-  nightRows(night) {
-    return this.rowsByNight.get(night) ?? [];
-  }
-
   tileRows(tile) {
     return this.rowsByTile.get(tile) ?? [];
-  }
-
-  /** A step is one row, or a night's run of waits that are alike in being charged or free. */
-  #collapseWaits() {
-    const steps = [];
-    for (const row of this.rows) {
-      const last = steps.at(-1)?.rows[0];
-      const continues =
-        row.kind === "wait" && last?.kind === "wait" && last.night === row.night && !last.cost === !row.cost;
-      if (!continues) steps.push({ index: steps.length, rows: [] });
-      row.step = steps.at(-1);
-      row.step.rows.push(row);
-    }
-    return steps;
   }
 
   /** Every request with its settlement, and with the row that completed it. */
@@ -127,14 +94,10 @@ class Run {
 
   /** The score and the completed tiles after each change, without the terms that only the end settles. */
   #history() {
-    const endOf = (row) => row.start_utc + row.seconds;
     const changes = [
       ...this.rows
-        .filter((row) => row.gain || row.cost || row.kind === "exposure")
-        .map((row) => [endOf(row), row.gain - row.cost, row.kind === "exposure"]),
-      ...this.requests
-        .filter((each) => each.reward)
-        .map((each) => [endOf(each.completedBy ?? this.end), each.reward, false]),
+        .filter((row) => row.gain || row.reward || row.cost || row.kind === "exposure")
+        .map((row) => [row.end_utc, row.gain + row.reward - row.cost, row.kind === "exposure"]),
       ...this.requests.filter((each) => each.penalty).map((each) => [each.deadline_utc, -each.penalty, false]),
     ];
     const history = [{ start_utc: SLOTS[0].start_utc, score: 0, tiles: 0 }];
@@ -143,17 +106,13 @@ class Run {
     }
     return history;
   }
-
-  progressAt(when) {
-    return startedBy(this.history, when);
-  }
 }
 
 const RUN = new Run(DATA.run);
 const OTHER = DATA.other && new Run(DATA.other);
 
 function rowTitle(row) {
-  if (row.kind === "end") return row.start_utc < SLOTS.at(-1).end_utc ? "End of the run" : "End of the survey";
+  if (row.kind === "end") return endTitle(row);
   if (row.kind === "report")
     return `Report ${words(row.action.replace("report_", ""))}${row.tile_id && ` on ${row.tile_id}`}`;
   if (row.kind === "wait" || row.action === "wait") return "Wait";
@@ -171,5 +130,5 @@ function reportVerdict(row) {
 function rowSummary(row) {
   if (row.kind === "wait") return row.cost ? "Avoidable wait" : "Free wait";
   if (row.kind === "end" || row.kind === "report") return rowTitle(row);
-  return `${rowTitle(row)}: ${row.kind === "failed" ? words(row.outcome) : signed(row.gain)}`;
+  return `${rowTitle(row)}: ${row.kind === "failed" ? words(row.outcome) : signed(row.gain + row.reward)}`;
 }

@@ -37,8 +37,11 @@ function drawOffers(tile, offers, best) {
       columns.filter(({ left, right }) => left - 1 <= at && at <= right + 1).map((column) => column.offer),
     );
     if (!offer) return null;
-    const text = `${capitalised(momentText(offer.start_utc))}\n${number(offer.points, 1)} points at quality ${number(offer.quality, 2)}`;
-    return { text, go: () => goTo({ when: offer.start_utc, tile }) };
+    const worth = `${number(offer.points, 1)} points at quality ${number(offer.quality, 2)}`;
+    return {
+      lines: [capitalised(momentText(offer.start_utc)), worth],
+      go: () => jumpTo({ when: offer.start_utc, pick: tile }),
+    };
   }
 
   const marks = [
@@ -55,7 +58,7 @@ function drawOffers(tile, offers, best) {
 
 function tileTable(tile, best) {
   const kept = keptExposure(RUN, tile);
-  const share = (points) => (best?.points && points ? `${number((100 * points) / best.points)} %` : "");
+  const share = (points) => (best?.points && points ? percentOf(points, best.points) : "");
   const line = (name, when, quality, points) => [
     name,
     when,
@@ -65,15 +68,20 @@ function tileTable(tile, best) {
   ];
   const nameOf = (row) =>
     row.kind === "failed" ? badge(words(row.outcome), "bad") : row.kind === "repeat" ? "Revisit" : "Taken";
+  const at = (place, when) => link({ ...place, when, pick: tile }, momentText(when));
   const ownLine = (row) => ({
-    cells: line(nameOf(row), rowLink(row), row.exposure?.quality, scoreOf(row)),
+    cells: line(
+      [nameOf(row), row.reward > 0 && [" ", badge(`${signed(row.reward, 0)} request`, "good")]],
+      rowLink(row),
+      row.exposure?.quality,
+      scoreOf(row),
+    ),
     class: row === kept ? "chosen" : null,
   });
-  const at = (when) => link({ when, tile }, momentText(when));
   const theirs = OTHER && keptExposure(OTHER, tile);
   const rows = [
-    best && line("Best offer", at(best.start_utc), best.quality, best.points),
-    theirs && line("Other run", at(theirs.start_utc), theirs.exposure.quality, scoreOf(theirs)),
+    best && line("Best offer", at({}, best.start_utc), best.quality, best.points),
+    theirs && line("Other run", at({ row: theirs }, theirs.start_utc), theirs.exposure.quality, scoreOf(theirs)),
     ...RUN.tileRows(tile)
       .filter((row) => row.action === "observe")
       .sort((a, b) => (b === kept) - (a === kept))
@@ -84,7 +92,11 @@ function tileTable(tile, best) {
 
 /** Shows a tile; returns the function that moves its chart's cursor. */
 function showTile(tile) {
-  const offers = offersOf(tile);
+  const taken = [RUN, OTHER].flatMap((run) => run?.tileRows(tile) ?? []).filter((row) => row.outcome === "completed");
+  const offers = offersOf(
+    tile,
+    taken.map((row) => row.start_utc),
+  );
   const best = bestOf(offers);
   const fate = RUN.final.scores.has(tile)
     ? badge("completed", "good")
@@ -97,7 +109,7 @@ function showTile(tile) {
     `${tile.required ? "REQUIRED" : "FLEXIBLE"} in ${tile.region}`,
     `value ${number(tile.value, 1)}`,
     durationText(tile.seconds),
-    best ? `completable on ${counted(nightCount, "night")}` : "not completable from the start of any slot",
+    best ? `completable on ${counted(nightCount, "night")}` : "never completable",
     requestIds.length > 0 && `wanted by ${requestIds.join(", ")}`,
   ];
   fill(
@@ -109,24 +121,11 @@ function showTile(tile) {
   fill(byId("tile-facts"), joined(facts, " · "));
   fill(byId("tile-rows"), tileTable(tile, best));
   const entries = [
-    ["box", "offer", "offer from a slot's start"],
+    ["box", "offer", "offer"],
     ["ring", "selected", "best offer"],
     ["dot", "mark ours", "taken"],
     OTHER && ["dot", "mark other", "other run"],
   ];
   fill(byId("tile-legend"), legend(entries));
   return drawOffers(tile, offers, best);
-}
-
-function connectTileSearch() {
-  const search = byId("tile-search");
-  fill(
-    byId("tile-ids"),
-    TILES.map((tile) => html("option", { value: tile.id })),
-  );
-  search.oninput = () => {
-    const typed = search.value.trim();
-    const tile = TILES_BY_ID.get(typed) ?? TILES_BY_ID.get(typed.toUpperCase());
-    if (tile) goTo({ tile });
-  };
 }

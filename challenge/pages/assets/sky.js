@@ -28,6 +28,34 @@ function azimuthDeg({ ra_deg, dec_deg }, when) {
   );
 }
 
+/** The place among the stars that has this altitude and azimuth at the time `when`. */
+function equatorial(altitude, azimuth, when) {
+  const latitude = SCENARIO.latitude_deg;
+  const hourAngle = bearing(
+    -sin(azimuth) * cos(altitude),
+    sin(altitude) * cos(latitude) - cos(altitude) * sin(latitude) * cos(azimuth),
+  );
+  return {
+    ra_deg: (siderealDeg(when) - hourAngle + 720) % 360,
+    dec_deg: asin(sin(latitude) * sin(altitude) + cos(latitude) * cos(altitude) * cos(azimuth)),
+  };
+}
+
+/** The altitude and azimuth that lie `distance` away, at an angle `heading` from the way to the zenith. */
+function walk(altitude, azimuth, distance, heading) {
+  const height = sin(altitude) * cos(distance) + cos(altitude) * sin(distance) * cos(heading);
+  const turn = bearing(sin(heading) * sin(distance) * cos(altitude), cos(distance) - sin(altitude) * height);
+  return [asin(height), azimuth + turn];
+}
+
+/** Whether a place is in a sector of the horizon, whose azimuths may run through north. */
+function isInSector(sector, place, when) {
+  const [altitude, azimuth] = [altitudeDeg(place, when), azimuthDeg(place, when)];
+  const [start, end] = [sector.azimuth_start_deg, sector.azimuth_end_deg];
+  const inAzimuth = start <= end ? start <= azimuth && azimuth <= end : start <= azimuth || azimuth <= end;
+  return inAzimuth && sector.min_altitude_deg <= altitude && altitude <= sector.max_altitude_deg;
+}
+
 /** Kasten and Young (1989), scaled to 1 at the zenith. */
 function airmass(altitude) {
   const path = (zenith) => 1 / (cos(zenith) + 0.50572 * (96.07995 - zenith) ** -1.6364);
@@ -51,18 +79,7 @@ function moonAt(when) {
     const position = fromEcliptic(longitude, 5.128 * sin(93.272 + 13.22935 * days), days);
     const altitude = altitudeDeg(position, when);
     const lit = (1 - cos(separationDeg(fromEcliptic(sunLongitude, 0, days), position))) / 2;
-    const { maximum_penalty, altitude_exponent } = SCENARIO.lunar_model;
-    const penalty = maximum_penalty * lit * sin(Math.max(0, altitude)) ** altitude_exponent;
-    moons.set(when, { ...position, altitude, lit, penalty, waxing: sin(longitude - sunLongitude) > 0 });
+    moons.set(when, { ...position, altitude, lit, waxing: sin(longitude - sunLongitude) > 0 });
   }
   return moons.get(when);
-}
-
-function lunarFactor(target, when) {
-  const moon = moonAt(when);
-  if (!moon.penalty) return 1;
-  return Math.max(
-    0,
-    1 - moon.penalty * Math.exp(-separationDeg(target, moon) / SCENARIO.lunar_model.angular_decay_scale_deg),
-  );
 }
