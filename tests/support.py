@@ -9,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from challenge.games import GAMES
 from challenge.games.tiles.scenario.config import read_configs
 from challenge.games.tiles.scenario.generate.folder import derive_configs, generate_scenario
 from challenge.games.tiles.scenario.load import load_scenario
@@ -49,6 +50,14 @@ def copy_of(scenario):
 def tiny(base="demo-week", days=2):
     """Eight tiles: for tests that start many processes."""
     return generated(base=base, days=days, tiles_per_region=1)
+
+
+@functools.cache
+def card():
+    """The folder of a card of one night: for tests that start many processes."""
+    folder = scratch() / "card"
+    GAMES["fibres"].generate_trial(folder)
+    return folder
 
 
 def kit(*words, **options):

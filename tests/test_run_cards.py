@@ -1,17 +1,15 @@
 """The runner on a card: agents in any language, the CPU clock, the closing message, and failures."""
 
-import functools
 import json
 import sys
 import unittest
 from unittest import mock
 
 from challenge.clocks import CpuClock
-from challenge.games import GAMES
 from challenge.run.manifest import python_manifest
 from tests.agent_folders import command
 from tests.lab_support import written
-from tests.support import scratch
+from tests.support import card, scratch
 
 SHELL_AGENT = r"""#!/bin/sh
 count=0
@@ -37,13 +35,6 @@ input()
 """
 FINISH = "turn(action={'action': 'finish'})\n"
 posix_only = unittest.skipIf(sys.platform == "win32", "needs sh")
-
-
-@functools.cache
-def card():
-    folder = scratch() / "card"
-    GAMES["fibres"].generate_trial(folder)
-    return folder
 
 
 def shell_project():
@@ -83,6 +74,12 @@ class AnyLanguage(CardCase):
         folder = written("SECONDS_TO_WAIT=1800", ".env", written(SHELL_AGENT, "my bot").parent).parent
         self.run_agent("sh 'my bot'", "--agent-cwd", folder, ending="survey_complete")
         self.assertEqual(json.loads((self.out / "actions.jsonl").read_text().splitlines()[0])["duration_seconds"], 1800)
+
+    def test_a_command_needs_no_folder(self):
+        bot = written(SHELL_AGENT.replace("$SECONDS_TO_WAIT", "3600"), "bot")
+        bot.chmod(0o755)
+        for words in (bot, f"sh {bot}"):
+            self.run_agent(words, ending="survey_complete")
 
     def test_a_command_that_cannot_start_is_explained(self):
         for words, status, cause in (("./absent", 2, "could not be started"), ("sh 'open", 1, "cannot be split")):

@@ -102,9 +102,13 @@ def read_zip(path: Path) -> dict[str, bytes]:
         raise file_error(path, None, f"cannot be unpacked ({error})") from None
 
 
+def is_program(content: bytes) -> bool:
+    return content.startswith(_PROGRAM_STARTS)
+
+
 def file_mode(content: bytes) -> int:
     """By the content, so that it is the same on every system."""
-    return 0o755 if content.startswith(_PROGRAM_STARTS) else 0o644
+    return 0o755 if is_program(content) else 0o644
 
 
 def write_files(files: Mapping[str, bytes], folder: Path) -> None:

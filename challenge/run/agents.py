@@ -15,7 +15,7 @@ from ..errors import KitError, Warn, quote
 from ..game import AnyGame
 from ..games import GAMES
 from ..sources import imported_modules, parse_source
-from .agent_files import project_root, read_zip, write_files
+from .agent_files import is_program, project_root, read_zip, write_files
 from .manifest import MANIFEST_FILE
 
 ENTRY_NAMES = ("minimal_agent.py", "agent.py", "main.py")
@@ -61,6 +61,18 @@ def _agent_in(folder: Path, named: Path) -> Agent:
         names = (MANIFEST_FILE, *ENTRY_NAMES, *(game.wrapper.strategy_name for game in GAMES.values()))
         raise KitError(f"{named} has no entry script or strategy at its top: none of {', '.join(names)}")
     return agent
+
+
+def is_command(text: str) -> bool:
+    """Whether it is a program with arguments, or the path of a program that is no Python script."""
+    if not os.path.exists(text):
+        program, _, arguments = text.strip().partition(" ")
+        return bool(arguments and shutil.which(program))
+    if not os.path.isfile(text) or text.endswith(".py"):
+        return False
+    with open(text, "rb") as file:
+        first_line = file.readline(200)
+    return is_program(first_line) and b"python" not in first_line
 
 
 def command_agent(command: str, folder: Path) -> Agent:

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import os
-import shutil
 from pathlib import Path
 
 from ...errors import KitError
 from ...games import GAMES
-from ...run.agents import Agent, command_agent, find_agent
+from ...run.agents import Agent, command_agent, find_agent, is_command
 
 REGISTRY = {name: baseline for game in GAMES.values() for name, baseline in game.baselines.items()}
 
@@ -26,8 +24,4 @@ def resolve_agent(name: str) -> Agent:
 
 def resolve_agent_or_command(name: str, cwd: Path | None) -> Agent:
     """Also a command, which it always is if it comes with a folder to run in."""
-    if cwd is not None:
-        return command_agent(name, cwd)
-    if name not in REGISTRY and not os.path.exists(name) and shutil.which(name.strip().partition(" ")[0]):
-        return command_agent(name, Path())
-    return resolve_agent(name)
+    return command_agent(name, cwd or Path()) if cwd or is_command(name) else resolve_agent(name)
