@@ -20,4 +20,5 @@ RUN_FILE = "run.json"  # ours: what the competition's files leave out
 LOG_FILE = "agent.log"
 REPLAY_FILE = "decision_replay.html"
 COMPARISON_FILE = "comparison.json"
+TUNING_FILE = "tuning.json"
 CACHE_TAG = "CACHEDIR.TAG"  # the convention by which backup tools, and we, know a cache

@@ -1,6 +1,7 @@
 """What the lab's tests share."""
 
 import functools
+import os
 import textwrap
 
 from challenge.games.tiles.scenario.config import read_configs
@@ -9,9 +10,10 @@ from challenge.games.tiles.scenario.load import load_scenario
 from challenge.lab.contestants.contestant import find_contestant
 from challenge.lab.playing.observers import Audience
 from challenge.lab.playing.runs import play_contestant
-from challenge.paths import SCENARIOS_DIR
+from challenge.paths import KIT_ROOT, SCENARIOS_DIR
 from tests.support import scratch
 
+ANYWHERE = {**os.environ, "PYTHONPATH": str(KIT_ROOT)}  # for running the kit from another folder
 GREEDY = "def choose_action(candidates, snapshot, memory):\n    return 0\n"
 
 

@@ -6,20 +6,22 @@ import shutil
 import signal
 import subprocess
 import sys
+import textwrap
 import time
 import unittest
+import warnings
 from concurrent.futures import ProcessPoolExecutor
 
 from challenge.errors import KitError
 from challenge.games import GAMES
-from challenge.lab.api import compare, find_contestant
+from challenge.lab.api import AgentWarning, compare, find_contestant
 from challenge.lab.comparing.results import Pair, summarise_pairs
 from challenge.paths import KIT_ROOT, PACKAGE_DIR
-from tests.lab_support import GREEDY, calm, written
+from tests.lab_support import ANYWHERE, GREEDY, calm, written
 from tests.support import FULL, kit, scratch
 
 CACHE = scratch()  # shared, so that greedy-v1 is played once
-ANYWHERE = {**os.environ, "PYTHONPATH": str(KIT_ROOT)}
+LOG = scratch() / "experiments.jsonl"
 WAITING_AGENT = """
     import json, sys
     for calls, line in enumerate(sys.stdin):
@@ -33,11 +35,23 @@ def night(seed=1):
 
 
 def compared(agent, vs="greedy-v1", seeds=(1,), **options):
-    return compare(agent, vs, [night(seed) for seed in seeds], **{"cache": CACHE, **options})
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", AgentWarning)
+        return compare(agent, vs, [night(seed) for seed in seeds], **{"cache": CACHE, **options})
 
 
 def command(*words, **options):
-    return kit("compare", "--cache", CACHE, "--out", scratch(), "--quiet", *words, **options)
+    return kit(
+        "compare",
+        "--cache",
+        CACHE,
+        "--log",
+        LOG,
+        "--quiet",
+        *([] if "--out" in words else ["--out", scratch()]),
+        *words,
+        **options,
+    )
 
 
 def on_decision(number, statement):
@@ -81,7 +95,8 @@ class ResultTest(unittest.TestCase):
     @unittest.skipUnless(FULL, "waits for a wall clock")
     def test_a_strategy_that_never_returns_is_scored_at_the_wall_clock(self):
         folder = calm(wallclock_seconds=1).folder
-        result = compare(written(on_decision(9, "__import__('time').sleep(99)")), suite=[folder], cache=CACHE)
+        with self.assertWarnsRegex(AgentWarning, "global_wallclock_expired"):
+            result = compare(written(on_decision(9, "__import__('time').sleep(99)")), suite=[folder], cache=CACHE)
         self.assertEqual(result["seeds"][0]["flags"], {"agent": "global_wallclock_expired"})
 
     def test_a_strategy_cannot_import_its_neighbour_as_on_the_website(self):
@@ -196,6 +211,31 @@ class CacheTest(unittest.TestCase):
             side = compared(f"{path}:Picker", pipe=pipe)["agent"]
             self.assertEqual((side["completed_tiles"], side["fallbacks"]), (0, 0))
 
+    def test_whatever_an_agent_imports_from_elsewhere_is_watched(self):
+        library = scratch()
+        imports = f"import sys\nsys.path.append({str(library)!r})\nimport knob\n"
+        adapter = written(imports + "class Picker:\n    def choose_action(self, *_):\n        return knob.INDEX\n")
+        whole = written(imports + textwrap.dedent(WAITING_AGENT), "agent.py").parent
+
+        def played():
+            results = [compared(agent, agent) for agent in (f"{adapter}:Picker", whole)]
+            return [result["runs_played"] for result in results], results[0]["agent"]["completed_tiles"] > 0
+
+        self.assertEqual(compared(whole, whole)["agent"]["flagged_runs"], 1)  # there is no knob yet
+        written("INDEX = 0\n", "knob.py", library)
+        self.assertEqual([played(), played()], [([1, 1], True), ([0, 0], True)])
+        written("INDEX = None\n", "knob.py", library)
+        self.assertEqual(played(), ([1, 1], False))
+
+    @unittest.skipIf(sys.platform == "win32", "has no signals")
+    def test_a_run_that_ended_by_a_signal_is_played_again(self):
+        doom = written("", "doom")
+        dying = f"import os\nif os.path.exists({str(doom)!r}):\n    os.kill(os.getpid(), 9)\n"
+        agents = [written(dying + GREEDY), written(dying + textwrap.dedent(WAITING_AGENT), "agent.py").parent]
+        self.assertEqual([compared(agent)["agent"]["flagged_runs"] for agent in agents], [1, 1])
+        doom.unlink()
+        self.assertEqual([compared(agent)["agent"]["flagged_runs"] for agent in agents], [0, 0])
+
     @unittest.skipIf(sys.platform == "win32", "signals a process group")
     def test_ctrl_c_and_a_kill_lose_no_finished_run_and_keep_no_unfinished_one(self):
         compared("greedy-v1", seeds=(1, 2))
@@ -203,7 +243,7 @@ class CacheTest(unittest.TestCase):
             stalled = scratch() / "stalled"
             stall = f"os.environ['SAC_SCENARIO'] == 'test-2' and (os.mkdir({str(stalled)!r}) or time.sleep(60))"
             path = written(f"import os, time\n{on_decision(9, stall)}")
-            words = ["--agent", path, "--suite", night(1), night(2), "--workers", "1", "--cache", CACHE]
+            words = ["--agent", path, "--suite", night(1), night(2), "--workers", "1", "--cache", CACHE, "--log", LOG]
             with subprocess.Popen(
                 [sys.executable, "-m", "challenge", "compare", *words, "--out", scratch()],
                 cwd=KIT_ROOT,

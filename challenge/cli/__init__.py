@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from ..errors import KitError
 from ..games import GAMES
-from .common import EXIT_INTERRUPTED, program_name
+from .common import EXIT_INTERRUPTED, program_name, warn
 
 # Commands make millions of objects and hardly a cycle. At the default of 700 the collector keeps searching them.
 COLLECTOR_THRESHOLD = 100_000
@@ -22,6 +22,8 @@ COMMANDS = {
     "score": "score a run's trace",
     "make-scenario": "generate a scenario from a seed",
     "compare": "tell whether one agent is better than another, and why",
+    "tune": "search for the best values of an agent's constants, or switch its parts off",
+    "log": "list the results of compare and tune",
     "inspect": "audit one run: its points, penalties, nights and tiles",
     "replay": "make the replay page of a run",
     "check": "test an agent in named steps before you submit it",
@@ -31,6 +33,18 @@ COMMANDS = {
     **{name: summary for game in GAMES.values() for name, summary in game.commands.items()},
 }
 _PACKAGES = {name: f"..games.{game.name}.commands" for game in GAMES.values() for name in game.commands}
+
+
+class _StoreLast(argparse.Action):
+    """What argparse does by default, but a flag that is given twice gets a warning."""
+
+    was_given = False
+
+    def __call__(self, parser: object, namespace: argparse.Namespace, values: object, flag: str | None = None) -> None:
+        if self.was_given:
+            warn(f"{flag} is given more than once; the last one is used")
+        self.was_given = True
+        setattr(namespace, self.dest, values)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -60,6 +74,7 @@ def run_command(command: str, argv: Sequence[str] | None = None, prog: str | Non
         name = f"{_PACKAGES.get(command, '')}.{command.replace('-', '_')}"
         module = importlib.import_module(name, __name__)  # only this one: start-up counts
         parser = _Parser(prog=prog, description=COMMANDS[command])
+        parser.register("action", None, _StoreLast)
         module.add_arguments(parser)
         return int(module.execute(parser.parse_args(argv)))
     except KitError as error:

@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from ..errors import KitError
+from ..errors import KitError, quote
 from ..files import format_json
 
 EXIT_INTERRUPTED = 130  # the shells' status for Ctrl-C
@@ -20,6 +20,19 @@ def warn(message: str) -> None:
 
 def print_json(content: object) -> None:
     sys.stdout.write(format_json(content))
+
+
+def parse_settings(assignments: list[str]) -> dict[str, str]:
+    """From texts of the form NAME=VALUE."""
+    settings: dict[str, str] = {}
+    for text in assignments:
+        name, equals, value = text.partition("=")
+        if not equals:
+            raise KitError(f"{quote(text)} sets nothing; write NAME=VALUE")
+        if name.strip() in settings:
+            warn(f"{name.strip()} is given more than once; the last value, {value}, is used")
+        settings[name.strip()] = value
+    return settings
 
 
 def check_positive(numbers: dict[str, float | None]) -> None:

@@ -3,30 +3,25 @@
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 from ..columns import aligned, words
-from ..errors import KitError, quote
+from ..errors import KitError
 from ..files import Json
 from ..games import GAMES
-from ..lab.comparing.comparison import PAGE_FILE, compare, default_suite
+from ..lab.comparing.comparison import PAGE_FILE, compare
 from ..lab.comparing.page import write_comparison_page
-from ..lab.comparing.results import SIDES, Pair, estimate
-from ..lab.comparing.suites import SUITE_GAMES, find_cases
+from ..lab.comparing.results import SIDES
+from ..lab.comparing.suites import select_cases
+from ..lab.comparing.wording import headline
 from ..lab.contestants.contestant import find_contestant
 from ..lab.contestants.registry import REGISTRY
-from ..lab.playing.isolation import interrupt_calls
-from ..lab.store.cache import DEFAULT_CACHE
-from ..run.progress import ProgressLine
-from .common import EXIT_INTERRUPTED, print_json, program_name, warn
+from ..lab.experiments import comparison_entry
+from .common import parse_settings, print_json, program_name, warn
+from .contest import SUITES, Contest, add_contest_arguments
 
-MAX_WORKERS = 1024
 SHOWN_FLAGS = 10
-SUITES = {name: game.suites[name] for name, game in SUITE_GAMES.items()}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,17 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--list", action="store_true", help="show the strategy ids and the suites")
     add("--agent", help="an id, a strategy file, module:Class, or a whole agent's script or folder")
     add("--vs", help=f"the other side, in the same forms ({' or '.join(opponents)}, by the game)")
-    add("--suite", "--scenario", nargs="+", action="extend", help=f"one of {', '.join(SUITES)}; or folders (short)")
+    add("--vs-set", action="append", default=[], metavar="NAME=VALUE", help="override a constant of --vs; repeatable")
     add("--confirm", action="store_true", help="play the suite's confirmation seeds, not its tuning seeds")
-    add("--limit", type=int, metavar="N", help="only the first N scenarios")
-    add("--set", action="append", default=[], metavar="NAME=VALUE", help="override a constant of --agent; repeatable")
-    add("--vs-set", action="append", default=[], metavar="NAME=VALUE", help="the same for --vs")
-    add("--workers", type=int, default=os.cpu_count() or 1, metavar="N", help="runs at a time (one for each core)")
-    add("--out", type=Path, default=Path("compare_output"), help="for the result and the runs (compare_output)")
-    add("--cache", type=Path, default=DEFAULT_CACHE, help=f"for scenarios and finished runs ({DEFAULT_CACHE})")
-    add("--pipe", action="store_true", help="play strategies through the protocol too, as the platform does")
-    add("--json", action="store_true", help="print one JSON object")
-    add("--quiet", action="store_true", help="show no progress")
+    add_contest_arguments(parser, "compare_output")
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -52,53 +39,23 @@ def execute(args: argparse.Namespace) -> int:
         return _list(args.json)
     if not args.agent:
         raise KitError("--agent is needed: give a strategy file, an agent's folder, or an id from --list")
-    if not 1 <= args.workers <= MAX_WORKERS:
-        raise KitError(f"--workers must be between 1 and {MAX_WORKERS}")
-    agent = find_contestant(args.agent, _settings(args.set), warn)
-    names, line = args.suite or [default_suite(agent)], ProgressLine()
-    suite = names[0] if len(names) == 1 else names
-    vs = find_contestant(args.vs or find_cases(suite, args.confirm)[0].default_opponent, _settings(args.vs_set), warn)
-
-    def show(pairs: Sequence[Pair], count: int) -> None:
-        if len(pairs) == count:
-            line.finish(_describe_progress(pairs, count))
-        elif line.is_due() or sys.stderr.isatty():
-            line.show(_describe_progress(pairs, count))
-
-    with ThreadPoolExecutor(args.workers) as executor:  # each thread only waits for its run's process
-        try:
-            result = compare(
-                agent,
-                vs,
-                suite,
-                confirm=args.confirm,
-                limit=args.limit,
-                executor=executor,
-                out=args.out,
-                cache=args.cache,
-                pipe=args.pipe,
-                progress=None if args.quiet else show,
-            )
-        except KeyboardInterrupt:
-            interrupt_calls()
-            print("\ninterrupted; finished runs are kept, and the same command resumes", file=sys.stderr)
-            return EXIT_INTERRUPTED
+    contest = Contest(args)
+    game = select_cases(contest.suite, contest.agent.meant_for, args.confirm, args.limit).game
+    vs = find_contestant(args.vs or game.default_opponent, parse_settings(args.vs_set), warn)
+    with contest.playing() as options:
+        result = compare(contest.agent, vs, confirm=args.confirm, out=args.out, progress=contest.show_pairs, **options)
+    contest.log("compare", ("vs", "vs_set", "confirm"), [comparison_entry(result)])
     write_comparison_page(args.out / PAGE_FILE, result, program_name())
     if args.json:
         print_json(result)
     else:
-        print("\n".join([*_headline(result), "", *_tables(result), "", *_remarks(result)]))
+        print("\n".join([*headline(result), "", *_tables(result), "", *_remarks(result)]))
+        if args.confirm:
+            print(contest.describe_uses(result))
         print(f"Files: {args.out}; open {args.out / PAGE_FILE}")
     for failure in result["failures"]:
         print(f"error: the comparison fails: {failure}", file=sys.stderr)
     return 1 if result["failures"] else 0
-
-
-def _settings(assignments: list[str]) -> dict[str, str]:
-    for text in assignments:
-        if "=" not in text:
-            raise KitError(f"{quote(text)} sets nothing; write NAME=VALUE")
-    return {name.strip(): value for name, _, value in (text.partition("=") for text in assignments)}
 
 
 def _list(as_json: bool) -> int:
@@ -115,35 +72,6 @@ def _list(as_json: bool) -> int:
     for name, suite in SUITES.items():
         print(f"  {name:<17}{f'{suite.size} seeds':<15}{suite.summary}")
     return 0
-
-
-def _with_interval(value: float | None, interval: list[float] | None, form: str) -> str:
-    if value is None:
-        return "undefined"
-    return form.format(value) + (f" (95 %: {' to '.join(map(form.format, interval))})" if interval else "")
-
-
-def _describe_progress(pairs: Sequence[Pair], count: int) -> str:
-    text = f"{len(pairs)}/{count} scenarios"
-    if pairs:
-        so_far = estimate(pairs)
-        text += f"  difference {_with_interval(so_far['mean_difference'], so_far['interval_95'], '{:+,.1f}')}"
-    return text
-
-
-def _headline(result: Json) -> Iterator[str]:
-    worst = result["worst_seed"]
-    kind = "confirmation" if result["confirm"] else "tuning"
-    where = f"{kind} seeds of {result['suite']}" if result["suite"] in SUITES else "of your scenarios"
-    yield f"A  {result['agent']['label']}"
-    yield f"B  {result['vs']['label']}"
-    yield f"A against B on {len(result['seeds'])} {where}: {result['verdict']}"
-    yield ""
-    yield f"mean difference     {_with_interval(result['mean_difference'], result['interval_95'], '{:+,.1f}')}"
-    yield f"gain in totals      {_with_interval(result['gain_percent'], result['gain_interval_95'], '{:+.2f} %')}"
-    yield f"wins, ties, losses  {result['wins']}, {result['ties']}, {result['losses']}"
-    worst_percent = _with_interval(worst["percent"], None, "{:+.2f} %")
-    yield f"worst seed          {worst_percent}, {worst['difference']:+,.1f} on {worst['name']}"
 
 
 def _tables(result: Json) -> list[str]:

@@ -2,6 +2,7 @@
 
 from .comparing.comparison import compare
 from .contestants.contestant import find_contestant
-from .playing.runs import play_agent
+from .playing.runs import AgentWarning, play_agent
+from .tuning.tuner import tune
 
-__all__ = ["compare", "find_contestant", "play_agent"]
+__all__ = ["AgentWarning", "compare", "find_contestant", "play_agent", "tune"]

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from ..errors import KitError, file_error, quote
 from ..files import MIB, read_json
 from ..games import game_at
-from ..paths import CACHE_TAG, COMPARISON_FILE, RUN_FILE
+from ..paths import CACHE_TAG, COMPARISON_FILE, RUN_FILE, TUNING_FILE
 from ..sources import imported_modules, parse_source
 
 MAX_FILES, MAX_UNPACKED_BYTES = 10_000, 300 * MIB  # the platform's limits
@@ -63,7 +63,7 @@ def _walk(folder: Path, doubtful: list[Path]) -> Iterator[Path]:
 def _is_working_folder(folder: Path) -> bool:
     if folder.name in _WORKING_FOLDERS or any((folder / name).exists() for name in (CACHE_TAG, "pyvenv.cfg")):
         return True
-    for name in (RUN_FILE, COMPARISON_FILE):
+    for name in (RUN_FILE, COMPARISON_FILE, TUNING_FILE):
         with suppress(KitError):
             if str(read_json(folder / name).get("schema_version")).startswith("agent-observer-"):
                 return True

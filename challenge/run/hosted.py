@@ -54,8 +54,16 @@ class _WrapperFinder(Loader):
         return spec_from_file_location(name, self.paths[name]) if name in self.paths else None
 
     def exec_module(self, module: ModuleType) -> None:
-        assert self._load_strategy
-        sys.modules[self.strategy] = self._load_strategy()
+        sys.modules[self.strategy] = self.load_strategy()
+
+    def load_strategy(self) -> Any:
+        """Meanwhile it does not answer to the strategy's name, which an adapter's own module may have."""
+        load, self._load_strategy = self._load_strategy, None
+        assert load
+        try:
+            return load()
+        finally:
+            self._load_strategy = load
 
 
 @contextmanager
@@ -70,13 +78,13 @@ def _setting_aside(table: Any, names: list[str]) -> Iterator[None]:
 
 
 @contextmanager
-def wrapper_imports(wrapper: Wrapper, load_strategy: Callable[[], Any] | None = None) -> Iterator[None]:
+def wrapper_imports(wrapper: Wrapper, load_strategy: Callable[[], Any] | None = None) -> Iterator[_WrapperFinder]:
     """In this block the wrapper's files import by their bare names, fresh, as they do beside a strategy."""
     finder: Any = _WrapperFinder(wrapper, load_strategy)
     with _setting_aside(sys.modules, [*finder.paths, finder.strategy]):
         sys.meta_path.insert(0, finder)
         try:
-            yield
+            yield finder
         finally:
             sys.meta_path.remove(finder)
 
@@ -106,14 +114,11 @@ class HostedPlayer:
 
     def start(self, episode: AnyEpisode) -> None:
         self._episode, self._wrapper = episode, game_of(episode.scenario).wrapper
-        variables = {
-            **run_variables(episode),
-            **NO_MODEL,
-        }  # a bare file has no .env, and must not spend the user's keys
+        variables = {**run_variables(episode), **NO_MODEL}  # a bare file must not spend the user's keys
         self._borrowed.enter_context(_setting_aside(os.environ, list(variables)))
-        self._borrowed.enter_context(wrapper_imports(self._wrapper, self._load_timed))
+        finder = self._borrowed.enter_context(wrapper_imports(self._wrapper, self._load_timed))
         os.environ.update(variables)
-        self._decide = self._as_agent(self._wrapper.start, episode.initial_payload(), self._load_timed)
+        self._decide = self._as_agent(self._wrapper.start, episode.initial_payload(), finder.load_strategy)
 
     def read_cpu_seconds(self) -> float:
         return time.process_time()

@@ -28,6 +28,7 @@ HAS_SPARE_CORE = (os.cpu_count() or 1) > 1
 EXIT_GRACE_SECONDS = 1.0  # for a dying agent's last lines and exit status
 MAX_LAST_LINE_CHARACTERS = 300
 SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
+SHELL_SIGNAL_STATUSES = range(129, 160)  # a shell's status is 128 and the signal that ended its command
 TASKKILL_SECONDS = 10.0
 CREATE_NEW_PROCESS_GROUP = 0x200  # Windows: the console's Ctrl-C then reaches us, and not the agent
 
@@ -57,6 +58,7 @@ class ProcessPlayer:
         self._process: subprocess.Popen[bytes] | None = None
         self._log_keeper: threading.Thread | None = None
         self._is_at_work = False  # on a request, when the time ran out
+        self.was_killed = False  # by a signal that was not ours
 
     def start(self, episode: AnyEpisode) -> None:
         self._episode = episode
@@ -181,7 +183,8 @@ class ProcessPlayer:
     def _exit_error(self) -> AgentError:
         assert self._process
         try:
-            what = f"exited with status {self._process.wait(EXIT_GRACE_SECONDS)}"
+            status = self._process.wait(EXIT_GRACE_SECONDS)
+            what, self.was_killed = f"exited with status {status}", status < 0 or status in SHELL_SIGNAL_STATUSES
         except subprocess.TimeoutExpired:
             what = "closed its stdin or stdout"
         return AgentError(f"the agent {what} before the survey ended{self._last_words()}")
@@ -194,11 +197,15 @@ class ProcessPlayer:
         lines = self._log_path.read_text(encoding="utf-8", errors="replace").strip().splitlines()[1:]
         if not lines:
             return ""
-        line = lines[-1].strip()
-        for name, value in {**self._launch.environment, **self._launch.dotenv}.items():
-            if value and SECRET_NAME.search(name):
-                line = line.replace(value, f"[{name}]")
+        line = without_secrets(lines[-1].strip(), {**self._launch.environment, **self._launch.dotenv})
         return f"; its log ends with: {line[:MAX_LAST_LINE_CHARACTERS]}"
+
+
+def without_secrets(text: str, variables: dict[str, str]) -> str:
+    for name, value in variables.items():
+        if value and SECRET_NAME.search(name):
+            text = text.replace(value, f"[{name}]")
+    return text
 
 
 def _keep_log(stderr: IO[bytes], log_path: Path) -> None:

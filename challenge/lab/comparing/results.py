@@ -6,12 +6,14 @@ from collections import Counter
 from collections.abc import Sequence
 from math import fsum
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 from ...files import Json
-from ...game import NATURAL_ENDINGS, AnyGame
+from ...game import AnyGame
 from ..contestants.contestant import Contestant
-from .statistics import mean, paired_statistics, percent
+from ..playing.runs import describe_trouble
+from .statistics import paired_statistics, percent
 
 SIDES = ("agent", "vs")
 FEW_SEEDS = 5  # below this a t interval leans wholly on the differences being normal
@@ -19,7 +21,7 @@ MODEL_COUNTS = ("calls", "accepted", "fallbacks", "skipped", "failures")
 
 
 class Pair(NamedTuple):
-    """Both sides' runs of one scenario. The lists are in the order of SIDES."""
+    """The sides' runs of one scenario. In a comparison the lists are in the order of SIDES."""
 
     name: str
     seed: int | None
@@ -62,16 +64,13 @@ def worst_first(seeds: Sequence[Json]) -> list[Json]:
     return sorted(seeds, key=lambda seed: (seed["percent"] or 0.0, seed["difference"]))
 
 
-def _trouble(facts: Json) -> str | None:
-    if facts["termination_reason"] not in NATURAL_ENDINGS:
-        return ": ".join(filter(None, (facts["termination_reason"], facts["error"])))
-    fallbacks = facts["counts"]["fallbacks"]
-    return f"{fallbacks} fallbacks to rank 1; see its agent.log" if fallbacks else None
+def trouble_of(facts: Json) -> str | None:
+    return describe_trouble(facts["termination_reason"], facts["error"], facts["counts"]["fallbacks"])
 
 
 def _seed(pair: Pair, name: str) -> Json:
     total, baseline = (facts["total"] for facts in pair.facts)
-    flags = {side: trouble for side, facts in zip(SIDES, pair.facts) if (trouble := _trouble(facts))}
+    flags = {side: trouble for side, facts in zip(SIDES, pair.facts) if (trouble := trouble_of(facts))}
     return {
         "name": name,
         "seed": pair.seed,
@@ -96,17 +95,18 @@ def _side(game: AnyGame, contestant: Contestant, runs: Sequence[Json]) -> Json:
     return {
         "name": contestant.name,
         "label": contestant.label,
+        "address": contestant.address,
         "settings": contestant.settings,
         "source_sha256": contestant.source_digests,
         "deterministic": contestant.deterministic,
         "sum_total": round(fsum(run["total"] for run in runs), 6),
-        "mean_total": round(mean([run["total"] for run in runs]), 6),
+        "mean_total": round(fmean([run["total"] for run in runs]), 6),
         "terms": {term: round(total / len(runs), 6) for term, total in _merged([r["terms"] for r in runs]).items()},
         **_merged([run["counts"] for run in runs]),
-        "flagged_runs": sum(bool(_trouble(run)) for run in runs),
+        "flagged_runs": sum(bool(trouble_of(run)) for run in runs),
         "repertoire": _merged([run["repertoire"] for run in runs]),
         "declared_repertoire": contestant.repertoire and list(contestant.repertoire),
-        "mean_cpu_seconds": round(mean(cpu), 3) if cpu else None,
+        "mean_cpu_seconds": round(fmean(cpu), 3) if cpu else None,
         "max_cpu_seconds": max(cpu, default=None),
         "cpu_of": "whole process" if any(run["piped"] for run in runs) else "strategy",
         **{key: _merged([run[key] for run in runs if run[key]]) or None for key in game.tallies},

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from math import cos, fsum, pi, sin, sqrt, tan
+from math import cos, pi, sin, sqrt, tan
+from statistics import fmean, stdev
 
 from ...files import Json
 
@@ -32,16 +33,9 @@ def t_critical(freedom: int) -> float:
     return sqrt(freedom) * tan(low)
 
 
-def mean(values: Sequence[float]) -> float:
-    return fsum(values) / len(values)
-
-
 def _margin(values: Sequence[float]) -> float | None:
     """Half the width of the t interval of the mean; None for a single value."""
-    count, centre = len(values), mean(values)
-    if count < 2:
-        return None
-    return t_critical(count - 1) * sqrt(fsum((value - centre) ** 2 for value in values) / (count - 1) / count)
+    return t_critical(len(values) - 1) * stdev(values) / sqrt(len(values)) if len(values) > 1 else None
 
 
 def _around(centre: float, margin: float | None) -> list[float] | None:
@@ -55,7 +49,7 @@ def percent(difference: float, baseline: float) -> float | None:
 
 def paired_statistics(totals: Sequence[float], baselines: Sequence[float]) -> Json:
     differences = [round(total - baseline, 6) for total, baseline in zip(totals, baselines)]
-    difference, baseline = mean(differences), mean(baselines)
+    difference, baseline = fmean(differences), fmean(baselines)
     interval = _around(difference, _margin(differences))
     gain, gain_interval = percent(difference, baseline), None
     if gain is not None:  # the delta method for a ratio of sums

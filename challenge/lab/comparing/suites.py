@@ -4,17 +4,39 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from ...errors import KitError
 from ...game import AnyGame, Case
-from ...games import GAMES, find_scenario
+from ...games import DEFAULT_GAME, GAMES, find_scenario
 
 SUITE_GAMES = {name: game for game in GAMES.values() for name in game.suites}
 
 
-def find_cases(suite: str | Sequence[str | Path], confirm: bool) -> tuple[AnyGame, Sequence[Case | Path]]:
+class Selection(NamedTuple):
+    game: AnyGame
+    cases: Sequence[Case | Path]
+    suite: str | None  # None for folders
+    confirm: bool
+    limit: int | None
+    is_full: bool  # whether it is a whole suite
+
+
+def select_cases(
+    suite: str | Sequence[str | Path] | None, meant_for: AnyGame | None, confirm: bool, limit: int | None
+) -> Selection:
+    """With no suite, it is the default one of the game that the agent is meant for."""
+    if limit is not None and limit < 1:
+        raise KitError("the limit must be at least 1")
+    suite = (meant_for or DEFAULT_GAME).default_suite if suite is None else suite
     if isinstance(suite, str) and suite in SUITE_GAMES:
-        return SUITE_GAMES[suite], SUITE_GAMES[suite].cases(suite, confirm)
+        cases = SUITE_GAMES[suite].cases(suite, confirm)
+        return Selection(SUITE_GAMES[suite], cases[:limit], suite, confirm, limit, len(cases[:limit]) == len(cases))
+    game, folders = _find_folders(suite, confirm)
+    return Selection(game, folders[:limit], None, confirm, limit, is_full=False)
+
+
+def _find_folders(suite: str | Sequence[str | Path], confirm: bool) -> tuple[AnyGame, list[Path]]:
     games: dict[Path, AnyGame] = {}  # a scenario named twice would narrow the interval for nothing
     for name in [suite] if isinstance(suite, (str, Path)) else suite:
         if name in SUITE_GAMES and not Path(name).exists():

@@ -14,7 +14,7 @@ from ...paths import PACKAGE_DIR
 from ...sources import imported_modules, parse_source
 
 _ADAPTER = re.compile(r"(?P<module>.+\.py|\w+(\.\w+)*):(?P<name>\w+)")
-_INSTALLED = {"site-packages", "dist-packages"}
+INSTALLED_FOLDERS = {"site-packages", "dist-packages"}
 
 
 class Adapter(NamedTuple):
@@ -22,6 +22,12 @@ class Adapter(NamedTuple):
     module: str
     class_name: str
     files: dict[Path, bytes]  # its module, and what that imports from the same folder
+
+    @property
+    def address(self) -> str:
+        """Its name from any folder; empty for one that is part of a package."""
+        path = self.root / f"{self.module}.py"
+        return f"{path}:{self.class_name}" if path in self.files else ""
 
 
 def find_adapter(name: str) -> Adapter | None:
@@ -53,7 +59,7 @@ def _local_sources(root: Path, top_name: str) -> dict[Path, bytes]:
         seen.add(name)
         for path in filter(Path.is_file, [root / f"{name}.py", *(root / name).rglob("*.py")]):
             files[path] = path.read_bytes()
-            if not _INSTALLED & set(root.parts):  # there the neighbours are other libraries
+            if not INSTALLED_FOLDERS & set(root.parts):  # there the neighbours are other libraries
                 names += {each.partition(".")[0] for each in imported_modules(parse_source(files[path], path))} - {""}
     return files
 

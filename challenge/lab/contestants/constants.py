@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import codecs
+import json
 from pathlib import Path
 
 from ...errors import KitError, quote
@@ -29,6 +30,16 @@ def literal_of(expression: ast.expr | str | None) -> object:
         return ast.literal_eval(expression or "...")
     except _NOT_A_LITERAL:
         return ...
+
+
+def json_value(node: ast.Assign | ast.AnnAssign) -> object:
+    """What is assigned; its source text if it is no literal, or none that JSON can hold."""
+    assert node.value
+    try:
+        json.dumps(value := literal_of(node.value), allow_nan=False)
+    except (TypeError, ValueError):
+        return ast.unparse(node.value)
+    return value
 
 
 def override(source: bytes, path: Path, name: str, text: str) -> bytes:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import hashlib
+import os
+import uuid
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...errors import KitError, Warn, file_error, ignore
+from ...files import Json
 from ...game import AnyGame
 from ...games import GAMES
 from ...run.agent_files import DOTENV_FILE, agent_files, read_files
@@ -17,7 +20,8 @@ from ...run.manifest import MANIFEST_FILE, read_manifest
 from ...sources import parse_source
 from ..store.digests import digest_of
 from .adapters import adapter_game, adapter_source, find_adapter
-from .constants import assignments, literal_of, override
+from .constants import assignments, json_value, literal_of, override
+from .live import live_game, live_name
 from .registry import REGISTRY, resolve_agent
 
 
@@ -26,17 +30,28 @@ class Contestant:
     name: str  # as the user gave it
     path: Path  # where the entry script or the strategy came from
     files: dict[str, bytes] = field(repr=False)  # by name below the agent's folder; a strategy is one file
-    game: AnyGame | None  # the one that a bare strategy is for; None for a whole agent
+    game: AnyGame | None  # the one that a bare strategy is for; None for a whole agent, or a function for either
     settings: dict[str, str] = field(default_factory=dict)
     repertoire: tuple[str, ...] | None = None
     deterministic: bool | None = None  # None is not known
     dotenv: dict[str, str] = field(default_factory=dict, repr=False)  # may hold keys: never written anywhere
     imported: dict[Path, bytes] = field(default_factory=dict, repr=False)  # an adapter's files, which run in place
     source_digests: dict[str, str] = field(default_factory=dict)  # of the files before any setting
+    live: object = None  # a function, an object or a class, in place of the files
+    address: str = ""  # what `find_contestant` takes for it, from any folder
+
+    @property
+    def is_live(self) -> bool:
+        return self.live is not None
 
     @property
     def is_strategy(self) -> bool:
-        return self.game is not None
+        return self.game is not None or self.is_live
+
+    @property
+    def meant_for(self) -> AnyGame | None:
+        """The one game that it can play, if that is known."""
+        return self.game or next((game for game in GAMES.values() if self.address in game.baselines), None)
 
     @property
     def entry(self) -> str:
@@ -48,7 +63,15 @@ class Contestant:
         return " ".join([self.name, *(f"{name}={value}" for name, value in self.settings.items())])
 
     @property
+    def record(self) -> Json:
+        """What a run's run.json keeps, so that the agent can be asked again."""
+        return {"address": self.address, "settings": self.settings}
+
+    @property
     def digest(self) -> str:
+        """Nothing tells what a function or an object depends on, so its digest is always new."""
+        if self.is_live:
+            return uuid.uuid4().hex
         return digest_of([self.source_digests, _digests(self.files), self.entry, self.dotenv])
 
     def check_unchanged(self) -> None:
@@ -61,12 +84,11 @@ def find_contestant(name: str | Path, settings: Mapping[str, object] | None = No
     """The contestant that an id, a path or `module:Class` means, with its constants overridden by `settings`."""
     name = str(name)
     if adapter := find_adapter(name):
-        if settings:
-            raise KitError(f"{name} is an adapter, and only a strategy file's or an agent's constants can be set")
         its_game = adapter_game(adapter)
         files = {its_game.wrapper.strategy_name: adapter_source(adapter, its_game.wrapper.hooks)}
         digests = _digests({path.relative_to(adapter.root).as_posix(): each for path, each in adapter.files.items()})
-        return Contestant(name, Path(f"<{name}>"), files, its_game, imported=adapter.files, source_digests=digests)
+        found = Contestant(name, Path(f"<{name}>"), files, its_game, imported=adapter.files, source_digests=digests)
+        return with_settings(replace(found, address=adapter.address or name), settings or {})
 
     agent, entry = resolve_agent(name), REGISTRY.get(name)
     if game := strategy_game(agent.path):
@@ -75,37 +97,65 @@ def find_contestant(name: str | Path, settings: Mapping[str, object] | None = No
         named = {} if agent.lacks_entry else {agent.path.name: agent.path}
         files = read_files({**wrapper_files(agent), **agent_files(agent.folder), **named})
         dotenv = read_dotenv(agent.folder / DOTENV_FILE, warn)
-    found = Contestant(name, agent.path, files, game, dotenv=dotenv, source_digests=_digests(files))
+    address = name if entry else os.path.abspath(name)
+    found = Contestant(name, agent.path, files, game, dotenv=dotenv, source_digests=_digests(files), address=address)
     if found.entry == MANIFEST_FILE:
         read_manifest(agent.path)
     else:
         parse_source(files[found.entry], agent.path)
     warn_of_unhosted_imports(agent, warn)
-    for constant, value in (settings or {}).items():
-        found = _with_setting(found, constant, value if isinstance(value, str) else repr(value), warn)
+    found = with_settings(found, settings or {}, warn)
     if entry:
         return replace(found, repertoire=entry.repertoire, deterministic=entry.deterministic)
     return replace(found, repertoire=_declared_repertoire(found))
 
 
-def as_contestant(agent: str | Path | Contestant) -> Contestant:
-    return agent if isinstance(agent, Contestant) else find_contestant(agent)
+def as_contestant(agent: object) -> Contestant:
+    """From a name, a path, a function, an object or a class."""
+    if isinstance(agent, Contestant):
+        return agent
+    if isinstance(agent, (str, Path)):
+        return find_contestant(agent)
+    name = live_name(agent)
+    return Contestant(name, Path(f"<{name}>"), {}, live_game(agent), live=agent)
+
+
+def with_settings(contestant: Contestant, settings: Mapping[str, object], warn: Warn = ignore) -> Contestant:
+    """A value that is text is read as on the command line."""
+    names: dict[tuple[str, str], str] = {}
+    for name, value in settings.items():
+        text = value if isinstance(value, str) else repr(value)
+        place = owner, constant = locate_constant(contestant, name, warn)
+        if names.setdefault(place, name) != name:
+            warn(f"{names[place]} and {name} are the same constant; the last value, {text}, is used")
+        changed = override(contestant.files[owner], origin_of(contestant, owner), constant, text)
+        files, texts = {**contestant.files, owner: changed}, {**contestant.settings, name: text}
+        contestant = replace(contestant, files=files, settings=texts)
+    return contestant
+
+
+def constant_value(contestant: Contestant, name: str) -> object:
+    """As JSON; the source text of what JSON cannot hold."""
+    owner, constant = locate_constant(contestant, name)
+    return json_value(assignments(contestant.files[owner], origin_of(contestant, owner))[constant])
 
 
 def _digests(files: Mapping[str, bytes]) -> dict[str, str]:
     return {name: hashlib.sha256(source).hexdigest() for name, source in files.items()}
 
 
-def _origin(contestant: Contestant, file_name: str) -> Path:
+def origin_of(contestant: Contestant, file_name: str) -> Path:
     return contestant.path if contestant.is_strategy else contestant.path.parent / file_name
 
 
-def _with_setting(contestant: Contestant, name: str, text: str, warn: Warn) -> Contestant:
-    """`name` is a constant, perhaps after the end of its module's name: LIMIT, search.LIMIT or fibres.search.LIMIT."""
+def locate_constant(contestant: Contestant, name: str, warn: Warn = ignore) -> tuple[str, str]:
+    """The file and the constant that `name` means: it may be LIMIT, search.LIMIT or fibres.search.LIMIT."""
+    if contestant.imported or contestant.is_live:
+        raise KitError(f"{contestant.name} runs in place; only a strategy file's or an agent's constants can be set")
     files, (qualifier, _, constant) = contestant.files, name.rpartition(".")
 
     def constants(file_name: str) -> Iterable[str]:
-        return assignments(files[file_name], _origin(contestant, file_name))
+        return assignments(files[file_name], origin_of(contestant, file_name))
 
     modules = {each: each.removesuffix(".py").replace("/", ".") for each in files if each.endswith(".py")}
     owners = [
@@ -125,15 +175,14 @@ def _with_setting(contestant: Contestant, name: str, text: str, warn: Warn) -> C
         raise KitError(f"several files of {contestant.name} set {name}; write {choices}")
     if len(owners) > 1 and not qualifier:
         warn(f"several files of {contestant.name} set {name}, and only {owner} is changed; to choose, write {choices}")
-    changed = override(files[owner], _origin(contestant, owner), constant, text)
-    return replace(contestant, files={**files, owner: changed}, settings={**contestant.settings, name: text})
+    return owner, constant
 
 
 def _declared_repertoire(contestant: Contestant) -> tuple[str, ...] | None:
     """The `REPERTOIRE` constant of the strategy file, or of a whole agent's entry script."""
     names = ENTRY_NAMES if contestant.entry == MANIFEST_FILE else [contestant.entry]
     name = next((each for each in names if each in contestant.files), None)
-    node = assignments(contestant.files[name], _origin(contestant, name)).get("REPERTOIRE") if name else None
+    node = assignments(contestant.files[name], origin_of(contestant, name)).get("REPERTOIRE") if name else None
     if node is None:
         return None
     kinds = literal_of(node.value)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from ...files import write_text
+from ...files import read_json, sha256_of, write_text
 from ...folders import publishing
 from ...game import AnyGame, Case
-from ...paths import CACHE_TAG
+from ...paths import CACHE_TAG, RUN_FILE
 from .digests import digest_of, generator_digest
 
 DEFAULT_CACHE = Path(".compare_cache")
@@ -26,7 +27,15 @@ class Store(NamedTuple):
         return self.scenarios / f"{case.name}-{digest_of([case.recipe(), generator_digest(game)])[:12]}"
 
     def run_folder(self, key: str) -> Path:
-        return self.root / "runs" / key[:32]
+        """That of a run which can be reused, or else a free one. Outdated runs stay, since others may be reading."""
+        folders = (self.root / "runs" / f"{key[:32]}-{attempt}" for attempt in count(1))
+        return next(folder for folder in folders if not folder.exists() or _is_reusable(folder))
+
+
+def _is_reusable(folder: Path) -> bool:
+    facts = read_json(folder / RUN_FILE)["facts"]
+    imports = ((Path(name), digest) for name, digest in facts["imports"].items())
+    return facts["is_repeatable"] and all(path.is_file() and sha256_of(path) == digest for path, digest in imports)
 
 
 def open_store(root: Path) -> Store:

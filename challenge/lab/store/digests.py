@@ -16,7 +16,7 @@ from ...paths import PACKAGE_DIR
 _ENGINE_SOURCES = (
     *("clocks.py", "configs.py", "game.py", "nights.py", "responses.py"),
     *("shapes.py", "sky.py", "tables.py", "timestamps.py"),
-    *("run/*.py", "lab/playing/runs.py"),
+    *("run/*.py", "lab/playing/*.py"),
 )
 _NOT_ENGINE = ("progress.py", "stored.py")
 

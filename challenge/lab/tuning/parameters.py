@@ -9,7 +9,6 @@ from random import Random
 from typing import Any, Union
 
 from ...errors import KitError, quote
-from ...files import Json
 
 REAL_STEPS = 200  # a real range has at least this many values; finer steps only make longer numbers
 CURVE_STEPS = 20
@@ -46,9 +45,6 @@ class Range:
     def steps(self) -> list[float]:
         return list(dict.fromkeys(self.at(step / CURVE_STEPS) for step in range(CURVE_STEPS + 1)))
 
-    def describe(self) -> Json:
-        return {"kind": "whole" if self.is_whole else "real", "low": self.low, "high": self.high}
-
 
 @dataclass(frozen=True)
 class Choice:
@@ -70,9 +66,6 @@ class Choice:
 
     def steps(self) -> list[Any]:
         return list(self.choices)
-
-    def describe(self) -> Json:
-        return {"kind": "choice", "choices": self.steps()}
 
 
 Parameter = Union[Range, Choice]

@@ -51,7 +51,14 @@ class Search:
     @property
     def leader(self) -> Trial:
         """Of equals, the earliest."""
-        return max(filter(self.is_complete, self.trials), key=lambda trial: fmean(trial.totals))
+        return self.ranked()[0]
+
+    def ranked(self) -> list[Trial]:
+        """The leader first. Those that were dropped come last, by their difference from the untouched agent."""
+        untouched = self.trials[0].totals
+        return sorted(
+            self.trials, key=lambda each: (not self.is_complete(each), fmean(map(sub, untouched, each.totals)))
+        )
 
     def holds(self, point: Point) -> bool:
         return all(parameter.holds(value) for parameter, value in zip(self.parameters, point))
@@ -108,8 +115,8 @@ class Search:
         return [point for point in dict.fromkeys(points) if point not in tried]
 
     def _race(self, trials: list[Trial]) -> None:
-        self.trials += trials
         leader, played = self.leader, 0
+        self.trials += trials
         while trials and played < self._scenario_count:
             stage = range(played, min(self._scenario_count, max(FIRST_STAGE, 2 * played)))
             for trial, totals in zip(trials, self._play(trials, stage)):
@@ -121,5 +128,5 @@ class Search:
 
 
 def _is_behind(trial: Trial, rival: Trial) -> bool:
-    differences = list(map(sub, trial.totals, rival.totals))
+    differences: list[float] = list(map(sub, trial.totals, rival.totals))
     return fmean(differences) + DROP_ERRORS * stdev(differences) / sqrt(len(differences)) < 0

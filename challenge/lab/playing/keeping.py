@@ -1,0 +1,71 @@
+"""Playing a run for the cache."""
+
+from __future__ import annotations
+
+import copy
+import faulthandler
+import gc
+from dataclasses import replace
+from pathlib import Path
+from types import ModuleType
+
+from ...errors import KitError, ignore
+from ...files import read_json, write_json
+from ...folders import publishing
+from ...games import game_of, open_scenario
+from ...paths import LOG_FILE, RUN_FILE, WORKFLOW_FILE
+from ...run.outputs import write_outputs
+from ..contestants.contestant import Contestant
+from .imports import ImportWatch
+from .observers import Audience
+from .runs import Played, play_contestant
+
+COLLECTOR_THRESHOLD = 100_000  # as in the agent: snapshots are many dicts and no cycles
+HUNG_AFTER_SECONDS = 5.0  # beyond the longest that the clock allows
+
+
+def store_run(contestant: Contestant, scenario_dir: Path, folder: Path, pipe: bool) -> None:
+    """Play, and publish the run as `folder`. It takes over the process and its folder: use `call_isolated`."""
+    gc.set_threshold(COLLECTOR_THRESHOLD)
+    scenario, watch = open_scenario(scenario_dir), ImportWatch(Path.cwd())
+    game = game_of(scenario)
+    if contestant.is_strategy and not pipe:  # nothing else can stop a strategy that never returns
+        faulthandler.dump_traceback_later(game.start(scenario).clock.longest_seconds + HUNG_AFTER_SECONDS, exit=True)
+        watch.watch_here()
+    played = play_contestant(contestant, scenario, Audience(()), pipe, watch)
+    faulthandler.cancel_dump_traceback_later()
+    contestant.check_unchanged()
+    _publish(played, folder, watch.digests(keyed=[contestant.path, *game.wrapper.files().values()]))
+
+
+def store_live_run(contestant: Contestant, scenario_dir: Path, folder: Path) -> None:
+    """The same for a function or an object, in this process. An object is copied, so that no run teaches the next."""
+    try:
+        fresh = contestant.live if isinstance(contestant.live, ModuleType) else copy.deepcopy(contestant.live)
+    except TypeError as error:
+        raise KitError(f"{contestant.name} cannot be copied for each run ({error}); give its class instead") from None
+    _publish(play_contestant(replace(contestant, live=fresh), open_scenario(scenario_dir), Audience(())), folder, {})
+
+
+def _publish(played: Played, folder: Path, imports: dict[str, str]) -> None:
+    run = played.run
+    if run.interrupted:
+        raise KeyboardInterrupt
+    with publishing(folder) as draft:
+        (draft / LOG_FILE).write_bytes(played.log)
+        report = write_outputs(run, draft, ignore)
+        (draft / WORKFLOW_FILE).unlink()  # it repeats the report, and a sweep keeps thousands of runs
+        facts = {
+            **game_of(run.episode.scenario).facts(run, report),
+            "termination_reason": run.termination_reason,
+            "error": run.error,
+            "model": run.model,
+            "cpu_seconds": played.cpu_seconds and round(played.cpu_seconds, 3),
+            "piped": played.is_piped,
+            "imports": imports,
+            # A kill comes from outside, and a missing module may be there next time.
+            "is_repeatable": not played.was_killed and b"ModuleNotFoundError" not in played.log,
+        }
+        write_json(draft / RUN_FILE, {**read_json(draft / RUN_FILE), "facts": facts})
+    if run.interrupted:  # while it was being written
+        raise KeyboardInterrupt

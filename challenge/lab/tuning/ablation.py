@@ -1,0 +1,38 @@
+"""Switching an agent's parts off, one at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ...errors import Warn
+from ...files import Json, write_json
+from ...paths import TUNING_FILE
+from ..comparing.comparison import compare
+from ..contestants.contestant import Contestant, with_settings
+from .tuner import Status
+
+
+def ablate(
+    agent: Contestant, settings: Sequence[tuple[str, str]], out: Path, status: Status, warn: Warn, **options: Any
+) -> Json:
+    """Compare the agent under each setting alone with the untouched one. `options` are those of `compare`."""
+    variants = [with_settings(agent, {name: text}, warn) for name, text in settings]
+    out.mkdir(parents=True, exist_ok=True)
+    rows: list[Json] = []
+
+    def show(pairs: Sequence[object], count: int) -> None:
+        status(f"part {len(rows) + 1}/{len(variants)}  {len(pairs)}/{count} scenarios")
+
+    for (name, text), variant in zip(settings, variants):
+        rows.append({"name": name, "value": text, **compare(variant, agent, progress=show, **options)})
+    result = {
+        "schema_version": "agent-observer-ablation-v1",
+        "agent": agent.label,
+        "ablations": sorted(rows, key=lambda row: row["mean_difference"]),
+        **{key: sum(row[key] for row in rows) for key in ("runs_played", "runs_reused")},
+        "caveats": list(dict.fromkeys(caveat for row in rows for caveat in row["caveats"])),
+    }
+    write_json(out / TUNING_FILE, result)
+    return result
