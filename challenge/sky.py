@@ -10,6 +10,8 @@ from functools import lru_cache
 from math import acos, asin, atan2, cos, degrees, exp, inf, radians, sin
 from typing import NamedTuple
 
+Vector = tuple[float, float, float]
+
 SIDEREAL_DEG_PER_DAY = 360.98564736629
 
 
@@ -46,6 +48,11 @@ class LunarModel(NamedTuple):
 
 def position(ra_deg: float, dec_deg: float) -> Position:
     return Position(ra_deg, dec_deg, sin(radians(dec_deg)), cos(radians(dec_deg)))
+
+
+def unit_vector(direction: Position) -> Vector:
+    ra = radians(direction.ra_deg)
+    return direction.cos_dec * cos(ra), direction.cos_dec * sin(ra), direction.sin_dec
 
 
 def _clamp(sine: float) -> float:
@@ -139,6 +146,20 @@ class Sky:
             return 1.0
         decay = exp(-separation_deg(target, moon.position) / self.lunar_model.angular_decay_scale_deg)
         return max(0.0, 1 - moon.penalty * decay)
+
+    def sightings(self, targets: Iterable[Vector], when: float) -> Iterator[tuple[float, float, float]]:
+        """The altitude, airmass and lunar factor of `geometries`, but for their last bits: an exposure's inner loop."""
+        zx, zy, zz = unit_vector(Position(self.sidereal_deg(when), self.latitude_deg, self._sin_lat, self._cos_lat))
+        moon = self._moon(when)
+        (mx, my, mz), penalty, lunar = unit_vector(moon.position), moon.penalty, 1.0
+        decay_scale = -radians(self.lunar_model.angular_decay_scale_deg)
+        for x, y, z in targets:
+            sine = x * zx + y * zy + z * zz
+            altitude_deg = degrees(asin(sine if -1.0 < sine < 1.0 else _clamp(sine)))
+            if penalty:
+                cosine = x * mx + y * my + z * mz
+                lunar = 1.0 - penalty * exp(acos(cosine if -1.0 < cosine < 1.0 else _clamp(cosine)) / decay_scale)
+            yield altitude_deg, airmass(altitude_deg), lunar
 
     def geometry(self, target: Position, when: float) -> Geometry:
         return Geometry(*next(self.geometries((target,), when)))

@@ -15,13 +15,13 @@ from ....errors import KitError
 from ....folders import publishing
 from .designs import bundled_spec
 from .generate.folder import generate_card
-from .layout import CARD_FILES, STRESS_FILE
+from .layout import EVERY_CARDS_FILES, STRESS_FILE
 
 
 def bundled_folder(name: str) -> Path:
     spec = bundled_spec(name)
     version = hashlib.sha256(json.dumps(spec).encode()).hexdigest()[:12]
-    files = [each for each in CARD_FILES if spec.card["stress"] or each != STRESS_FILE]
+    files = [*EVERY_CARDS_FILES, *[STRESS_FILE] * spec.card["stress"]]
     failure = ""
     for cache in _cache_folders():
         folder = cache / "cards" / version / name

@@ -24,7 +24,8 @@ PRODUCTS = {
     "observation_requests_jsonl": "truth/v4_observation_requests.jsonl",
 }
 NOTES_FILE = "truth/staff_notes.jsonl"  # ours: each note with its true facts. No run reads it
-CARD_FILES = (SCENARIO_FILE, FIBER_FILE, SCORE_FILE, *PRODUCTS.values(), STRESS_FILE, NOTES_FILE)
+EVERY_CARDS_FILES = (SCENARIO_FILE, FIBER_FILE, SCORE_FILE, *PRODUCTS.values())
+CARD_FILES = (*EVERY_CARDS_FILES, STRESS_FILE, NOTES_FILE)
 
 
 def _bounded(holds: Callable[[float], bool], expectation: str) -> Callable[[str], float]:

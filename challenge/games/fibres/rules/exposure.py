@@ -1,4 +1,4 @@
-"""What an exposure scores. The order of the floating-point operations is part of the rules."""
+"""What an exposure scores."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from ....nights import Weather
-from ....sky import Position
+from ....sky import Position, unit_vector
 from ..cards.records import CONDITIONS, LAUNCH, TERRAIN, Card, Event
 from .actions import Observe
 from .field import Miss, sort_assignments
@@ -125,18 +125,18 @@ def _sum_pieces(
     card: Card, positions: list[Position], stretches: list[_Stretch], sectors: list[Event], mended: list[Event]
 ) -> _Sums:
     band, quality, open_seconds = sums = _Sums(*([0.0] * len(positions) for _ in _Sums._fields))
-    exponent = card.scoring["airmass_exponent"]
+    exponent, vectors = card.scoring["airmass_exponent"], list(map(unit_vector, positions))
     for when, seconds, weather in _pieces(stretches):
         seeing, transparency, sky, efficiency = weather = _after_repairs(weather, mended, when)
         present = [event for event in sectors if event.start_utc <= when < event.end_utc]
         highest_deg = max((event.sector.max_altitude_deg for event in present if event.sector), default=-90.0)
         band_light, light = seconds * transparency * sky, seconds * efficiency * transparency * sky
-        for index, (altitude_deg, azimuth_deg, _, airmass, _, lunar) in enumerate(card.sky.geometries(positions, when)):
+        for index, (altitude_deg, airmass, lunar) in enumerate(card.sky.sightings(vectors, when)):
             dimming = airmass**exponent
             band[index] += band_light * lunar / seeing / dimming
             if altitude_deg > highest_deg:
                 quality[index] += light * lunar / seeing / dimming
-            elif local := _within_sectors(weather, present, altitude_deg, azimuth_deg):
+            elif local := _within_sectors(weather, present, *card.sky.geometry(positions[index], when)[:2]):
                 local_light = seconds * local.instrument_efficiency * local.transparency * local.sky_quality
                 quality[index] += local_light * lunar / local.seeing_arcsec / dimming
             else:

@@ -49,10 +49,14 @@ class Field:
         return cell
 
 
+def _turn_deg(seconds: float) -> float:
+    return SIDEREAL_DEG_PER_DAY * seconds / DAY_SECONDS
+
+
 def lowest_altitude_deg(sky: Sky, target: Position, start_utc: float, end_utc: float) -> float:
     start_deg = sky.sidereal_deg(start_utc)
     lowest_deg = min(sky.altitudes_deg(target, (start_deg, sky.sidereal_deg(end_utc))))
-    if (180 - (start_deg - target.ra_deg) % 360) % 360 <= SIDEREAL_DEG_PER_DAY * (end_utc - start_utc) / DAY_SECONDS:
+    if (180 - (start_deg - target.ra_deg) % 360) % 360 <= _turn_deg(end_utc - start_utc):
         latitude = radians(sky.latitude_deg)
         lower_culmination = sin(latitude) * target.sin_dec - cos(latitude) * target.cos_dec
         return min(lowest_deg, degrees(asin(max(-1.0, min(1.0, lower_culmination)))))
@@ -67,13 +71,14 @@ def sort_assignments(
     field = Field(card.instrument, observe.alt_deg + alt_offset_deg, observe.az_deg + az_offset_deg)
     positions = [card.targets[target].position for target in observe.assignments.values()]
     sky, limit_deg = card.sky, card.minimum_altitude_deg
+    safe_deg = limit_deg + _turn_deg(end_utc - start_utc)  # nothing sinks faster than the sky turns
     hits, misses = {}, []
     for (fibre, target), spot, seen in zip(
         observe.assignments.items(), positions, sky.geometries(positions, start_utc)
     ):
         if field.fibre_at(seen[0], seen[1]) != fibre:
             misses.append(Miss(fibre, target, OFF_GLASS))
-        elif lowest_altitude_deg(sky, spot, start_utc, end_utc) < limit_deg:
+        elif seen[0] < safe_deg and lowest_altitude_deg(sky, spot, start_utc, end_utc) < limit_deg:
             misses.append(Miss(fibre, target, TOO_LOW))
         else:
             hits[fibre] = target

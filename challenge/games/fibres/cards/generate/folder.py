@@ -103,7 +103,8 @@ def _flag(value: object) -> str:
 def _target_row(target: Target) -> list[str]:
     return [
         target.target_id,
-        *_figures(target.position[:2]),
+        f"{target.position.ra_deg:.6f}",
+        f"{target.position.dec_deg:.6f}",
         target.target_class,
         f"{target.feature_flux:.8f}",
         f"{target.science_weight:.4f}",

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from itertools import combinations, product
+from itertools import combinations, product, starmap
 from math import acos, asin, atan2, cos, degrees, fsum, pi, radians, sin, sqrt, tau
 from random import Random
 
 from .....errors import UnfitSeed
 from .....files import Json
-
-Vector = tuple[float, float, float]
+from .....sky import Vector
 
 SCALING_ROUNDS = 60
 AREA_TOLERANCE_DIVISOR = 20  # each component is held to a twentieth of the stated tolerance
@@ -23,8 +22,8 @@ def _cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-def _distance_deg(a: Vector, b: Vector) -> float:
-    return degrees(acos(max(-1.0, min(1.0, dot(a, b)))))
+def _angle_deg(cosine: float) -> float:
+    return degrees(acos(max(-1.0, min(1.0, cosine))))
 
 
 def ra_dec_deg(v: Vector) -> tuple[float, float]:
@@ -62,12 +61,13 @@ class Component:
             2 * atan2(dot(centre, _cross(p, q)), 1 + dot(p, q) + dot(centre, p) + dot(centre, q)) for p, q in edges
         )
         self.area_deg2 = (180 / pi) ** 2 * abs(fsum(triangles))
-        self.reach_deg = max(_distance_deg(centre, vertex) for vertex in self.vertices)
+        self._cos_reach = min(dot(centre, vertex) for vertex in self.vertices)
+        self.reach_deg = _angle_deg(self._cos_reach)
         self._inward_normals = [_cross(q, p) for p, q in edges]
 
     def holds(self, v: Vector) -> bool:
         origin, sides = self.origin, len(self.vertices)
-        if dot(v, origin.centre) <= 0:
+        if dot(v, origin.centre) < self._cos_reach:
             return False
         bearing = atan2(dot(v, origin.east), dot(v, origin.north)) % tau
         return dot(v, self._inward_normals[int(sides * bearing / tau) % sides]) >= 0
@@ -87,8 +87,7 @@ def draw_footprint(config: Json, rng: Random) -> list[Component]:
         if any(abs(ra_dec_deg(vertex)[1]) > 90 - config["pole_margin_deg"] for vertex in component.vertices):
             raise _unfit("a component comes within pole_margin_deg of a pole")
     for one, other in combinations(components, 2):
-        nearest = max(product(one.vertices, other.vertices), key=lambda pair: dot(*pair))
-        if _distance_deg(*nearest) < config["component_gap_deg"]:
+        if _angle_deg(max(starmap(dot, product(one.vertices, other.vertices)))) < config["component_gap_deg"]:
             raise _unfit("two components come closer than component_gap_deg")
     return components
 

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from itertools import accumulate
-from math import acos, atan2, cos, degrees, hypot, log, radians, sin, sqrt
+from math import acos, atan2, cos, degrees, hypot, inf, log, radians, sin, sqrt
 from random import Random
 
 from .....errors import UnfitSeed
 from .....files import Json
 from .....nights import Night
-from .....sky import SIDEREAL_DEG_PER_DAY, Sky, position
+from .....sky import SIDEREAL_DEG_PER_DAY, Sky, Vector, position
 from .....timestamps import DAY_SECONDS
 from ..config_shapes import TARGET_CLASSES
 from ..records import Target
-from .footprint import Component, Origin, Vector, ra_dec_deg
+from .footprint import Component, Origin, ra_dec_deg
 
 _DEG_PER_SECOND = SIDEREAL_DEG_PER_DAY / DAY_SECONDS
 _RA_BIN_DEG = 10  # positions this close in right ascension have about the same best nights
@@ -25,7 +26,7 @@ class _Visibility:
     def __init__(self, config: Json, sky: Sky, nights: list[Night]) -> None:
         self._sin_limit = sin(radians(config["minimum_altitude_deg"]))
         self._sin_lat, self._cos_lat = sin(radians(sky.latitude_deg)), cos(radians(sky.latitude_deg))
-        self._needed_deg = _DEG_PER_SECOND * config["minimum_window_seconds"]
+        self._needed_deg = _DEG_PER_SECOND * config["minimum_window_seconds"] or -inf
         spans = [(sky.sidereal_deg(n.dusk_utc), _DEG_PER_SECOND * (n.dawn_utc - n.dusk_utc)) for n in nights]
         self._best_first = [  # so that the first night nearly always settles it
             sorted(spans, key=lambda span: abs((span[0] + span[1] / 2 - ra_deg + 180) % 360 - 180))
@@ -41,7 +42,7 @@ class _Visibility:
         for dusk_deg, length_deg in self._best_first[int(ra_deg / _RA_BIN_DEG)]:
             transit_deg = (ra_deg - dusk_deg) % 360
             for middle in (transit_deg, transit_deg - 360, transit_deg + 360):
-                if max(0, min(length_deg, middle + reach_deg) - max(0, middle - reach_deg)) >= self._needed_deg:
+                if min(length_deg, middle + reach_deg) - max(0, middle - reach_deg) >= self._needed_deg:
                     return True
         return False
 
@@ -55,10 +56,10 @@ def draw_targets(
     classes = _classes(config["class_fractions"], total)
     rng.shuffle(classes)
     required = set(rng.sample(range(total), round(total * config["required_fraction"])))
-    running_areas = list(accumulate(component.area_deg2 for component in components))
+    *running_areas, total_area = accumulate(component.area_deg2 for component in components)
 
     def scatter() -> Vector:
-        component = rng.choices(components, cum_weights=running_areas)[0]
+        component = components[bisect(running_areas, rng.random() * total_area)]  # as `choices` picks, but faster
         return component.origin.walk(rng.uniform(0, 360), component.reach_deg * sqrt(rng.uniform(0, 1)))
 
     def near_cluster() -> Vector:
