@@ -22,6 +22,7 @@ from .cards.load import load_card, named_paths
 from .cards.records import Card
 from .cards.spec import is_spec_folder
 from .episode import FibreEpisode
+from .page.replay import write_replay
 from .repertoire import KINDS
 from .suites import SUITES, suite_cases
 from .traces import ACTIONS_FILE, find_actions, replay_actions
@@ -110,4 +111,4 @@ class FibreGame(Game[Card, FibreEpisode]):
         return [folder / self.marker, *filter(Path.is_file, named)]
 
     def write_page(self, path: Path, shown: Shown, other: Shown | None) -> None:
-        raise KitError("a run of a card has no replay page")
+        write_replay(path, shown, other)

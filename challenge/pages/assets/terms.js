@@ -3,11 +3,13 @@
 
 const toneOf = (points) => (points > 0 ? "gain" : points < 0 ? "loss" : "tie");
 
+const termName = (term) => html("div", { class: "term" }, words(term));
+
 /** `terms` are [name, signed points] pairs. */
 function termTable(heading, terms) {
   const amounts = [0, ...terms.map(([, points]) => points)];
   const row = ([name, points]) => [
-    words(name),
+    termName(name),
     bar(points, lowest(amounts), highest(amounts), toneOf(points)),
     signed(points, 2),
   ];
@@ -23,7 +25,7 @@ function differenceTable(names, ours, theirs, totals) {
   const total = ["total", ...totals];
   const differences = [0, ...[...terms, total].map(([, a, b]) => a - b)];
   const cells = ([term, a, b]) => [
-    words(term),
+    termName(term),
     signed(a - b),
     bar(a - b, lowest(differences), highest(differences), toneOf(a - b)),
     number(a, 1),

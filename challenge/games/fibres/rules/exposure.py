@@ -127,7 +127,7 @@ def _sum_pieces(
     band, quality, open_seconds = sums = _Sums(*([0.0] * len(positions) for _ in _Sums._fields))
     exponent, vectors = card.scoring["airmass_exponent"], list(map(unit_vector, positions))
     for when, seconds, weather in _pieces(stretches):
-        seeing, transparency, sky, efficiency = weather = _after_repairs(weather, mended, when)
+        seeing, transparency, sky, efficiency = weather = after_repairs(weather, mended, when)
         present = [event for event in sectors if event.start_utc <= when < event.end_utc]
         highest_deg = max((event.sector.max_altitude_deg for event in present if event.sector), default=-90.0)
         band_light, light = seconds * transparency * sky, seconds * efficiency * transparency * sky
@@ -145,7 +145,7 @@ def _sum_pieces(
     return sums
 
 
-def _after_repairs(weather: Weather, mended: list[Event], when: float) -> Weather:
+def after_repairs(weather: Weather, mended: list[Event], when: float) -> Weather:
     """The truth holds each fault as if it were never repaired."""
     for fault in mended:
         if fault.start_utc <= when < fault.end_utc and (loss := fault.multipliers.instrument_efficiency):

@@ -1,0 +1,92 @@
+// One decision: what was chosen and why, and what became of each assignment.
+"use strict";
+
+const OUTCOME_TONES = { saturated: "good", blocked: "warning", missed: "bad", too_low: "bad" };
+
+function outcomeBadges({ outcome, row }) {
+  return joined([badge(words(outcome), OUTCOME_TONES[outcome]), row.lost && badge("lost", "bad")], " ");
+}
+
+function exposureDetails(row) {
+  const { assignments = [] } = row;
+  const scoring = assignments.filter((each) => each.score > 0);
+  const matching = scoring.filter((each) => each.band === row.program).length;
+  return {
+    badges: [badge(row.program, "accent"), row.lost && badge("lost later", "bad")],
+    figures: [
+      ["Duration", `${number(row.seconds)} s`],
+      ["Added", html("span", { id: "added" }, signed(row.gain, 2))],
+      row.reward > 0 && ["Request's reward", signed(row.reward, 0)],
+      ["Hits", `${row.hits} of ${row.assigned}`],
+      ["Fibres used", `${row.assigned} of ${GRID.side ** 2}`],
+      scoring.length > 0 && ["Right program", `${matching} of ${scoring.length}`],
+      ["Altitude, azimuth", `${number(row.alt_deg, 1)}°, ${number(row.az_deg, 1)}°`],
+    ],
+  };
+}
+
+function waitDetails({ step: { rows } }) {
+  const [from, until] = [rows[0].start_utc, rows.at(-1).end_utc];
+  return {
+    figures: [
+      ["Whole wait", durationText(until - from)],
+      ["Of that, with the dome open", durationText(openSeconds(from, until))],
+      ["Until", momentText(until)],
+    ],
+  };
+}
+
+const reportDetails = (row) => ({
+  badges: row.correct ? badge("correct", "good") : badge("wrong", "bad"),
+  figures: [["Points", signed(row.gain, 0)]],
+});
+
+const endDetails = ({ run }) => ({ figures: settlementFigures(run) });
+
+function assignmentTable(spots) {
+  const cells = (each) => [
+    each.fibre,
+    subjectLink(each.target),
+    badge(words(each.outcome), OUTCOME_TONES[each.outcome]),
+    number(each.before, 2),
+    number(each.factor, 2),
+    number(each.score, 3),
+  ];
+  const assigned = spots.filter((spot) => spot.row).sort((a, b) => a.fibre - b.fibre);
+  const passed = spots.filter((spot) => !spot.row && !spot.isOutside);
+  const wanting = passed.filter((spot) => spot.outcome === "passed").length;
+  return [
+    assigned.length > 0 && table(["#Fibre", "Target", "", "#Had", "#Factor", "#Score"], assigned.map(cells)),
+    note(`${counted(passed.length, "target")} in the field had no fibre, ${number(wanting)} of them incomplete.`),
+  ];
+}
+
+/** Shows a row of either run. Under any other row of this run stands the last exposure before it. */
+function showDecision(row, when, subject) {
+  const details = { observe: exposureDetails, wait: waitDetails, report: reportDetails, end: endDetails }[row.kind](
+    row,
+  );
+  const exposure = row.run === RUN && RUN.latestExposure(row);
+  const reason = row.reason ? html("blockquote", { id: "reason" }, row.reason) : note("The agent gave no reason.");
+  fill(
+    byId("decision-title"),
+    rowTitle(row),
+    row.run === OTHER && badge("other run", "other"),
+    details.badges,
+    html("small", {}, joined([row.id && `decision ${row.id}`, momentText(row.start_utc)], " · ")),
+  );
+  fill(
+    byId("decision"),
+    row.run === RUN && row !== RUN.end && reason,
+    figures(details.figures),
+    meanwhile(row, when),
+    exposure &&
+      exposure !== row &&
+      html("h3", {}, "The last exposure", html("small", {}, rowLink(exposure), ` · ${rowSummary(exposure)}`)),
+  );
+  byId("exposure").hidden = byId("field-legend").hidden = !exposure;
+  if (!exposure) return;
+  const spots = spotsOf(exposure);
+  fill(byId("assignments"), assignmentTable(spots));
+  drawField(exposure, spots, subject);
+}

@@ -1,0 +1,31 @@
+// Puts the fibre game's replay together. A move draws again only what it changes.
+"use strict";
+
+showResult();
+showInstrument();
+showNotes();
+fill(byId("field-legend"), fieldLegend());
+fill(byId("target-legend"), targetLegend());
+fill(byId("night-legend"), nightLegend());
+fill(byId("sky-legend"), domeLegend());
+
+const differenceMap = OTHER && showVersus();
+const showCompletion = startCompletion();
+
+startPlayer((drawn) => {
+  const { row, otherRow, when, pick, subject } = cursor;
+  const night = nightAt(when);
+  const hasNewPick = pick && drawn.pick !== pick;
+  if (hasNewPick) differenceMap?.reveal(pick);
+  if (drawn.pick !== pick) differenceMap?.draw();
+  drawn.pick = pick;
+  showCompletion(hasNewPick);
+  drawn.moveSurvey ??= drawSurvey();
+  if (drawn.night !== night) Object.assign(drawn, { night, moveNight: drawNight(night) });
+  if (drawn.target !== subject) Object.assign(drawn, { target: subject, moveTarget: showTarget(subject) });
+  drawDome(cursor);
+  drawn.moveSurvey(when);
+  drawn.moveNight(cursor);
+  drawn.moveTarget(when);
+  showDecision(otherRow ?? row, when, subject);
+});

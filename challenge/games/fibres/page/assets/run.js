@@ -1,0 +1,91 @@
+// A run as records: its rows, and what the engine made of each assignment. Nothing here works out a score.
+"use strict";
+
+class Run extends Timeline {
+  constructor(data) {
+    super(data);
+    for (const row of this.rows) {
+      row.kind ??= row.action;
+      row.gain ??= 0;
+      row.reward = 0;
+    }
+    this.exposures = this.rows.filter((row) => row.kind === "observe");
+    this.collapseWaits((first, row) => first.reason === row.reason);
+    this.openingRow = this.end; // where the map is full
+    this.terms = new Map(Object.entries(data.terms));
+    this.losses = new Map(Object.entries(data.losses));
+    this.best = unpackedColumns(data.best);
+    this.missed = data.required_missing.map((index) => TARGETS[index]);
+    for (const request of this.requests) (this.rows[request.row_index] ?? this.end).reward += request.reward;
+    this.history = this.#history();
+    if (data.assignments) this.#readAssignments(unpackedColumns(data.assignments)); // the other run comes without
+  }
+
+  #history() {
+    const changes = this.rows.map((row) => [row.end_utc, row.gain + row.reward]).filter(([, points]) => points);
+    if (this.data_loss) changes.push([this.data_loss.when_utc, -this.data_loss.points]);
+    const history = [{ start_utc: SLOTS[0].start_utc, score: 0 }];
+    for (const [start_utc, points] of changes.sort((a, b) => a[0] - b[0]))
+      history.push({ start_utc, score: history.at(-1).score + points });
+    return history;
+  }
+
+  #readAssignments({ target, fibre, outcome, band, factor, score }) {
+    let next = 0;
+    const assignment = (row, index) => ({
+      row,
+      target: TARGETS[target[index]],
+      fibre: fibre[index],
+      outcome: this.outcomes[outcome[index]],
+      band: SCENARIO.programs[band[index]],
+      factor: factor[index],
+      score: score[index],
+    });
+    for (const row of this.exposures) {
+      row.assignments = Array.from({ length: row.assigned }, () => assignment(row, next++));
+      row.subject = highestScoring(row.assignments)?.target;
+    }
+    this.assignments = this.exposures.flatMap((row) => row.assignments);
+    this.assignmentsByTarget = groupBy(this.assignments, (each) => each.target);
+  }
+
+  assignmentsOf(target) {
+    return this.assignmentsByTarget.get(target) ?? [];
+  }
+
+  /** Whether the run held an exposure's data at the time `when`. */
+  holds(row, when) {
+    return row.end_utc <= when && !(row.lost && this.data_loss.when_utc <= when);
+  }
+
+  /** By target's index, the highest factor that the run held at the time `when`. */
+  factorsAt(when) {
+    const factors = new Float64Array(TARGETS.length);
+    for (const { row, target, factor } of this.assignments)
+      if (factor > factors[target.index] && this.holds(row, when)) factors[target.index] = factor;
+    return factors;
+  }
+
+  /** The exposure at a row, or the last one before it. */
+  latestExposure(row) {
+    return this.exposures.findLast((each) => each.index <= row.index);
+  }
+}
+
+function highestScoring(assignments) {
+  return assignments.reduce((best, each) => (best?.score >= each.score ? best : each), undefined);
+}
+
+const RUN = new Run(DATA.run);
+const OTHER = DATA.other && new Run(DATA.other);
+
+function rowTitle(row) {
+  if (row.kind === "end") return endTitle(row);
+  return { observe: "Exposure", wait: "Wait", report: "Fault report" }[row.kind];
+}
+
+function rowSummary(row) {
+  if (row.kind === "report") return `${row.correct ? "Correct" : "Wrong"} fault report: ${signed(row.gain, 0)}`;
+  if (row.kind !== "observe") return rowTitle(row);
+  return `${durationText(row.seconds)}, ${row.program}, ${counted(row.hits, "hit")}: ${signed(row.gain + row.reward, 2)}`;
+}

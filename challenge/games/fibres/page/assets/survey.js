@@ -1,0 +1,98 @@
+// The whole survey: the score, the instrument, what happened when, and the sky's quality by night and hour.
+"use strict";
+
+const QUALITY_EDGES = [0.6, 0.8, 1, 1.2];
+const EFFICIENCIES = unpacked(RUN.efficiency); // by slot, after this run's repairs
+
+const isOpen = (slot) => slot.quality !== null;
+
+/** A line with a step for each open slot, and a gap where the dome was closed. */
+function slotSteps(slots, xOf, yOf) {
+  const joins = (slot) => slot !== slots[0] && isOpen(SLOTS[slot.index - 1]);
+  const step = (slot) =>
+    `${joins(slot) ? "L" : "M"}${point(xOf(slot.start_utc), yOf(slot))}H${xOf(slot.end_utc).toFixed(1)}`;
+  return slots.filter(isOpen).map(step);
+}
+
+const reportMarks = (rows, xOf, height) =>
+  [true, false].map((isCorrect) =>
+    shape(
+      isCorrect ? "mark report" : "cross",
+      rows
+        .filter((row) => row.kind === "report" && row.correct === isCorrect)
+        .map((row) => (isCorrect ? trianglePath : crossPath)(xOf(row.start_utc), height, 4)),
+    ),
+  );
+
+const reportLegend = () => [
+  RUN.rows.some((row) => row.correct) && ["triangle", "mark report", "correct report"],
+  RUN.rows.some((row) => row.correct === false) && ["cross", "cross", "false report"],
+];
+
+/** The parts of the run's waits in which the dome was open, slot by slot. */
+function idleSpans(rows) {
+  const spansOf = (row) =>
+    SLOTS.slice(slotAt(row.start_utc).index, slotAt(row.end_utc).index + 1)
+      .filter(isOpen)
+      .map(({ night, start_utc, end_utc }) => ({
+        night,
+        start_utc: Math.max(start_utc, row.start_utc),
+        end_utc: Math.min(end_utc, row.end_utc),
+      }));
+  return rows
+    .filter((row) => row.kind === "wait")
+    .flatMap(spansOf)
+    .filter((span) => span.start_utc < span.end_utc);
+}
+
+const IDLE_BY_NIGHT = groupBy(idleSpans(RUN.rows), (span) => span.night);
+
+function momentLines(when) {
+  const slot = slotAt(when);
+  const instrument = isOpen(slot) ? `, instrument ×${number(EFFICIENCIES[slot.index], 2)}` : "";
+  return [
+    `${capitalised(momentText(when))}: ${weatherText(slot)}${instrument}`,
+    rowSummary(RUN.rowAt(when)),
+    `So far ${number(RUN.progressAt(when).score)} points`,
+    OTHER && `Other run: ${number(OTHER.progressAt(when).score)} points`,
+  ];
+}
+
+/** Draws the chart; returns the function that moves its cursors. */
+function drawSurvey() {
+  const [instrumentTop, instrumentBottom, lanesTop] = [128, 184, 196];
+  const laneCount = new Set(HAPPENINGS.map((each) => each.lane)).size;
+  const chart = new SeasonChart(lanesTop + LANE_PITCH * laneCount + 10, QUALITY_EDGES);
+  const xOf = (when) => chart.xOf(when);
+  const lanes = new Lanes(HAPPENINGS, chart.x, xOf, lanesTop);
+  const efficiency = linearScale(0, 1, instrumentBottom, instrumentTop);
+
+  function probe(left, top) {
+    const when = chart.timeAt(left, top);
+    return when && (lanes.probe(left, top) ?? { lines: momentLines(when), go: () => jumpTo(placeAt(when)) });
+  }
+
+  const marks = [
+    chart.historyPlot(8, 108, "Score (points)", "score"),
+    verticalAxis(chart.x, efficiency, "Instrument", [0, 0.5, 1]),
+    shape(
+      "line instrument",
+      slotSteps(SLOTS, xOf, (slot) => efficiency(EFFICIENCIES[slot.index])),
+    ),
+    reportMarks(RUN.rows, xOf, instrumentBottom - 6),
+    lanes.marks(),
+    chart.weatherMap(),
+    shape(
+      "cells idle",
+      [...IDLE_BY_NIGHT.values()].flat().map((span) => chart.box(span, 0.3, 0.7)),
+    ),
+  ];
+  const entries = [
+    ["line", "line ours", OTHER ? "this run" : "score"],
+    OTHER && ["line", "line other", "other run"],
+    ["line", "line instrument", "instrument's efficiency"],
+    ...reportLegend(),
+    ["box", "idle", "waiting, dome open"],
+  ];
+  return chart.draw("Score, instrument, events and weather by night", marks, entries, probe);
+}

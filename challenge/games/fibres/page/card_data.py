@@ -1,0 +1,86 @@
+"""What the replay is told of the card."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+
+from ....files import Json
+from ....nights import Weather
+from ....pages.replay import table
+from ..cards.records import EARTHQUAKE, LAUNCH, PROGRAMS, TERRAIN, Card, Event
+from .packing import packed
+
+MAX_PLAIN_REASON_CHARACTERS = 30  # a request with a longer reason carries a note from the staff
+
+
+def card_data(card: Card) -> Json:
+    scoring, grid = card.scoring, card.instrument
+    required, uniformity = scoring["required"], scoring["uniformity"]
+    nights = ((night.night_date, night.slot_indices.start, night.slot_indices.stop) for night in card.nights)
+    slots = (
+        (slot.start_utc, slot.end_utc - slot.start_utc, weather and round(_clarity(weather) / scoring["q0"], 3))
+        for slot, weather in zip(card.slots, card.weather)
+    )
+    return {
+        "id": card.scenario_id,
+        **{key: card.config["site"][key] for key in ("latitude_deg", "longitude_deg", "utc_offset_hours")},
+        "minimum_altitude_deg": card.minimum_altitude_deg,
+        "grid": {
+            "side": grid.grid_side,
+            "pitch_deg": grid.pitch_deg,
+            "glass_deg": grid.glass_side_deg,
+        },
+        "offset_deg": card.pointing_offset_deg,
+        "programs": PROGRAMS,
+        "required": {"factor": required["observed_factor_threshold"], "penalty": required["penalty_per_missing"]},
+        "uniformity": {"factor": uniformity["observed_factor_threshold"], "band_deg": uniformity["ra_band_width_deg"]},
+        "nights": table(("date", "first_slot", "stop_slot"), nights),
+        "slots": table(("start_utc", "seconds", "quality"), slots),
+        "footprint": list(card.footprint.values()),
+        "events": [_event(card, event) for event in card.events],
+        "notes": [
+            {"id": request.request_id, "issued_utc": request.issued_utc, "text": request.reason}
+            for request in card.requests
+            if len(request.reason) > MAX_PLAIN_REASON_CHARACTERS
+        ],
+        **_targets(card),
+    }
+
+
+def _clarity(weather: Weather) -> float:
+    """What the sky alone makes of the light at the zenith, or an event's multipliers of that."""
+    return weather.transparency * weather.sky_quality / weather.seeing_arcsec
+
+
+def _targets(card: Card) -> Json:
+    ids, positions, classes, fluxes, weights, required = zip(*card.targets)
+    class_numbers = {name: number for number, name in enumerate(dict.fromkeys(classes))}
+    columns = {
+        "ra_deg": packed((position.ra_deg for position in positions), 4),
+        "dec_deg": packed((position.dec_deg for position in positions), 4),
+        "flux": packed(fluxes, 3),
+        "weight": packed(weights, 3),
+        "kind": packed(map(class_numbers.__getitem__, classes)),
+        "required": packed(required),
+    }
+    return {"target_ids": ids, "target_classes": list(class_numbers), "targets": columns}
+
+
+def _event(card: Card, event: Event) -> Json:
+    return {
+        "id": event.event_id,
+        "type": event.event_type,
+        "start_utc": event.start_utc,
+        "end_utc": _aftermath_end_utc(card, event) if event.event_type == EARTHQUAKE else event.end_utc,
+        "sector": event.sector and event.sector._asdict(),
+        "magnitude": event.magnitude,
+        "closes": event.force_close or event.event_type in (LAUNCH, TERRAIN),
+        "quality_factor": _clarity(event.multipliers) * event.multipliers.instrument_efficiency,
+    }
+
+
+def _aftermath_end_utc(card: Card, earthquake: Event) -> int:
+    """An earthquake lasts one slot, but does harm for as long as the bulletins name it."""
+    later = (bulletin for bulletin in card.bulletins if bulletin.issued_utc >= earthquake.start_utc)
+    naming = takewhile(lambda each: any(n["event_kind"] == EARTHQUAKE for n in each.record["notices"]), later)
+    return max((card.next_slot(bulletin.issued_utc).end_utc for bulletin in naming), default=earthquake.end_utc)
