@@ -1,4 +1,4 @@
-"""The agent's entry script: it wires the protocol to the decision."""
+"""The agent's entry script: it wires the protocol to the game that `initialize` names."""
 
 from __future__ import annotations
 
@@ -7,20 +7,37 @@ import importlib
 import os
 import sys
 
-from anomalies import Detector
-from decision_graph import DecisionGraph
-from model_factory import model_from
 from protocol import Decide, Json, serve
 
 # A snapshot is thousands of dicts and no cycles. At the default of 700 the collector runs while each is parsed.
 COLLECTOR_THRESHOLD = 100_000
 PIPE_BUFFER_BYTES = 1 << 20  # a snapshot of 1,600 tiles is half of this
+FIBRE_PUBLICATION = "v4-initialize-v1"
 
 
 def start(publication: Json) -> Decide:
+    """`publication` is the payload of `initialize`. Only the game that is played is imported."""
+    return (
+        _start_fibres(publication)
+        if publication.get("schema_version") == FIBRE_PUBLICATION
+        else _start_tiles(publication)
+    )
+
+
+def _start_tiles(publication: Json) -> Decide:
+    from anomalies import Detector
+    from decision_graph import DecisionGraph
+    from model_factory import model_from
+
     model = model_from(os.environ)
     graph = DecisionGraph(publication, lambda: importlib.import_module("my_strategy").choose_action, Detector, model)
     return graph.decide
+
+
+def _start_fibres(publication: Json) -> Decide:
+    from fibres.responder import Responder
+
+    return Responder(publication, lambda: importlib.import_module("my_fibre_strategy")).decide
 
 
 if __name__ == "__main__":

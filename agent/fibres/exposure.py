@@ -1,0 +1,37 @@
+"""An exposure, as the search plans it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from .sky import Vector
+from .targets import Target
+
+
+class Placed(NamedTuple):
+    """A target on a fibre. `x` and `y` lead from the centre of the fibre's cell to it, in cells."""
+
+    fibre: int
+    target: Target
+    x: float
+    y: float
+
+
+class Exposure(NamedTuple):
+    start_utc: float
+    seconds: int
+    alt_deg: float  # where the field's centre should truly be; the command allows for the pointing offset
+    az_deg: float
+    centre: Vector
+    band: int  # the program to declare
+    placed: list[Placed]
+    gain: float  # what it is expected to add to the best scores
+    surplus: float  # what that adds over leaving its targets for later
+
+    @property
+    def priority(self) -> float:
+        return self.surplus / self.seconds
+
+    @property
+    def middle_utc(self) -> float:
+        return self.start_utc + self.seconds / 2

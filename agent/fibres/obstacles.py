@@ -1,0 +1,71 @@
+"""All that stands in one direction or another at present."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from math import cos, prod, radians
+
+from .advice import Advice
+from .sectors import COMPASS, Sector, announced_sector, claimed_sector
+from .sky import Horizon, Vector, dot
+
+TERRAIN = "terrain_obstruction"
+SHUNNED_DEG, SHUNNED_CHANCE = 20.0, 0.3  # after a dark exposure look elsewhere, in case something unannounced is there
+
+
+class Obstacles:
+    def __init__(self) -> None:
+        self._terrain: list[Sector] = []
+        self._announced: dict[tuple[str, str], Sector] = {}
+        self._claimed: dict[tuple[float, ...], Sector] = {}
+        self._sectors: list[Sector] = []  # all three
+        self._shunned: Vector | None = None
+
+    def hear(self, notices: list[tuple[str, str]], advice: Advice, now_utc: float) -> None:
+        """`notices` are a bulletin's kinds and directions. Only the first bulletin names the terrain."""
+        notices = [notice for notice in notices if notice[1] in COMPASS]
+        self._terrain += [announced_sector(*notice) for notice in notices if notice[0] == TERRAIN]
+        passing = (notice for notice in notices if notice[0] != TERRAIN)
+        self._announced = {key: self._announced.get(key) or announced_sector(*key) for key in passing}
+        claims = (claim for claim in advice.sectors if claim[0] <= now_utc < claim[1])
+        self._claimed = {key: self._claimed.get(key) or claimed_sector(*key[2:]) for key in claims}
+        self._sectors = [*self._terrain, *self._announced.values(), *self._claimed.values()]
+
+    def view(self, horizon: Horizon, direction: Vector) -> tuple[float, float]:
+        """The chance that nothing blocks a direction, and the share of the light that cloud is expected to leave."""
+        is_shunned = self._shunned and dot(self._shunned, direction) > cos(radians(SHUNNED_DEG))
+        open_chance, light = SHUNNED_CHANCE if is_shunned else 1.0, 1.0
+        if self._sectors:
+            place = horizon.alt_az_deg(direction)
+            for sector in self._sectors:
+                if sector.light:
+                    light *= 1 - sector.cover_chance(*place) * (1 - sector.light)
+                else:
+                    open_chance *= 1 - sector.cover_chance(*place)
+        return open_chance, light
+
+    def above_terrain_chance(self, place: tuple[float, float]) -> float:
+        """A place is an altitude and an azimuth."""
+        return 1 - _cover_chance(self._terrain, place)
+
+    def blocked_chance(self, place: tuple[float, float]) -> float:
+        return _cover_chance((sector for sector in self._sectors if not sector.light), place)
+
+    def covered_chance(self, place: tuple[float, float]) -> float:
+        return _cover_chance(self._sectors, place)
+
+    def see_dark(self, direction: Vector, place: tuple[float, float], closed_chance: float) -> None:
+        self._shunned = direction
+        for sector in self._sectors:
+            if not sector.light:
+                sector.learn(*place, 1 / closed_chance)
+
+    def see_light(self, place: tuple[float, float], share: float) -> None:
+        """`share` is of the light that an open view would have given."""
+        self._shunned = None
+        for sector in self._sectors:
+            sector.learn(*place, sector.odds_of_share(share))
+
+
+def _cover_chance(sectors: Iterable[Sector], place: tuple[float, float]) -> float:
+    return 1 - prod(1 - sector.cover_chance(*place) for sector in sectors)

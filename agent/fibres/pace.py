@@ -1,0 +1,56 @@
+"""How much to search for each decision.
+
+The effort is counted in steps, not in seconds, so a run repeats exactly. The clock only lowers it, and only when the
+budget would otherwise run out before the survey does.
+"""
+
+from __future__ import annotations
+
+from math import fsum
+
+from .card import Card, Json
+
+# A step is about a microsecond on the machine where the costs in scan.py were measured.
+STEPS_PER_CARD = 300e6  # with the rest of the work, about half of the usual budget
+MAX_STEPS_PER_DECISION = 40e3  # beyond this, breadth gains little
+USUAL_EXPOSURE_SECONDS = 900.0  # until there are some to measure
+MEMORY_DECISIONS = 60  # long enough to hold a night's repricing
+BUDGET_SHARE = 0.9  # the rest is a margin
+LAST_SECONDS = 0.5  # with less than this there is only time to wait for the survey's end
+
+
+class Pace:
+    def __init__(self, card: Card) -> None:
+        self.steps = 0.0  # for this decision
+        self.shortest_seconds = 0.0  # an exposure, when even the least search is too slow for shorter ones
+        self.is_exhausted = False
+        self._card = card
+        self._steps_per_sky_second = STEPS_PER_CARD / self.sky_seconds_left(card.nights[0].start_utc)
+        self._exposure_seconds = USUAL_EXPOSURE_SECONDS
+        self._budget_left_seconds: float | None = None
+        self._searches = self._steps_taken = self._seconds_taken = 0.0  # fading sums
+
+    def sky_seconds_left(self, now_utc: float) -> float:
+        nights = self._card.nights[self._card.night_index(now_utc) :]
+        return max(1.0, fsum([night.end_utc - max(now_utc, night.start_utc) for night in nights]))
+
+    def note_exposure(self, seconds: float) -> None:
+        self._exposure_seconds += (seconds - self._exposure_seconds) / MEMORY_DECISIONS
+
+    def plan_search(self, now_utc: float, wallclock: Json) -> None:
+        left_seconds = wallclock["remaining_seconds"]
+        if self._budget_left_seconds is not None:
+            kept = 1 - 1 / MEMORY_DECISIONS
+            self._searches = kept * self._searches + 1
+            self._steps_taken = kept * self._steps_taken + self.steps
+            self._seconds_taken = kept * self._seconds_taken + self._budget_left_seconds - left_seconds
+        self._budget_left_seconds = left_seconds if self.steps else None  # the first search is mostly setting up
+        self.steps = min(MAX_STEPS_PER_DECISION, self._steps_per_sky_second * self._exposure_seconds)
+        self.is_exhausted = left_seconds < LAST_SECONDS
+        if self._searches < MEMORY_DECISIONS / 6 or not self._seconds_taken or self.is_exhausted:
+            return
+        seconds_per_sky_second = BUDGET_SHARE * (left_seconds - LAST_SECONDS / 2) / self.sky_seconds_left(now_utc)
+        affordable = seconds_per_sky_second * self._exposure_seconds * self._steps_taken / self._seconds_taken
+        is_starved = affordable < self.steps / 50
+        self.shortest_seconds = self._seconds_taken / self._searches / seconds_per_sky_second if is_starved else 0.0
+        self.steps = max(self.steps / 50, min(self.steps, affordable))

@@ -1,0 +1,120 @@
+"""Each target's top score and its cost, from the market's prices. `worth.py` makes a surplus of them.
+
+cost   = the patch's price x effort
+effort = (need in thousands of seconds)^NEED_POWER x weight^WEIGHT_POWER x crowding^CROWD_POWER
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from math import fsum, log
+
+from .atlas import Atlas, squares
+from .card import Card
+from .market import Market, Patch
+from .targets import Ledger, Target
+from .worth import Stake, Worth
+
+EFFORT_SECONDS = 1000.0  # of one fibre at a quality of 1
+NEED_POWER = 0.82  # below 1, since even a short visit has a cost
+WEIGHT_POWER = 0.25  # a later chance may not come at all, which costs a valuable target more
+CROWD_POWER, CROWD_CELLS = 0.15, 0.8  # targets this close need the same fibre, so each needs a visit of its own
+COST_SCALE = 1.1
+GOOD_NIGHT = 1.1  # a faint target can wait for a night this much better than usual
+REPRICE_RATIO = 0.03  # a smaller change of a price is not worth the time that it takes to pass on
+LEAST_GAP = 1e-4
+LEAST_CLARITY = 0.6  # about that of the lowest altitude
+
+
+class Reserves:
+    def __init__(self, card: Card, targets: list[Target], ledger: Ledger) -> None:
+        self.market = Market(card, targets)
+        self.is_finished = [False] * len(targets)  # nothing more can be gained
+        self._card, self._targets, self._ledger = card, targets, ledger
+        self._best_multiplier = max(*card.multipliers, card.mismatch_multiplier)
+        atlas = Atlas(targets, CROWD_CELLS * card.pitch_rad)
+        self._rivals = [[each.number for each in atlas.near(t.direction) if each is not t] for t in targets]
+        counts = sorted(map(len, squares(targets, 2 * card.field_rad).values()))
+        self._per_cell = counts[len(counts) * 3 // 4] / 4 / card.fibres  # the emptier squares are on an edge
+        self._tops = [0.0] * len(targets)
+        self._efforts = [1.0] * len(targets)
+        self._pressures = [0.0] * len(targets)  # the effort that a target is expected to take from its rivals' fibre
+        self._preferences = [1.0] * len(targets)
+        self._stakes: Mapping[int, Sequence[Stake]] = {}
+        self._prices = dict.fromkeys(self.market.patches, 0.0)  # as last passed on
+        self._observed = set(self.market.patches)  # since their demand was last counted
+        self._worths: list[Worth | None] = [None] * len(targets)
+        self._changed: list[int] = []
+
+    def worth(self, number: int) -> Worth:
+        if (worth := self._worths[number]) is None:
+            cost = COST_SCALE * self._prices[self.market.patch_of[number]] * self._efforts[number]
+            scores = self._ledger.best_scores[number], self._tops[number], cost
+            stakes = self._stakes.get(number, ())
+            worth = self._worths[number] = Worth(self._targets[number], *scores, stakes, self._preferences[number])
+        return worth
+
+    def has_stake(self, number: int) -> bool:
+        return number in self._stakes
+
+    def take_changed(self) -> list[int]:
+        """The targets whose worth has changed since the last call."""
+        changed, self._changed = self._changed, []
+        return changed
+
+    def note_scores(self, targets: Iterable[Target]) -> None:
+        """The ledger has changed for these."""
+        for target in targets:
+            self._observed.add(self.market.patch_of[target.number])
+            self._revalue(target.number)
+
+    def set_stakes(self, stakes: Mapping[int, Sequence[Stake]]) -> None:
+        before, self._stakes = self._stakes, stakes
+        for number in before.keys() | stakes.keys():
+            if before.get(number) != stakes.get(number):
+                self._revalue(number)
+
+    def set_preferences(self, preferences: Sequence[float]) -> None:
+        for number, preference in enumerate(preferences):
+            if preference != self._preferences[number]:
+                self._preferences[number] = preference
+                self._revalue(number)
+
+    def reprice(self, open_seconds: list[float], usual_quality: float) -> None:
+        """`open_seconds` is what is left of each sidereal bin."""
+        for patch in (patch for patch in self.market.patches if patch in self._observed):
+            self._count_demand(patch, usual_quality)
+        self.market.clear([each * usual_quality * self._card.fibres / EFFORT_SECONDS for each in open_seconds])
+        for patch, price in self._prices.items():
+            if patch in self._observed or abs(log(patch.price / price)) > REPRICE_RATIO:
+                self._prices[patch] = patch.price
+                for target in patch.targets:
+                    if not self.is_finished[target.number]:
+                        self._revalue(target.number)
+        self._observed.clear()
+
+    def _count_demand(self, patch: Patch, usual_quality: float) -> None:
+        most_light = self._card.max_seconds * usual_quality * GOOD_NIGHT * max(LEAST_CLARITY, *patch.clarities)
+        gaps, unfinished = {}, 1.0
+        for number, _, _, need_seconds, weight, _ in patch.targets:
+            top = self._tops[number] = weight * self._best_multiplier * min(1.0, most_light / need_seconds)
+            self._pressures[number] = 0.0
+            if (gap := top - self._ledger.best_scores[number]) > LEAST_GAP:
+                effort = (min(need_seconds, most_light) / EFFORT_SECONDS) ** NEED_POWER * weight**WEIGHT_POWER
+                self._efforts[number], gaps[number] = effort, gap
+                self._pressures[number] = effort * (1 + (patch.price * effort / gap) ** 2) ** -1.5
+                unfinished += gap / top
+        pressure = self._pressures.__getitem__
+        crowding = {number: (1 + fsum(map(pressure, self._rivals[number]))) ** CROWD_POWER for number in gaps}
+        weighted = fsum(pressure(number) * each for number, each in crowding.items())
+        scale = fsum(map(pressure, gaps)) / weighted if weighted else 1.0  # crowding only shifts effort within a patch
+        for number, each in crowding.items():
+            self._efforts[number] *= each * scale
+        per_cell = self._per_cell * unfinished / len(patch.targets)
+        patch.set_demand(((gap, self._efforts[number]) for number, gap in gaps.items()), per_cell)
+
+    def _revalue(self, number: int) -> None:
+        gap = self._targets[number].weight * self._best_multiplier - self._ledger.best_scores[number]
+        self.is_finished[number] = gap < LEAST_GAP and number not in self._stakes
+        self._worths[number] = None
+        self._changed.append(number)

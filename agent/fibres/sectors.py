@@ -1,0 +1,89 @@
+"""Terrain, a launch or weather in one part of the sky. A bulletin gives its compass point, and readings its edges."""
+
+from __future__ import annotations
+
+from math import exp, log
+from typing import NamedTuple
+
+from .belief import normal_density
+
+COMPASS = "N", "NE", "E", "SE", "S", "SW", "W", "NW"
+COMPASS_DOUBT_DEG = 8.0  # the scale of an edge's logistic doubt: the middle is anywhere in 45 degrees
+CLAIM_DOUBT_DEG, CLAIM_TRUST = 2.0, 0.6  # for a sector that an adviser names
+SHARE_SPREAD = 0.2  # of the light that a reading shows, against the light expected
+DIMMING_DOUBT = 0.35  # the same under a cloud, whose severity is not known
+HALF_DARK_ODDS = 20.0  # a closure or a fault can take half of the light too
+LEAST_LIKELIHOOD = 1e-3  # no single reading settles an edge for good
+
+
+class Shape(NamedTuple):
+    half_width_deg: float
+    top_deg: float
+    top_doubt_deg: float
+    light: float  # the share that comes through
+
+
+_CLOSING = Shape(40.0, 60.0, 7.0, 0.0)
+# The middles of the published ranges. A kind that is not listed is taken to close its sector.
+SHAPES = {
+    "terrain_obstruction": Shape(25.0, 42.0, 3.0, 0.0),
+    "rocket_launch": Shape(30.0, 45.0, 5.0, 0.0),
+    "overcast": _CLOSING._replace(light=0.39),
+    "haze": _CLOSING._replace(light=0.53),
+    "cold_snap": _CLOSING._replace(light=0.92),
+}
+
+
+class Edge:
+    """The chance that an edge lies beyond each whole degree from -180 to 180."""
+
+    def __init__(self, expected_deg: float, doubt_deg: float, trust: float = 1.0) -> None:
+        self._beyond = [trust / (1 + exp((degree - expected_deg) / doubt_deg)) for degree in range(-180, 181)]
+
+    def beyond(self, angle_deg: float) -> float:
+        return self._beyond[round(angle_deg) + 180]
+
+    def weigh(self, angle_deg: float, odds: float) -> None:
+        """Learn from evidence that is `odds` times as likely if the edge lies beyond this angle."""
+        chance = self.beyond(angle_deg)
+        total = 1 + chance * (odds - 1)
+        self._beyond = [(each + min(each, chance) * (odds - 1)) / total for each in self._beyond]
+
+
+class Sector:
+    def __init__(self, azimuth_deg: float, shape: Shape, doubt_deg: float, trust: float = 1.0) -> None:
+        self.light = shape.light
+        self._azimuth_deg = azimuth_deg
+        sides = Edge(shape.half_width_deg, doubt_deg), Edge(shape.half_width_deg, doubt_deg)
+        self._edges = *sides, Edge(shape.top_deg, shape.top_doubt_deg, trust)
+
+    def cover_chance(self, alt_deg: float, az_deg: float) -> float:
+        left, right, top = self._edges
+        aside_deg = (az_deg - self._azimuth_deg + 180) % 360 - 180
+        return left.beyond(-aside_deg) * right.beyond(aside_deg) * top.beyond(alt_deg)
+
+    def learn(self, alt_deg: float, az_deg: float, odds: float) -> None:
+        """Learn from evidence that is `odds` times as likely if the sector covers this direction."""
+        odds = min(max(odds, LEAST_LIKELIHOOD), 1 / LEAST_LIKELIHOOD)
+        covered = self.cover_chance(alt_deg, az_deg)
+        aside_deg = (az_deg - self._azimuth_deg + 180) % 360 - 180
+        if covered > LEAST_LIKELIHOOD**2:
+            for edge, angle_deg in zip(self._edges, (-aside_deg, aside_deg, alt_deg)):
+                edge.weigh(angle_deg, 1 + covered / edge.beyond(angle_deg) * (odds - 1))
+
+    def odds_of_share(self, share: float) -> float:
+        """How much likelier it is under the sector than outside that this share of the expected light came."""
+        if not self.light:  # the exposure's middle was behind it if less than half came
+            return HALF_DARK_ODDS if share < 1 / 2 else 0.0
+        clear = normal_density(min(0.0, log(share)) / SHARE_SPREAD) / SHARE_SPREAD
+        return normal_density(log(share / self.light) / DIMMING_DOUBT) / DIMMING_DOUBT / max(clear, LEAST_LIKELIHOOD)
+
+
+def announced_sector(kind: str, direction: str) -> Sector:
+    return Sector(45.0 * COMPASS.index(direction), SHAPES.get(kind, _CLOSING), COMPASS_DOUBT_DEG)
+
+
+def claimed_sector(from_az_deg: float, to_az_deg: float, top_deg: float) -> Sector:
+    half_width_deg = ((to_az_deg - from_az_deg) % 360 or 360) / 2
+    shape = Shape(half_width_deg, top_deg, CLAIM_DOUBT_DEG, 0.0)
+    return Sector(from_az_deg + half_width_deg, shape, CLAIM_DOUBT_DEG, CLAIM_TRUST)

@@ -1,0 +1,167 @@
+"""The ranker. For each request it learns from what has happened, and then reports, waits or ranks exposures:
+
+    priority = the sum, over the fibres, of each target's surplus / the exposure's seconds
+
+`worth.py` defines the surplus. Every part is a plain object made in `Strategy.__init__`, so one can be replaced alone.
+"""
+
+from __future__ import annotations
+
+from math import ceil, floor
+from typing import NamedTuple
+
+from .advice import Advice
+from .card import Card, Json, parse_utc
+from .conditions import Conditions
+from .duties import Duties
+from .exposure import Exposure
+from .faults import Faults
+from .hours import open_seconds
+from .pace import Pace
+from .pointing import Pointing
+from .readings import read_scores
+from .reserves import Reserves
+from .search import Search
+from .targets import Ledger, read_targets
+from .view import View
+
+LAST_NIGHTS, LAST_NIGHTS_REPRICE_SECONDS = 6, 7200  # prices move fast at the end; before it once a night will do
+UNSURE_SPREAD, UNSURE_SECONDS = 0.11, 450  # a short exposure first, while the quality is this uncertain
+MAY_BE_CLOSED, SURELY_CLOSED = 0.15, 0.9
+CLOSURES_PER_EXPOSURE = 0.3  # where closures are common, exposures stay short enough to meet no more than this
+LEAST_USEFUL_SECONDS = 30  # of a night's end
+IDLE_SECONDS = 600  # when nothing that is up can gain
+
+
+class Wait(NamedTuple):
+    until_utc: float
+    reason: str
+
+
+class Report(NamedTuple):
+    reason: str
+
+
+class Strategy:
+    def __init__(self, card: Card, catalogue: Json) -> None:
+        self.card = card
+        self.targets = read_targets(card, catalogue)
+        self.ledger = Ledger(len(self.targets))
+        self.conditions = Conditions(card)
+        self.faults = Faults(card)
+        self.pointing = Pointing(card)
+        self.reserves = Reserves(card, self.targets, self.ledger)
+        self.duties = Duties(card, self.targets, self.ledger, self.reserves.market)
+        self.search = Search(card, self.targets, self.reserves)
+        self.pace = Pace(card)
+        self._under_way: Exposure | None = None
+        self._observed_seconds = 0.0
+        self._reprice_utc = 0.0
+
+    def decide(self, snapshot: Json, advice: Advice) -> Report | Wait | list[Exposure]:
+        """A list holds the best exposures, best first. Tell `begin` which of them is taken."""
+        now_utc = parse_utc(snapshot["now_utc"])
+        self._learn(snapshot, now_utc, advice)
+        sky_seconds = self.pace.sky_seconds_left(now_utc)
+        if reason := self.faults.reason_to_report(self.conditions.quality, self._score_rate(snapshot) * sky_seconds):
+            return Report(reason)
+        if wait := self._reason_to_wait(now_utc):
+            return wait
+        self.pace.plan_search(now_utc, snapshot["wallclock"])
+        if self.pace.is_exhausted:
+            return Wait(self.card.nights[-1].end_utc, "The CPU budget is used up.")
+        self._revalue(snapshot, now_utc)
+        view = self._view(now_utc, advice)
+        candidates = self.search.candidates(view, self.duties.urgent(), self.pace.steps)
+        if not candidates:
+            self.pace.note_exposure(IDLE_SECONDS)
+            return Wait(now_utc + IDLE_SECONDS, "No target that is up can gain.")
+        return [self.search.filled(view, each) for each in candidates]
+
+    def begin(self, exposure: Exposure) -> None:
+        self._under_way = exposure
+        self.search.note_observed(exposure)
+        self.pace.note_exposure(exposure.seconds)
+
+    def reason_for(self, exposure: Exposure) -> str:
+        duties = sum(self.reserves.has_stake(each.target.number) for each in exposure.placed)
+        return (
+            f"{len(exposure.placed)} targets{f' ({duties} required or requested)' if duties else ''} should gain "
+            f"{exposure.gain:.1f} points at a site quality of {self.conditions.quality.outlook().quality:.2f}; "
+            f"{exposure.surplus:.1f} of them would be lost by leaving these for later."
+        )
+
+    def _learn(self, snapshot: Json, now_utc: float, advice: Advice) -> None:
+        result, messages, reading = snapshot["last_result"] or {}, snapshot["new_messages"], None
+        exposure, self._under_way = self._under_way, None
+        if exposure and result.get("action") == "observe":
+            exposure = exposure._replace(seconds=round(now_utc - exposure.start_utc))  # dawn may have cut it
+            reading, hits = read_scores(self.card, exposure, result)
+            self.ledger.record(result["observe_index"], hits)
+            self.reserves.note_scores(hit.target for hit in hits)
+            self.pointing.learn(exposure, {hit["target_id"] for hit in result["hits"]})
+        if result.get("action") == "report":
+            self.faults.note_report(result["correct"])
+            self.conditions.quality.settle_report(result["correct"])
+        self.conditions.update(now_utc, messages, reading, advice)
+        if reading and not reading.is_dark:
+            self._observed_seconds += reading.exposure.seconds
+            self.faults.note_exposure(self.conditions.quality, self._score_rate(snapshot) * reading.exposure.seconds)
+        for resync in (each for each in messages if each["record_type"] == "state_resync"):
+            lost = self.ledger.lose(resync["invalidated_window"])
+            self.reserves.note_scores(lost)
+            self.search.note_revived(lost)
+            self._reprice_utc = now_utc
+
+    def _score_rate(self, snapshot: Json) -> float:
+        """Points a second of exposure, so far."""
+        return float(snapshot["running_total"]) / max(1.0, self._observed_seconds)
+
+    def _reason_to_wait(self, now_utc: float) -> Wait | None:
+        card, conditions = self.card, self.conditions
+        night, slot_end_utc = card.nights[card.night_index(now_utc)], card.slot_end_utc(now_utc)
+        if now_utc < night.start_utc:
+            return Wait(night.start_utc, "It is day.")
+        if night.end_utc - now_utc < LEAST_USEFUL_SECONDS:
+            return Wait(night.end_utc, "Too little of the night is left for an exposure.")
+        if conditions.closing_kind:
+            return Wait(slot_end_utc, f"The bulletin gives {conditions.closing_kind} over the whole sky.")
+        if conditions.dome.closed_chance(now_utc) > SURELY_CLOSED:
+            return Wait(slot_end_utc, "The last exposure shows that the dome is closed for this slot.")
+        return None
+
+    def _revalue(self, snapshot: Json, now_utc: float) -> None:
+        card, conditions = self.card, self.conditions
+
+        def open_seconds_until(end_utc: float) -> list[float]:
+            return open_seconds(card, now_utc, end_utc, conditions.open_share, conditions.wet_dates)
+
+        if now_utc >= self._reprice_utc:
+            left = open_seconds_until(card.nights[-1].end_utc)
+            self.reserves.market.survey(conditions.obstacles)
+            self.reserves.reprice(left, conditions.usual_quality)
+            self.duties.weigh_required(left, conditions.usual_quality)
+            self._reprice_utc = card.nights[card.night_index(now_utc)].end_utc
+            if card.night_index(now_utc) >= len(card.nights) - LAST_NIGHTS:
+                self._reprice_utc = min(self._reprice_utc, now_utc + LAST_NIGHTS_REPRICE_SECONDS)
+        quality = conditions.quality.outlook().quality
+        self.duties.weigh_requests(snapshot["active_requests"], open_seconds_until, quality)
+        self.reserves.set_stakes(self.duties.stakes())
+
+    def _view(self, now_utc: float, advice: Advice) -> View:
+        """An exposure ends early where that risks less."""
+        card, conditions = self.card, self.conditions
+        outlook = conditions.quality.outlook()
+        ends_utc = [self.duties.deadline_utc, *advice.changes_utc()]
+        if conditions.dome.closed_chance(now_utc) > MAY_BE_CLOSED or advice.is_closed(now_utc):
+            ends_utc.append(card.slot_end_utc(now_utc))
+        if outlook.spread > UNSURE_SPREAD:
+            ends_utc.append(now_utc + UNSURE_SECONDS)
+        if self.pointing.is_unsettled:
+            ends_utc.append(now_utc + card.min_seconds)
+        limits = [end_utc - now_utc for end_utc in ends_utc if end_utc >= now_utc + card.min_seconds]
+        limits.append(card.slot_seconds * max(1.0, CLOSURES_PER_EXPOSURE / conditions.dome.closing_chance))
+        most = min(card.max_seconds, floor(card.nights[card.night_index(now_utc)].end_utc - now_utc))
+        shortest = min(most, max(card.min_seconds, ceil(self.pace.shortest_seconds)))
+        longest = min(most, max(shortest, floor(min(limits))))
+        return View(card, now_utc, outlook, conditions.obstacles, shortest, longest)
