@@ -5,11 +5,13 @@ import json
 import time
 import unittest
 
+from challenge.paths import AGENT_DIR
 from tests.agent_folders import agent_folder, command
 from tests.loopback import chat, reply, serve
-from tests.support import scratch, tiny
+from tests.support import kit, scratch, tiny
 
 KEY = "sk-test-0123456789"
+OUR_STRATEGY = {"my_strategy.py": (AGENT_DIR / "my_strategy.py").read_text(encoding="utf-8")}
 
 
 def last_candidate(request, **changes):
@@ -19,16 +21,19 @@ def last_candidate(request, **changes):
 
 
 class ModelTest(unittest.TestCase):
-    def play(self, answer, *flags, **variables):
+    def play(self, answer, *flags, files=None, **variables):
         """The summary's record of the model. Every run must finish, and keep the key to itself."""
         self.server, out = serve(self, answer), scratch()
         settings = {
             **{"MODEL_PROVIDER": "local", "MODEL_NAME": "m1", "MODEL_API_KEY": KEY, "LLM_MAX_RETRIES": 0},
             **{"MODEL_BASE_URL": f"{self.server.url}/v1/", "ANTHROPIC_BASE_URL": self.server.url, **variables},
         }
-        agent = agent_folder({".env": "".join(f"{name}={value}\n" for name, value in settings.items())})
+        agent = agent_folder(
+            {".env": "".join(f"{name}={value}\n" for name, value in settings.items()), **(files or {})}
+        )
         result = command("run", "--agent", agent, "--scenario", tiny().folder, "--out", out, "--no-replay", *flags)
         self.summary, self.run_record = json.loads(result.stdout), json.loads((out / "run.json").read_bytes())
+        self.out, self.stderr = out, result.stderr
         self.log = (out / "agent.log").read_text(encoding="utf-8")
         self.assertEqual((self.summary["termination_reason"], self.summary["fallbacks"]), ("survey_complete", 0))
         written = [path.read_text(encoding="utf-8") for path in out.iterdir() if path.is_file()]
@@ -106,6 +111,31 @@ class ModelTest(unittest.TestCase):
         model = self.play(lambda request: reply({}, 503), "--scenario", "demo-week")
         self.assertEqual((model["calls"], model["fallbacks"]), (10, 10))  # five, then one after each longer rest
         self.assertGreaterEqual(model["skipped"], 1 + 2 + 4 + 8 + 16)
+
+    def test_failed_calls_are_shown_with_the_server_s_reason(self):
+        self.play(lambda request: reply({"error": {"message": f"{KEY} is out of credit"}}, 402))
+        warning = "calls to the model failed: .* HTTP 402 .{4} is out of credit"
+        self.assertRegex(self.stderr, warning)
+        self.assertRegex(kit("inspect", self.out).stdout, warning)
+
+    def test_a_run_is_replayed_from_its_own_folder_with_no_server(self):
+        self.play(lambda request: chat(last_candidate(request)))
+        decisions, calls = (self.out / "decisions.csv").read_bytes(), len(self.server.requests)
+        words = "--scenario", tiny().folder, "--out", self.out, "--no-replay", "--replay-model", self.out
+        summary = json.loads(command("run", "--agent", agent_folder(), *words).stdout)
+        self.assertEqual((summary["model"], len(self.server.requests)), (self.summary["model"], calls))
+        self.assertEqual((self.out / "decisions.csv").read_bytes(), decisions)
+
+    def test_a_silent_model_leaves_our_strategy_s_decisions_as_they_are(self):
+        def silence(request):
+            time.sleep(1)
+            return b""
+
+        traces = []
+        for provider in ("none", "local"):
+            self.play(silence, files=OUR_STRATEGY, MODEL_PROVIDER=provider, LLM_TIMEOUT_SECONDS=0.2)
+            traces.append((self.out / "decisions.csv").read_bytes())
+        self.assertEqual((list(self.summary["model"]["failure_causes"]), traces[1]), (["timeout"], traces[0]))
 
     def test_a_429_is_retried(self):
         count = itertools.count()

@@ -14,6 +14,7 @@ from ..lab.contestants.registry import resolve_agent_or_command
 from ..paths import AGENT_DIR, LOG_FILE, REPLAY_FILE
 from ..run.interrupts import Interrupts
 from ..run.local import play_in_subprocess
+from ..run.model_log import failure_warning, read_model_log
 from ..run.outputs import summarise, write_outputs
 from ..run.process import ProcessSettings
 from ..run.progress import ProgressLine, describe_run
@@ -37,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--init-timeout", type=float, default=30.0, metavar="SECONDS", help="for the agent to read initialize (30)")
     add("--grace", type=float, default=30.0, metavar="SECONDS", help="for the agent to exit after finish (30)")
     add("--inherit-env", action="store_true", help="give the agent your environment variables")
+    add("--replay-model", type=Path, metavar="RUN_DIR", help="answer the model's calls from an earlier run's log")
     add("--show-agent-stderr", action="store_true", help="send the agent's stderr here, not to agent.log")
     add("--keep-initial-publication", action="store_true", help="keep initialize in workflow_result.json")
     add("--no-replay", action="store_true", help="do not write decision_replay.html")
@@ -68,6 +70,7 @@ def execute(args: argparse.Namespace) -> int:
         speed_factor=args.speed_factor,
         python=args.python,
         inherit_env=args.inherit_env,
+        replayed_model_log=args.replay_model,
         settings=ProcessSettings(args.init_timeout, grace_seconds=args.grace, show_stderr=args.show_agent_stderr),
         watchers=() if args.quiet else (show_progress,),
         warn=warn,
@@ -102,6 +105,8 @@ def _write_replay(run: AnyRun, path: Path) -> bool:
 def _explain_trouble(run: AnyRun, log_path: Path, quiet: bool) -> None:
     if run.fallbacks:
         warn(f"the strategy failed {run.fallbacks} times, and rank 1 was taken instead; {log_path} has the first cause")
+    if trouble := failure_warning(read_model_log(log_path.parent) or run.model):
+        warn(trouble)
     if run.interrupted:
         warn("interrupted; the decisions committed so far are kept and scored")
     if run.error:

@@ -89,7 +89,7 @@ def failure_warning(record: Json | None) -> str:
         troubles.append(f"{record.get('failures')} of {record.get('calls')} calls to the model failed: {listed}")
     if unread := sum(not note["read"] for note in record.get("notes", ())):
         troubles.append(f"{unread} of {len(record['notes'])} notes went unread")
-    return "; ".join(troubles)
+    return "".join(each if each.isprintable() else " " for each in "; ".join(troubles))  # a server wrote some of it
 
 
 def model_lines(record: Json) -> Iterator[str]:
