@@ -35,9 +35,11 @@ def _start_tiles(publication: Json) -> Decide:
 
 
 def _start_fibres(publication: Json) -> Decide:
+    from fibres.adviser import adviser_from
     from fibres.responder import Responder
 
-    return Responder(publication, lambda: importlib.import_module("my_fibre_strategy")).decide
+    adviser = adviser_from(os.environ, publication)
+    return Responder(publication, lambda: importlib.import_module("my_fibre_strategy"), adviser).decide
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from ..run.agent_files import agent_files, read_files
 from ..run.agents import strategy_game, warn_of_unhosted_imports
 from ..run.progress import ProgressLine, describe_run
 from ..website.check import FAILED, check_agent
+from ..website.model_check import check_model
 from ..website.trial import ANSWER_TIMEOUT_SECONDS, Trial, play_trial, try_games
 from .common import check_positive, warn
 
@@ -33,12 +34,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the silence that counts as a hang (%(default)g)",
     )
     add("--python", default=sys.executable, help="the interpreter that runs the agent (this one)")
+    add("--model", action="store_true", help="test instead how well the agent's language model reads staff notes")
+    add("--notes", type=int, default=12, metavar="N", help="how many notes --model sends, one call each (12)")
     add("--quiet", action="store_true", help="show no progress")
 
 
 def execute(args: argparse.Namespace) -> int:
-    check_positive({"--wallclock": args.wallclock, "--answer-timeout": args.answer_timeout})
+    check_positive({"--wallclock": args.wallclock, "--answer-timeout": args.answer_timeout, "--notes": args.notes})
     agent = resolve_agent_or_command(args.agent, args.agent_cwd)
+    if args.model:
+        return 0 if check_model(agent, args.notes, partial(print, flush=True), warn) else 1
     wrapper = (game := strategy_game(agent.path)) and game.wrapper
     if wrapper and agent.path.name != wrapper.strategy_name and args.agent not in REGISTRY:
         warn(f"name this file {wrapper.strategy_name} before you pack it: an agent looks for no other name")
