@@ -2,17 +2,22 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import unittest
+from unittest import mock
 
 from challenge.errors import KitError
+from challenge.games.tiles.scenario.generate.folder import generate_scenario
 from challenge.games.tiles.scenario.load import load_scenario
 from challenge.games.tiles.scenario.replace import replacing_scenario
 from challenge.paths import KIT_ROOT
+from tests.agent_folders import command
 from tests.support import copy_of, kit, scratch, tiny
 
 HEADER = "decision_id,slot_id,action,tile_id,program,request_id,reason\n"
+RELEASED = KIT_ROOT / "tests" / "released"
 SMALL = "--days", 2, "--tiles-per-region", 1
 
 
@@ -122,3 +127,23 @@ class Force(unittest.TestCase):
             (staging / "half").write_text("")
             raise KitError("the disk is full")
         self.assertEqual((load_scenario(folder).scenario_id, list(folder.parent.iterdir())), ("test-1", [folder]))
+
+
+@unittest.skipIf(sys.platform == "win32", "needs SIGTERM, and pipes that break")
+class EarlyEnds(unittest.TestCase):
+    def test_a_reader_that_leaves_gets_no_complaint(self):
+        for words in (("compare", "--list"), ("inspect", RELEASED / "run", "--scenario", RELEASED / "scenario")):
+            reader, writer = os.pipe()
+            os.close(reader)
+            result = kit(*words, capture_output=False, stdout=writer, stderr=subprocess.PIPE)
+            os.close(writer)
+            self.assertEqual((result.returncode, result.stderr), (141, ""))
+
+    def test_sigterm_leaves_the_old_scenario_and_nothing_else(self):
+        folder = copy_of(tiny())
+        with mock.patch(
+            f"{generate_scenario.__module__}.write_manifest", lambda *_: signal.raise_signal(signal.SIGTERM)
+        ):
+            result = command("make-scenario", "--out", folder, "--force", "--seed", 9, *SMALL)
+        self.assertEqual((result.returncode, list(folder.parent.iterdir())), (130, [folder]))
+        self.assertEqual(load_scenario(folder).scenario_id, "test-1")

@@ -6,16 +6,19 @@ import argparse
 import gc
 import importlib
 import io
+import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
 from ..errors import KitError
 from ..games import GAMES
+from ..run.interrupts import terminations_as_ctrl_c
 from .common import EXIT_INTERRUPTED, program_name, warn
 
 # Commands make millions of objects and hardly a cycle. At the default of 700 the collector keeps searching them.
 COLLECTOR_THRESHOLD = 100_000
+EXIT_BROKEN_PIPE = 141  # as the shells report it
 
 COMMANDS = {
     "run": "play an agent through a scenario, and score it",
@@ -76,7 +79,13 @@ def run_command(command: str, argv: Sequence[str] | None = None, prog: str | Non
         parser = _Parser(prog=prog, description=COMMANDS[command])
         parser.register("action", None, _StoreLast)
         module.add_arguments(parser)
-        return int(module.execute(parser.parse_args(argv)))
+        with terminations_as_ctrl_c():
+            status = int(module.execute(parser.parse_args(argv)))
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush would complain
+        return EXIT_BROKEN_PIPE
     except KitError as error:
         print(f"error: {error}", file=sys.stderr)
     except OSError as error:
