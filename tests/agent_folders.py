@@ -10,6 +10,7 @@ from challenge.cli import main
 from tests.support import scratch
 
 GREEDY = "def choose_action(candidates, snapshot, memory):\n    return 0\n"
+NARROW_SEARCH = "from fibres import pace\npace.MAX_STEPS_PER_DECISION = 500\n"  # a fibre strategy that is quick
 
 
 def command(*words, **variables):
@@ -25,10 +26,10 @@ def command(*words, **variables):
 
 
 def agent_folder(files=None):
-    """What `init` writes, with a greedy strategy and `files` (text by name) on top."""
+    """What `init` writes, with quick strategies and `files` (text by name) on top."""
     folder = scratch() / "my agent"
     assert command("init", folder).returncode == 0
-    for name, text in {"my_strategy.py": GREEDY, **(files or {})}.items():
+    for name, text in {"my_strategy.py": GREEDY, "my_fibre_strategy.py": NARROW_SEARCH, **(files or {})}.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8")
     return folder

@@ -8,8 +8,9 @@ import zipfile
 from unittest import mock
 
 from challenge.paths import KIT_ROOT
-from tests.agent_folders import GREEDY, agent_folder, command
-from tests.support import kit, scratch, tiny
+from tests.agent_folders import GREEDY, NARROW_SEARCH, agent_folder, command
+from tests.lab_support import written
+from tests.support import card, kit, scratch, tiny
 
 SCRIPT = """import json, sys
 for line in sys.stdin:
@@ -132,7 +133,8 @@ class CheckTest(unittest.TestCase):
     def test_the_quick_starts_example_passes_in_both_languages(self):
         for name in ("QUICKSTART.md", "QUICKSTART_ZH.md"):
             (source,) = re.findall(r"```python\n(.*?)```", (KIT_ROOT / "docs" / name).read_text("utf-8"), re.DOTALL)
-            self.assertEqual(self.check(source).returncode, 0)
+            result = command("check", written(NARROW_SEARCH + source, "my_fibre_strategy.py"), "--card", card())
+            self.assertEqual((result.returncode, result.stderr), (0, ""), result.stdout)
 
     def test_evidence_that_stdout_cannot_encode_is_escaped(self):
         folder = agent_folder({"my_strategy.py": "raise ValueError('中')"})

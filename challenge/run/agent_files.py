@@ -42,9 +42,9 @@ def agent_files(folder: Path, *, with_env: bool = False, limited: bool = True) -
                 if limited:
                     _check_size(folder, len(files), size)
         if doubtful and not folders:
-            words = {word for path in files.values() for name in _imports_of(path) for word in name.split(".")}
-            folders = [each for each in doubtful if each.name in words]
-            doubtful = [each for each in doubtful if each.name not in words]
+            imported = {f".{name}." for path in files.values() for name in _imports_of(path)}
+            folders = [each for each in doubtful if _is_imported(each, imported)]
+            doubtful = [each for each in doubtful if each not in folders]
     return dict(sorted(files.items()))
 
 
@@ -68,6 +68,15 @@ def _is_working_folder(folder: Path) -> bool:
             if str(read_json(folder / name).get("schema_version")).startswith("agent-observer-"):
                 return True
     return game_at(folder) is not None
+
+
+def _is_imported(folder: Path, imported: set[str]) -> bool:
+    """`imported` has a dot at both ends of each name. One must name a module of the folder, and not just a namesake."""
+    if not any(f".{folder.name}." in name for name in imported):
+        return False
+    paths = (path.relative_to(folder.parent).with_suffix("") for path in folder.rglob("*.py"))
+    modules = (".".join(path.parts).removesuffix(".__init__") for path in paths)
+    return any(f".{module}." in name for module in modules for name in imported)
 
 
 def _imports_of(path: Path) -> set[str]:

@@ -13,9 +13,9 @@ from typing import NamedTuple
 from ..errors import KitError, Warn, file_error
 from ..files import MIB, Json, format_json
 from ..game import NATURAL_ENDINGS, AnyGame, Scenario
-from ..games import game_of, open_scenario
+from ..games import GAMES, game_of, open_scenario
 from ..run.agent_files import DOTENV_FILE, agent_files, file_mode, read_files, write_files
-from ..run.agents import find_agent, wrapper_files
+from ..run.agents import ENTRY_NAMES, find_agent, wrapper_files
 from ..run.environment import read_dotenv
 from ..run.manifest import MANIFEST_FILE, python_manifest, read_manifest
 from .imports import local_modules, missing_imports, parse_for_platform
@@ -94,6 +94,8 @@ def _check_names(paths: Mapping[str, Path]) -> None:
 
 def _check_sources(folder: Path, paths: Mapping[str, Path], command: list[str], provided: set[str], warn: Warn) -> None:
     local, problems = local_modules(paths), []
+    wrappers = [game.wrapper for game in GAMES.values()]
+    of_any_game = local_modules(name for each in wrappers for name in (*each.files(), each.strategy_name))
     for name, path in paths.items():
         if not name.endswith(".py"):
             continue
@@ -104,7 +106,8 @@ def _check_sources(folder: Path, paths: Mapping[str, Path], command: list[str], 
                 raise
             warn(str(error))  # the trial tells whether the agent needs this file
             continue
-        for needed in missing_imports(tree, local, provided, depth=name.count("/")):
+        importable = local | of_any_game if name == ENTRY_NAMES[0] else local  # our entry names every game's
+        for needed in missing_imports(tree, importable, provided, depth=name.count("/")):
             problems.append(f"\n  {path}, line {needed.line}: {needed.module}")
         if name in command and b"__main__" not in path.read_bytes():
             warn(f"{path} has no __main__ block; the platform runs it as a script")
