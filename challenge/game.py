@@ -43,10 +43,18 @@ class Standing(NamedTuple):
     """Where an episode stands. It is asked for after every decision, so it must be cheap."""
 
     now_utc: int
+    night: int  # from 1; in the daytime, the coming one
     outcome: str  # of the last decision, in a word
     completed: int  # tiles or targets
     score_so_far: float  # without what is only settled at the end
     progress: str  # such as "night 3/7  tiles 20/64"
+
+
+class Decided(NamedTuple):
+    """A committed response, as far as it counts for the score, with its `reason`."""
+
+    response: Json
+    row_ids: list[str]  # of the rows of decisions.csv that it made
 
 
 class Episode(ABC, Generic[S]):
@@ -117,6 +125,17 @@ class Episode(ABC, Generic[S]):
     @abstractmethod
     def trace(self) -> list[str]:
         """A line for each decision, with all of it that counts for the score."""
+
+    @abstractmethod
+    def decisions(self) -> list[Decided]:
+        """What would lead a new episode to the same place."""
+
+    @abstractmethod
+    def fork(self: E, seed: int | None = None) -> E:
+        """An independent copy, which costs a few decisions' time.
+
+        With a seed, all that follows the present slot is drawn again, from the past and what has been announced.
+        """
 
     def objection(self) -> str | None:
         """What the platform would refuse or drop among the committed responses. Further lines are the evidence."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +21,11 @@ def warn(message: str) -> None:
 
 def print_json(content: object) -> None:
     sys.stdout.write(format_json(content))
+
+
+def add_stored_run_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run_dir", type=Path, metavar="RUN_DIR", help="the folder that a run wrote")
+    parser.add_argument("--scenario", help="a folder or a bundled name (the one in the run's run.json)")
 
 
 def parse_settings(assignments: list[str]) -> dict[str, str]:

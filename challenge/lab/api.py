@@ -2,7 +2,8 @@
 
 from .comparing.comparison import compare
 from .contestants.contestant import find_contestant
+from .env import Env
 from .playing.runs import AgentWarning, play_agent
 from .tuning.tuner import tune
 
-__all__ = ["AgentWarning", "compare", "find_contestant", "play_agent", "tune"]
+__all__ = ["AgentWarning", "Env", "compare", "find_contestant", "play_agent", "tune"]

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import copy
 import json
 from typing import NamedTuple
 
 from ...clocks import CpuClock
 from ...errors import AgentError, quote
 from ...files import Json
-from ...game import Episode, Standing
+from ...game import Decided, Episode, Standing
 from ...responses import decode_response, refusal
 from .cards.records import Card
+from .future import redrawn_card
 from .rules import messages
 from .rules.actions import REMARK_KEYS, action_fields
 from .rules.settlement import settle
@@ -100,6 +102,7 @@ class FibreEpisode(Episode[Card]):
         night, observed = card.next_slot(survey.now_utc).night_index + 1, len(survey.ledger.best_scores)
         return Standing(
             now_utc=int(survey.now_utc),
+            night=night,
             outcome=survey.rows[-1].action if survey.rows else "",
             completed=observed,
             score_so_far=survey.ledger.sum_best_scores + survey.report_points,
@@ -111,6 +114,20 @@ class FibreEpisode(Episode[Card]):
 
     def trace(self) -> list[str]:
         return list(self.actions)
+
+    def decisions(self) -> list[Decided]:
+        pairs = zip(self.actions, self.remarks)
+        decided = [Decided({**json.loads(action), **remark._asdict()}, []) for action, remark in pairs]
+        for number, row in enumerate(self.survey.rows, 1):
+            decided[row.answer].row_ids.append(str(number))
+        return decided
+
+    def fork(self, seed: int | None = None) -> FibreEpisode:
+        twin = copy.copy(self)
+        twin.scenario = self.scenario if seed is None else redrawn_card(self.survey, seed)
+        twin.survey, twin.clock = self.survey.fork(twin.scenario), copy.copy(self.clock)
+        twin.actions, twin.remarks = self.actions.copy(), self.remarks.copy()
+        return twin
 
 
 def _own_copy(payload: Json) -> Json:

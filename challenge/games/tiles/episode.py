@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import copy
 from functools import cached_property
 from typing import Callable
 
 from ...clocks import Clock
 from ...errors import AgentError
 from ...files import MIB, Json
-from ...game import Episode, Standing
+from ...game import Decided, Episode, Standing
+from .future import redrawn_scenario
 from .rules import publisher_for
 from .rules.decisions import Decision, platform_objection, row_id
 from .rules.mismatch import wrong_scenario_warning
-from .rules.responses import decisions_of, parse_response
+from .rules.responses import decisions_of, parse_response, responses_of
 from .rules.settlement import settle
 from .rules.survey import Survey
 from .rules.wire import Wire
@@ -80,6 +82,7 @@ class TileEpisode(Episode[Scenario]):
         night = nights if survey.finished else survey.slot.night_index + 1
         return Standing(
             now_utc=survey.now_utc,
+            night=night,
             outcome=self.commit_log[-1]["outcome"] if self.commit_log else "",
             completed=len(survey.banked),
             score_so_far=survey.base_science + survey.program_bonus - sum(survey.penalties.values()),
@@ -91,6 +94,18 @@ class TileEpisode(Episode[Scenario]):
 
     def trace(self) -> list[str]:
         return [_describe(action.decision) for action in self.survey.actions]
+
+    def decisions(self) -> list[Decided]:
+        return responses_of(action.decision for action in self.survey.actions)
+
+    def fork(self, seed: int | None = None) -> TileEpisode:
+        twin = copy.copy(self)
+        twin.scenario = self.scenario if seed is None else redrawn_scenario(self.survey, seed)
+        twin.survey = self.survey.fork(twin.scenario)
+        twin.publisher = self.publisher.fork(twin.survey)
+        twin.clock, twin.commit_log = copy.copy(self.clock), self.commit_log.copy()
+        vars(twin).pop("_wire", None)
+        return twin
 
     def objection(self) -> str | None:
         for decision in (action.decision for action in self.survey.actions):

@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import partial
 from typing import Callable
 
+from ...climate import SKY_FIELDS
 from .scenario.config import Configs
-from .scenario.config_shapes import SKY_FIELDS
 
 HALF_YEAR_DAYS = 183
 

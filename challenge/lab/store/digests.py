@@ -36,7 +36,7 @@ def _sources_digest(patterns: Iterable[str]) -> str:
 
 
 def generator_digest(game: AnyGame) -> str:
-    return _sources_digest(("draws.py", "nights.py", "sky.py", *game.generator_sources))
+    return _sources_digest(("climate.py", "draws.py", "nights.py", "sky.py", *game.generator_sources))
 
 
 def scenario_digest(game: AnyGame, folder: Path) -> str:

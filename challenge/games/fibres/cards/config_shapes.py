@@ -6,6 +6,7 @@ from datetime import date
 from math import isqrt
 from typing import Any
 
+from ....climate import SKY_FIELDS
 from ....files import Json
 from ....nights import MAX_NIGHTS, MAX_SLOTS
 from ....shapes import (
@@ -29,7 +30,6 @@ from .layout import PRODUCTS
 from .records import CONDITIONS, PROGRAMS
 
 TARGET_CLASSES = ("ELG", "BGS", "LRG", "QSO", "Star")  # in the order in which they are drawn
-WEATHER_FIELDS = ("seeing_arcsec", "transparency", "sky_quality")
 TRIGGER_MODES = ("after_earthquake", "fixed_slot", "fixed_date")
 
 
@@ -197,7 +197,7 @@ WEATHER_SPEC: Json = {
                 **dict.fromkeys(("nominal", "seasonal_amplitude", "night_sigma", "slot_sigma"), AMOUNT),
                 **dict.fromkeys(("minimum", "maximum"), POSITIVE),
             }
-            for field in WEATHER_FIELDS
+            for field in SKY_FIELDS
         },
         "instrument_efficiency": dict.fromkeys(("jitter_minimum", "jitter_maximum", "minimum", "maximum"), AMOUNT),
         "night_correlation": _CORRELATION,

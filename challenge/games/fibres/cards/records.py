@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import isqrt, sqrt
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ....files import Json
 from ....nights import Night, Slot, Weather
@@ -122,7 +123,7 @@ class Instrument(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Card:
-    """A loaded card. Nothing changes it; `dataclasses.replace` gives one with, say, other weather."""
+    """A loaded card. Nothing changes it."""
 
     folder: Path
     config: Json  # v4_scenario.json
@@ -132,13 +133,19 @@ class Card:
     targets: list[Target]
     nights: list[Night]
     slots: list[Slot]
-    weather: list[Weather | None]  # by slot. It already holds the whole sky's events, earthquakes and faults
+    weather: Sequence[Weather | None]  # by slot. It already holds the whole sky's events, earthquakes and faults
     events: list[Event]
-    bulletins: list[Notification]
-    forecasts: list[Notification]
+    bulletins: Sequence[Notification]
+    forecasts: Sequence[Notification]
     requests: list[Request]
     data_loss: DataLoss | None = None
     pointing_offset_deg: tuple[float, float] = (0.0, 0.0)  # in altitude and in azimuth
+
+    def with_future(self, **changes: Any) -> Card:
+        """One with other weather, events or messages. It shares the indices that are dear to build."""
+        card = replace(self, **changes)
+        vars(card).update(sky=self.sky, target_indices=self.target_indices, _slot_ends=self._slot_ends)
+        return card
 
     @property
     def scenario_id(self) -> str:

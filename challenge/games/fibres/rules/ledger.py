@@ -15,13 +15,14 @@ class Ledger:
         self.exposures: list[Exposure] = []  # by observe index
         self.lost = range(0)  # the observe indices that a data loss has voided
         self.set_requests(requests)
+        self._recount()
 
     def set_requests(self, requests: list[Request]) -> None:
+        """Those that have been issued must stay as they are."""
         self._requests_of: dict[int, list[Request]] = {}
         for request in requests:
             for target in request.targets:
                 self._requests_of.setdefault(target, []).append(request)
-        self._recount()
 
     def copy(self) -> Ledger:
         twin = copy.copy(self)

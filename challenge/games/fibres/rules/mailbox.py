@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Sequence
 
 from ....files import Json
 from ....timestamps import format_utc
@@ -32,7 +33,7 @@ class Mailbox:
             self._active.append(request)
             self.requests += 1
 
-    def _post_due(self, notifications: list[Notification], delivered: int, now_utc: float) -> int:
+    def _post_due(self, notifications: Sequence[Notification], delivered: int, now_utc: float) -> int:
         while delivered < len(notifications) and notifications[delivered].issued_utc <= now_utc:
             self.log.append(notifications[delivered].record)
             delivered += 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from math import prod
@@ -42,13 +43,26 @@ class Conditions:
     """The true sky of a scenario, under the practice rules."""
 
     def __init__(self, scenario: Scenario) -> None:
+        self.slot_starts_utc = [slot.start_utc for slot in scenario.slots]
+        self._slot_ends_utc = [slot.end_utc for slot in scenario.slots]
+        self._adopt(scenario)
+
+    def _adopt(self, scenario: Scenario) -> None:
         self.scenario = scenario
-        self.events_by_slot: list[list[Event]] = [[] for _ in scenario.slots]  # each in file order
-        self.slot_starts_utc = starts = [slot.start_utc for slot in scenario.slots]
-        ends = [slot.end_utc for slot in scenario.slots]
+        starts, ends = self.slot_starts_utc, self._slot_ends_utc
+        by_slot: list[list[Event]] = [[]] * len(starts)
         for event in scenario.events:
-            for index in range(bisect_right(ends, event.start_utc), bisect_left(starts, event.end_utc)):
-                self.events_by_slot[index].append(event)
+            span = slice(bisect_right(ends, event.start_utc), bisect_left(starts, event.end_utc))
+            alone = [event]
+            by_slot[span] = [earlier + alone if earlier else alone for earlier in by_slot[span]]
+        self.events_by_slot = by_slot  # each in file order. Slots and forks share the lists, so none is ever changed
+
+    def fork(self, scenario: Scenario) -> Conditions:
+        """An independent copy, perhaps for another scenario with the same slots."""
+        twin = copy.copy(self)
+        if scenario is not self.scenario:
+            twin._adopt(scenario)
+        return twin
 
     def events_for(self, tile: Tile, slot_index: int) -> list[Event]:
         """The events that apply to the tile in this slot, site-wide ones too."""

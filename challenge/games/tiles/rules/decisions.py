@@ -20,6 +20,7 @@ REPORT_ACTIONS = {
     "NOVA": "report_nova",
     "Reddening": "report_reddening",
 }
+REPORT_KINDS = {action: kind for kind, action in REPORT_ACTIONS.items()}
 FAULT_REPORT = REPORT_ACTIONS["Instrument_Failure"]
 
 MAX_CELL_CHARACTERS = 2_000  # the website cuts a reason at 240; CSV readers give up at 131,072

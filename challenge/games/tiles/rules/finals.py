@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from bisect import bisect_left
 from collections.abc import Sequence
 from math import prod
 from typing import NamedTuple
@@ -14,12 +15,11 @@ from ..scenario.config import FinalsRules
 from ..scenario.config_shapes import FAULT
 from ..scenario.records import Event, Scenario, Tile
 from .conditions import Conditions
-from .decisions import FAULT_REPORT, REPORT_ACTIONS, Decision
+from .decisions import FAULT_REPORT, REPORT_KINDS, Decision
 from .snapshots import Publisher
 from .survey import Action, Survey
 
 IMPROVEMENT_MARGIN = 1e-9  # a repeat must add more than this for a wait to be avoidable
-_REPORT_KINDS = {action: kind for kind, action in REPORT_ACTIONS.items()}
 _EXPOSURE_OUTCOMES = ("completed", "weather_interrupted", "geometry_or_night_interrupted")
 
 
@@ -31,20 +31,26 @@ class Repair(NamedTuple):
 
 class FinalsConditions(Conditions):
     def __init__(self, scenario: Scenario, rules: FinalsRules) -> None:
+        self._rules = rules
         super().__init__(scenario)
+
+    def _adopt(self, scenario: Scenario) -> None:
+        super()._adopt(scenario)
+        factors = self._rules.tag_factors
         self._tag_factors = {
-            tile_id: prod(each for tag, each in rules.tag_factors.items() if (tile_id, tag) in scenario.anomaly_tags)
+            tile_id: prod(each for tag, each in factors.items() if (tile_id, tag) in scenario.anomaly_tags)
             for tile_id, _ in scenario.anomaly_tags
         }
 
     def tag_factor(self, tile: Tile) -> float:
         return self._tag_factors.get(tile.tile_id, 1.0)
 
-    def end_fault(self, fault: Event, end_utc: int) -> None:
+    def end_fault(self, fault_id: str, end_utc: int) -> None:
         """The slot that holds `end_utc` stays wholly degraded."""
-        for slot, events in zip(self.scenario.slots, self.events_by_slot):
-            if slot.start_utc >= end_utc and fault in events:
-                events.remove(fault)
+        first = bisect_left(self.slot_starts_utc, end_utc)
+        later = self.events_by_slot[first:]
+        later = [events and [each for each in events if each.event_id != fault_id] for events in later]
+        self.events_by_slot = self.events_by_slot[:first] + later
 
     def _band_weather(self, weather: Weather) -> Weather:
         return Weather(weather.seeing_arcsec, weather.transparency, weather.sky_quality, 1.0)
@@ -69,6 +75,13 @@ class FinalsSurvey(Survey):
         if action.outcome in _EXPOSURE_OUTCOMES:
             self.last_exposure = action
         return action
+
+    def fork(self, scenario: Scenario) -> Survey:
+        twin = super().fork(scenario)
+        assert isinstance(twin, FinalsSurvey)
+        for fault_id, repair in self.repairs.items() if scenario is not self.scenario else ():
+            twin.conditions.end_fault(fault_id, repair.complete_utc)
+        return twin
 
     def wait_is_avoidable(self) -> bool:
         if self.scenario.site_weather[self.slot_index] is None:
@@ -127,15 +140,15 @@ class FinalsSurvey(Survey):
 
     def _act(self, action: Action) -> str:
         decision = action.decision
-        if decision.action not in _REPORT_KINDS:
+        if decision.action not in REPORT_KINDS:
             return super()._act(action)
         action.start_utc = self.now_utc
         result = self._report_fault(action) if decision.action == FAULT_REPORT else self._report_tag(decision)
-        action.report_result = {"report_id": decision.decision_id, "kind": _REPORT_KINDS[decision.action], **result}
+        action.report_result = {"report_id": decision.decision_id, "kind": REPORT_KINDS[decision.action], **result}
         return "report_dropped" if result["result"] == "dropped_unknown_tile" else f"report_{result['result']}"
 
     def _report_tag(self, decision: Decision) -> Json:
-        pair = decision.tile_id, _REPORT_KINDS[decision.action].lower()
+        pair = decision.tile_id, REPORT_KINDS[decision.action].lower()
         if decision.tile_id not in self.scenario.tiles:
             return {"result": "dropped_unknown_tile"}
         if pair in self.tag_reports:
@@ -155,7 +168,7 @@ class FinalsSurvey(Survey):
         if new:
             for fault in new:
                 self.repairs[fault.event_id] = Repair(fault, self.now_utc, complete_utc)
-                self.conditions.end_fault(fault, complete_utc)
+                self.conditions.end_fault(fault.event_id, complete_utc)
             self.correct_fault_reports += 1
             self._misreport_streak = 0
         elif not active:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 from ....files import Json
+from ....game import Decided
 from ....responses import decode_response, refusal
-from .decisions import FAULT_REPORT, REPORT_ACTIONS, Decision, as_cell, row_id
+from .decisions import FAULT_REPORT, REPORT_ACTIONS, REPORT_KINDS, Decision, as_cell, row_id
 from .survey import Survey
+
+_OBSERVE_KEYS = ("tile_id", "program", "request_id")
 
 
 def parse_response(line: bytes, sequence: int, protocol_versions: Container[str]) -> Json:
@@ -33,7 +36,7 @@ def _as_int(value: str | float) -> int | None:
 def decisions_of(response: Json, survey: Survey) -> tuple[list[Decision], int]:
     """The response's action and then its accepted reports, and the number of reports dropped."""
     number, slot_id = len(survey.actions) + 1, survey.slot.slot_id
-    keys = ("tile_id", "program", "request_id") if response["action"] == "observe" else ()
+    keys = _OBSERVE_KEYS if response["action"] == "observe" else ()
     fields = {key: as_cell(response.get(key, "")) for key in (*keys, "reason")}
     rows = [Decision(row_id(number), slot_id, response["action"], **fields)]
     entries = response.get("reports", [])
@@ -45,3 +48,17 @@ def decisions_of(response: Json, survey: Survey) -> tuple[list[Decision], int]:
             if action and (not tile_id if action == FAULT_REPORT else tile_id in survey.scenario.tiles):
                 rows.append(Decision(row_id(number + len(rows)), slot_id, action, tile_id))
     return rows, len(entries) - (len(rows) - 1)
+
+
+def responses_of(rows: Iterable[Decision]) -> list[Decided]:
+    """The reverse of `decisions_of`: a report belongs to the action before it."""
+    decided: list[Decided] = []
+    for row in rows:
+        if row.action in REPORT_KINDS and decided:
+            report = {"kind": REPORT_KINDS[row.action], **({"tile_id": row.tile_id} if row.tile_id else {})}
+            decided[-1].response.setdefault("reports", []).append(report)
+            decided[-1].row_ids.append(row.decision_id)
+        else:
+            keys = ("action", *(_OBSERVE_KEYS if row.action == "observe" else ()), "reason")
+            decided.append(Decided({key: getattr(row, key) for key in keys}, [row.decision_id]))
+    return decided

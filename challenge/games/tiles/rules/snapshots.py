@@ -30,13 +30,22 @@ class Publisher:
     weather_fields: tuple[str, ...] = Weather._fields
 
     def __init__(self, survey: Survey) -> None:
-        self.survey = survey
-        self.scenario = survey.scenario
+        self._follow(survey)
         self.tile_values = {key: round(tile.science_value, 6) for key, tile in self.scenario.tiles.items()}
         self._nights: dict[int, _NightInWork] = {}  # by night index, from tonight on
         self._next_night = 0  # the first whose windows may be unfinished
+
+    def _follow(self, survey: Survey) -> None:
+        self.survey = survey
+        self.scenario = survey.scenario
         requests = self.scenario.requests.values()
         self._request_changes_utc = sorted(when for each in requests for when in (each.issued_utc, each.deadline_utc))
+
+    def fork(self, survey: Survey) -> Publisher:
+        """For a fork of its survey. The windows that are worked out already are shared."""
+        twin = copy.copy(self)
+        twin._follow(survey)
+        return twin
 
     def initial_publication(self) -> Json:
         """The payload of `initialize`, without its `target_catalog`."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
@@ -57,6 +58,13 @@ class Survey:
     @property
     def slot(self) -> Slot:
         return self.scenario.slots[self.slot_index]
+
+    def fork(self, scenario: Scenario) -> Survey:
+        """An independent copy. It may go on under another scenario, which must be the same up to now."""
+        twin = copy.copy(self)
+        vars(twin).update((name, each.copy()) for name, each in vars(self).items() if isinstance(each, (list, dict)))
+        twin.scenario, twin.conditions = scenario, self.conditions.fork(scenario)
+        return twin
 
     def satisfied_tile_count(self, request: Request) -> int:
         return sum(self.visits[request.request_id, tile_id] >= n for tile_id, n in request.required_visits.items())

@@ -6,6 +6,7 @@ import re
 from datetime import date
 from typing import Any
 
+from ....climate import SKY_FIELDS
 from ....nights import MAX_NIGHTS, MAX_SLOTS
 from ....shapes import (
     AMOUNT,
@@ -30,7 +31,6 @@ TARGET_CLASSES = ("LRG", "ELG", "QSO", "BGS")
 CONDITIONS = ("rainy", "cloudy", "smoggy", "rocket_launch", "cold_wave", "tornado")
 FAULT = "instrument_fault"
 ANOMALY_TAGS = ("nova", "reddening")
-SKY_FIELDS = ("seeing_arcsec", "transparency", "sky_quality")
 MULTIPLIER_KEYS = (
     "seeing_multiplier",
     "transparency_multiplier",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -74,11 +75,11 @@ class Scenario:
     sky: Sky
     nights: list[Night]
     slots: list[Slot]
-    site_weather: list[Weather | None]  # by slot index
+    site_weather: Sequence[Weather | None]  # by slot index
     tiles: dict[str, Tile]  # sorted by id
     target_count: int
     events: list[Event]
-    forecasts: list[Forecast]
+    forecasts: Sequence[Forecast]
     requests: dict[str, Request]  # sorted by (issued, id)
     anomaly_tags: frozenset[tuple[str, str]]  # (tile id, tag)
 

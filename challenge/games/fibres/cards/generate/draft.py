@@ -46,7 +46,7 @@ class Draft(NamedTuple):
 def draw_season(config: Json, calendar: Calendar, events: list[Event]) -> Season:
     """`events` are in the order of their ids, as `draw_events` gives them."""
     aftermaths, events = list(aftermaths_of(config, events, calendar)), in_time_order(events)
-    influences = influences_of(calendar, events, aftermaths)
+    influences = list(influences_of(calendar, events, aftermaths))
     return Season(
         events,
         aftermaths,

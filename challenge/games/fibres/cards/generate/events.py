@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from math import exp
 from random import Random
@@ -48,12 +49,12 @@ def in_time_order(events: list[Event]) -> list[Event]:
 def aftermaths_of(config: Json, events: list[Event], calendar: Calendar) -> Iterator[Aftermath]:
     """Each earthquake's nights, until its harm is negligible."""
     settings = config[EARTHQUAKE]
-    night_of = {slot.start_utc: slot.night_index for slot in calendar.slots}
+    dawns_utc = [night.end_utc for night in calendar.nights]
     for event in events:
         if event.magnitude is None:
             continue
         impact = exp(settings["impact_coefficient"] * (event.magnitude - settings["reference_magnitude"]))
-        for age, night_index in enumerate(range(night_of[event.start_utc], len(calendar.nights))):
+        for age, night_index in enumerate(range(bisect_right(dawns_utc, event.start_utc), len(dawns_utc))):
             degradation = min(settings["max_degradation"], impact) * exp(-age / settings["decay_nights"])
             if degradation < settings["negligible_degradation"]:
                 break
@@ -87,23 +88,29 @@ def _weather(config: Json, rng: Random, slots: list[Slot]) -> Iterator[Event]:
         condition = config["conditions"][name]
         for first in _places(rng, condition["count"], WEATHER_JITTER_SLOTS, slots):
             span = _span(rng, first, condition["duration_slots"], slots)
-            severity, sector = rng.uniform(*SEVERITIES), None
-            if weighted_pick(rng, condition["scope_weights"]) == "HORIZON_SECTOR":
-                sector = _sector(rng, config["sector_width_deg_range"], config["sector_altitude_limit_deg_range"])
-            seeing, transparency, sky = (
-                1 + severity * (condition[f"{field}_multiplier"] - 1)
-                for field in ("seeing", "transparency", "sky_quality")
-            )
-            multipliers = Weather(seeing, transparency, sky, 1.0)
-            yield Event("", name, *span, sector, None, severity, condition["force_close"], multipliers)
+            yield draw_weather_event(config, rng, name, span, condition["scope_weights"])
+
+
+def draw_weather_event(config: Json, rng: Random, name: str, span: tuple[int, int], scope_weights: Json) -> Event:
+    condition, severity, sector = config["conditions"][name], rng.uniform(*SEVERITIES), None
+    if weighted_pick(rng, scope_weights) == "HORIZON_SECTOR":
+        sector = _sector(rng, config["sector_width_deg_range"], config["sector_altitude_limit_deg_range"])
+    seeing, transparency, sky = (
+        1 + severity * (condition[f"{field}_multiplier"] - 1) for field in ("seeing", "transparency", "sky_quality")
+    )
+    multipliers = Weather(seeing, transparency, sky, 1.0)
+    return Event("", name, *span, sector, None, severity, condition["force_close"], multipliers)
 
 
 def _launches(config: Json, rng: Random, slots: list[Slot]) -> Iterator[Event]:
     for first in _places(rng, config["count"], LAUNCH_JITTER_SLOTS, slots):
-        span = _span(rng, first, config["duration_slots"], slots)
-        sector = _sector(rng, config["azimuth_sector_width_deg"], [0, 90])  # its top is drawn, and then drawn again
-        sector = sector._replace(max_altitude_deg=rng.uniform(*config["max_altitude_deg"]))
-        yield Event("", LAUNCH, *span, sector, force_close=True)
+        yield draw_launch(config, rng, _span(rng, first, config["duration_slots"], slots))
+
+
+def draw_launch(config: Json, rng: Random, span: tuple[int, int]) -> Event:
+    sector = _sector(rng, config["azimuth_sector_width_deg"], [0, 90])  # its top is drawn, and then drawn again
+    sector = sector._replace(max_altitude_deg=rng.uniform(*config["max_altitude_deg"]))
+    return Event("", LAUNCH, *span, sector, force_close=True)
 
 
 def _earthquakes(config: Json, rng: Random, slots: list[Slot]) -> Iterator[Event]:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from .....files import Json
-from .....nights import Calendar
+from .....nights import Calendar, Night
 from .....timestamps import DAY_SECONDS, format_utc
 from ..records import CONDITIONS, EARTHQUAKE, LAUNCH, TERRAIN, Event, Notification
 from .weather import Influences
 
 COMPASS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
-_FORESEEN = {**dict(zip(CONDITIONS, ("rain", "overcast", "haze", "cold_snap", "storm"))), LAUNCH: LAUNCH}
-_KINDS = {**_FORESEEN, EARTHQUAKE: EARTHQUAKE, TERRAIN: TERRAIN}
+FORESEEN = {**dict(zip(CONDITIONS, ("rain", "overcast", "haze", "cold_snap", "storm"))), LAUNCH: LAUNCH}
+_KINDS = {**FORESEEN, EARTHQUAKE: EARTHQUAKE, TERRAIN: TERRAIN}
 
 
 def notice_of(event: Event) -> Json:
@@ -24,10 +24,10 @@ def notice_of(event: Event) -> Json:
     return {"event_kind": _KINDS[event.event_type], "direction": direction}
 
 
-def make_bulletins(calendar: Calendar, influences: list[Influences]) -> Iterator[Notification]:
-    for index, (slot, (events, aftermaths)) in enumerate(zip(calendar.slots, influences)):
+def make_bulletins(calendar: Calendar, influences: Iterable[Influences], first_slot: int = 0) -> Iterator[Notification]:
+    for index, (slot, (events, aftermaths)) in enumerate(zip(calendar.slots[first_slot:], influences), first_slot):
         announced = [event for event in events if event.event_type == TERRAIN and index == 0]
-        announced += [event for event in events if event.event_type in _FORESEEN]
+        announced += [event for event in events if event.event_type in FORESEEN]
         announced += [aftermath.earthquake for aftermath in aftermaths]
         distinct = {tuple(notice.values()): notice for notice in map(notice_of, announced)}
         record = {
@@ -43,19 +43,23 @@ def make_bulletins(calendar: Calendar, influences: list[Influences]) -> Iterator
 
 def make_forecasts(publication: Json, calendar: Calendar, events: list[Event]) -> Iterator[Notification]:
     for issue in calendar.nights[:: publication["forecast_interval_days"]]:
-        start_utc, end_utc = issue.start_utc, issue.start_utc + publication["forecast_horizon_days"] * DAY_SECONDS
-        covered = [night for night in calendar.nights if night.start_utc < end_utc and start_utc < night.end_utc]
-        notices = []
-        for event in events:
-            if event.event_type in _FORESEEN and event.overlaps(start_utc, end_utc):
-                dates = [night.night_date for night in covered if event.overlaps(night.start_utc, night.end_utc)]
-                if dates:
-                    notices.append({**notice_of(event), "nights": dates})
-        record = {
-            "record_type": "forecast",
-            "issued_at_utc": format_utc(start_utc),
-            "coverage_start_utc": format_utc(start_utc),
-            "coverage_end_utc": format_utc(end_utc),
-            "notices": notices,
-        }
-        yield Notification(start_utc, record)
+        yield make_forecast(publication, calendar, events, issue)
+
+
+def make_forecast(publication: Json, calendar: Calendar, events: list[Event], issue: Night) -> Notification:
+    start_utc, end_utc = issue.start_utc, issue.start_utc + publication["forecast_horizon_days"] * DAY_SECONDS
+    covered = [night for night in calendar.nights if night.start_utc < end_utc and start_utc < night.end_utc]
+    notices = []
+    for event in events:
+        if event.event_type in FORESEEN and event.overlaps(start_utc, end_utc):
+            dates = [night.night_date for night in covered if event.overlaps(night.start_utc, night.end_utc)]
+            if dates:
+                notices.append({**notice_of(event), "nights": dates})
+    record = {
+        "record_type": "forecast",
+        "issued_at_utc": format_utc(start_utc),
+        "coverage_start_utc": format_utc(start_utc),
+        "coverage_end_utc": format_utc(end_utc),
+        "notices": notices,
+    }
+    return Notification(start_utc, record)

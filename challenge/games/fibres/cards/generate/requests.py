@@ -7,13 +7,14 @@ from itertools import islice
 from math import ceil
 
 from .....errors import KitError, UnfitSeed
+from .....files import Json
 from .....nights import Calendar, Night
 from .....sky import Sky
 from ..records import Request, Target
 from ..spec import Spec
 from .streams import stream
 
-DEFAULTS = {
+DEFAULTS: Json = {
     "window_nights": 2,
     "targets_per_request": 8,
     "minimum_completion_fraction": 0.75,
@@ -50,7 +51,7 @@ def draw_requests(spec: Spec, targets: list[Target], sky: Sky, calendar: Calenda
         )
 
     size, window = settings["targets_per_request"], settings["window_nights"]
-    for number, first in enumerate(_first_nights(settings.get("count"), window, len(calendar.nights)), 1):
+    for number, first in enumerate(first_nights(settings.get("count"), window, len(calendar.nights)), 1):
         nights = calendar.nights[first : first + window]
         chosen = tuple(islice((index for index in free if fits(index, nights)), size))
         if len(chosen) < size:
@@ -71,7 +72,7 @@ def draw_requests(spec: Spec, targets: list[Target], sky: Sky, calendar: Calenda
         )
 
 
-def _first_nights(count: int | None, window_nights: int, nights: int) -> list[int]:
+def first_nights(count: int | None, window_nights: int, nights: int) -> list[int]:
     """Evenly spread, and never on the survey's first or last night."""
     choices = nights - window_nights - 1
     if count is None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from random import Random
 
 from .....errors import KitError, quote
 from .....files import Json
@@ -17,14 +18,19 @@ def draw_stress_rows(config: Json, events: list[Event], slots: list[Slot]) -> It
     loss, offset = config["stress_tests"]["data_loss"], config["stress_tests"]["pointing_offset"]
     if (reference := _trigger_ref(loss, events, slots)) is not None:
         rng, widest = stream(config["seed"], "stress.data_loss"), loss["window_max_fraction"]
-        while True:
-            start, end = sorted((rng.uniform(0, 1), rng.uniform(0, 1)))
-            if end - start <= widest:
-                break
+        start, end = draw_loss_window(rng, widest)
         yield ["V4ST0001", "data_loss", loss["trigger"], reference, *(f"{x:.6f}" for x in (start, end, widest)), "", ""]
     rng = stream(config["seed"], "stress.pointing_offset")
     offsets_rad = [f"{rng.uniform(-offset[key], offset[key]):.8f}" for key in ("max_abs_alt_rad", "max_abs_az_rad")]
     yield ["V4ST0002", "pointing_offset", "at_survey_start", "", "", "", "", *offsets_rad]
+
+
+def draw_loss_window(rng: Random, widest: float) -> tuple[float, float]:
+    """In fractions of the exposures made."""
+    while True:
+        start, end = sorted((rng.uniform(0, 1), rng.uniform(0, 1)))
+        if end - start <= widest:
+            return start, end
 
 
 def _trigger_ref(loss: Json, events: list[Event], slots: list[Slot]) -> str | None:

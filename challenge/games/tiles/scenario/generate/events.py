@@ -29,7 +29,7 @@ def make_events(config: Json, calendar: Calendar, tile_ids: Sequence[str]) -> li
             avoid = [event for event in events if event.condition == FAULT] if condition == FAULT else []
             start_utc, end_utc = _draw_span(rng, model, occurrence, calendar, avoid)
             severity = rng.uniform(*model.get("severity_range", DEFAULT_SEVERITY_RANGE))
-            multipliers = _draw_multipliers(rng, model, severity)
+            multipliers = draw_multipliers(rng, model, severity)
             scope_type = weighted_pick(rng, model["scope_weights"])
             scope = draw_scope(rng, scope_type, tile_ids)
             event_id, closes = f"EV{len(events) + 1:04d}", model["force_close"]
@@ -54,7 +54,7 @@ def _draw_span(rng: Random, model: Json, occurrence: int, calendar: Calendar, av
     raise KitError("the instrument faults cannot be kept apart; ask for fewer or shorter ones in weather_config.json")
 
 
-def _draw_multipliers(rng: Random, model: Json, severity: float) -> Weather:
+def draw_multipliers(rng: Random, model: Json, severity: float) -> Weather:
     scaled = [1 + severity * (model.get(key, 1) - 1) for key in MULTIPLIER_KEYS]
     if "instrument_efficiency_multiplier_range" in model:
         scaled[-1] = rng.uniform(*model["instrument_efficiency_multiplier_range"])

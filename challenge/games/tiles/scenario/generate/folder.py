@@ -23,7 +23,7 @@ from ..rows import request_row, tile_row
 from ..windows import WINDOW_COLUMNS, NightSky
 from .catalog import make_anomaly_rows, make_catalog
 from .events import event_row, make_events
-from .forecasts import make_forecast_rows
+from .forecasts import draw_revisions, forecast_row
 from .requests import make_requests
 from .weather import make_weather_rows
 
@@ -121,7 +121,8 @@ def _tables(configs: Configs) -> Iterator[tuple[str, Iterable[str], Iterable[Ite
     events = make_events(configs.weather, calendar, tile_ids)
     yield (*columns.EVENTS, map(event_row, events))
     yield (*columns.WEATHER, make_weather_rows(configs.weather, calendar, events))
-    yield (*columns.FORECASTS, make_forecast_rows(configs.weather, calendar, events, tile_ids))
+    revisions = draw_revisions(configs.weather, calendar, events, tile_ids)
+    yield (*columns.FORECASTS, (forecast_row(number, each) for number, each in enumerate(revisions, 1)))
 
     requests = make_requests(configs.request, calendar.nights, tiles)
     yield (*columns.REQUESTS, map(request_row, requests))

@@ -18,7 +18,7 @@ STEP_SECONDS = 900  # forecast times lie on this grid, whatever the slot length
 FALSE_UNCERTAINTY_SECONDS = 7200
 
 
-class _Revision(NamedTuple):
+class Revision(NamedTuple):
     issued_utc: int
     event_id: str
     revision: int
@@ -32,9 +32,8 @@ class _Revision(NamedTuple):
     uncertainty_seconds: int
 
 
-def make_forecast_rows(
-    config: Json, calendar: Calendar, events: list[Event], tile_ids: Sequence[str]
-) -> Iterator[list[object]]:
+def draw_revisions(config: Json, calendar: Calendar, events: list[Event], tile_ids: Sequence[str]) -> list[Revision]:
+    """In the order of the file."""
     rng, misses = stream(config, "weather.forecasts"), stream(config, "weather.forecast_misses")
     horizon_seconds = config["forecast"]["horizon_days"] * DAY_SECONDS
     revisions = []
@@ -48,23 +47,25 @@ def make_forecast_rows(
             confidence = 1 - min(1, max(0, event.start_utc - issued_utc) / horizon_seconds)
             revisions.append(_revise(rng, event, number, issued_utc, confidence, tile_ids))
     revisions.extend(_false_forecasts(rng, config, calendar, tile_ids))
+    return sorted(revisions, key=lambda revision: revision[:3])
 
-    for number, each in enumerate(sorted(revisions, key=lambda revision: revision[:3]), 1):
-        yield [
-            f"FC{number:06d}",
-            each.event_id,
-            each.revision,
-            format_utc(each.issued_utc),
-            each.condition,
-            format_utc(each.start_utc),
-            format_utc(each.end_utc),
-            each.scope_type,
-            scope_cell(each.scope),
-            round(each.severity, 6),
-            round(each.probability, 6),
-            each.uncertainty_seconds,
-            each.uncertainty_seconds,
-        ]
+
+def forecast_row(number: int, forecast: Revision) -> list[object]:
+    return [
+        f"FC{number:06d}",
+        forecast.event_id,
+        forecast.revision,
+        format_utc(forecast.issued_utc),
+        forecast.condition,
+        format_utc(forecast.start_utc),
+        format_utc(forecast.end_utc),
+        forecast.scope_type,
+        scope_cell(forecast.scope),
+        round(forecast.severity, 6),
+        round(forecast.probability, 6),
+        forecast.uncertainty_seconds,
+        forecast.uncertainty_seconds,
+    ]
 
 
 def _clip(value: float, low: float, high: float) -> float:
@@ -74,14 +75,14 @@ def _clip(value: float, low: float, high: float) -> float:
 
 def _revise(
     rng: Random, event: Event, number: int, issued_utc: int, confidence: float, tile_ids: Sequence[str]
-) -> _Revision:
+) -> Revision:
     doubt = 1 - confidence
     uncertainty_seconds = max(STEP_SECONDS, STEP_SECONDS * round((doubt * 4 + 0.25) * 4))
     start_utc, end_utc = (
         when + STEP_SECONDS * round(rng.gauss(0, uncertainty_seconds) / STEP_SECONDS)
         for when in (event.start_utc, event.end_utc)
     )
-    return _Revision(
+    return Revision(
         issued_utc=issued_utc,
         event_id=event.event_id,
         revision=number,
@@ -112,7 +113,7 @@ def _blur_scope(rng: Random, event: Event, doubt: float, tile_ids: Sequence[str]
     return scope
 
 
-def _false_forecasts(rng: Random, config: Json, calendar: Calendar, tile_ids: Sequence[str]) -> Iterator[_Revision]:
+def _false_forecasts(rng: Random, config: Json, calendar: Calendar, tile_ids: Sequence[str]) -> Iterator[Revision]:
     nights, horizon_days = calendar.nights, config["forecast"]["horizon_days"]
     if not 2 <= horizon_days <= len(nights) - 2:
         return  # no room to announce one two nights ahead
@@ -122,7 +123,7 @@ def _false_forecasts(rng: Random, config: Json, calendar: Calendar, tile_ids: Se
         start_utc = nights[index].start_utc + STEP_SECONDS * rng.randint(0, len(nights[index].slot_indices) - 1)
         condition = rng.choice(CONDITIONS)
         scope_type = weighted_pick(rng, config["events"][condition]["scope_weights"])
-        yield _Revision(
+        yield Revision(
             issued_utc=issued_utc,
             event_id=f"FP{number:04d}",
             revision=1,

@@ -1,0 +1,41 @@
+"""A run as JSON Lines: one record for each decision."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..files import Json, write_chunks
+from ..game import AnyEpisode
+from ..games import game_of
+from ..timestamps import format_utc
+from .stepping import Rewards, retrace
+
+_REMARK_KEYS = ("reason", "decision_source")
+
+
+def export_episode(played: AnyEpisode, path: Path, is_over: bool = True) -> None:
+    """If the run `is_over`, the last reward holds the settlement, so that the rewards add up to its total."""
+    lines = (json.dumps(record, separators=(",", ":")).encode() + b"\n" for record in _records(played, is_over))
+    write_chunks(path, lines)
+
+
+def _records(played: AnyEpisode, is_over: bool) -> Iterator[Json]:
+    episode, rewards = game_of(played.scenario).start(played.scenario), Rewards()
+    record: Json | None = None  # it waits for its reward, which is known once the next decision is open
+    for decided in retrace(played, episode):
+        standing = episode.standing()
+        if record:
+            yield {**record, "reward": rewards.collect(standing.score_so_far)}
+        record = {
+            "decision_sequence": episode.sequence,
+            "decision_id": next(iter(decided.row_ids), None),
+            "night": standing.night,
+            "now_utc": format_utc(standing.now_utc),
+            "observation": episode.snapshot(),
+            "action": {key: value for key, value in decided.response.items() if key not in _REMARK_KEYS},
+            "reason": decided.response["reason"],
+        }
+    if record:
+        yield {**record, "reward": rewards.collect(episode.total() if is_over else episode.standing().score_so_far)}

@@ -1,0 +1,42 @@
+"""What the tools that step an episode by hand share."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+
+from ..errors import AgentError, KitError, quote
+from ..files import Json
+from ..game import AnyEpisode, Decided
+
+
+class Rewards:
+    """Each is the change of the score since the last, so that they add up to the latest score."""
+
+    def __init__(self) -> None:
+        self._paid = 0.0
+
+    def collect(self, score: float) -> float:
+        reward, self._paid = float(score - self._paid), score
+        return reward
+
+
+def as_sent(fields: Json, episode: AnyEpisode) -> Json:
+    """A response's fields in their envelope, checked as if they had come through the pipe. Raises AgentError."""
+    try:
+        envelope = {"protocol_version": episode.protocol_version, "message_type": "decision_response"}
+        line = json.dumps({**envelope, "decision_sequence": episode.sequence, **fields}).encode()
+    except (TypeError, ValueError, RecursionError) as error:
+        raise AgentError(f"the action {quote(fields)} is not a dict that JSON can hold: {error}") from None
+    return episode.parse_response(line)
+
+
+def retrace(played: AnyEpisode, fresh: AnyEpisode) -> Iterator[Decided]:
+    """Yield each decision of `played` while `fresh` stands before it, and then commit it there."""
+    for decided in played.decisions():
+        if fresh.ending:
+            break
+        yield decided
+        fresh.commit(decided.response)
+    if fresh.trace() != played.trace():
+        raise KitError("no agent can have made these decisions, which skip or repeat slots; give the trace of a run")
