@@ -78,7 +78,14 @@ def _tables(result: Json) -> list[str]:
     game, sides = GAMES[result["game"]], [result[side] for side in SIDES]
 
     def counts(title: str, tables: list[Json], keys: Sequence[str]) -> list[list[str]]:
-        return [[""], [title], *([f"  {words(key)}", *(f"{table[key]:,}" for table in tables)] for key in keys)]
+        return [
+            [""],
+            [title],
+            *(
+                [f"  {words(key)}", *("-" if table[key] is None else f"{table[key]:,}" for table in tables)]
+                for key in keys
+            ),
+        ]
 
     rows = [["Mean points", "A", "B", "A - B"]]
     for term, difference in sorted(result["terms"].items(), key=lambda item: -abs(item[1])):

@@ -80,10 +80,10 @@ class AuditTest(unittest.TestCase):
     def test_the_facts_that_a_comparison_sums(self):
         run = mixed_run()
         facts = GAME.facts(run, score_report(run.episode.survey, ""))
+        self.assertEqual(facts["reports"].pop("median_delay_open_hours"), [(1800 + 450) / 3600])
         self.assertEqual(
             facts["reports"], {"faults": 2, "faults_reported": 1, "false_reports": 3, "false_report_points": 150}
         )
-        self.assertEqual(facts["fault_delays_open_hours"], [(1800 + 450) / 3600])
         self.assertEqual([facts["counts"][key] for key in GAME.count_keys], [3, 1, 1, 0, 0, 0])
         self.assertEqual(
             facts["repertoire"],

@@ -6,25 +6,26 @@ import shutil
 import unittest
 from pathlib import Path
 from random import Random
+from statistics import median
 
 from challenge.errors import KitError, ignore
 from challenge.files import sha256_of
 from challenge.games import GAMES
 from tests.fibres.cards import eventful
 from tests.mutations import mutate
-from tests.support import kit, scratch
+from tests.support import FULL, kit, scratch
 
 GAME = GAMES["fibres"]
 
-FAILS_SECOND = """
+AGENT = """
 import json, sys
 for line in sys.stdin:
     message = json.loads(line)
     if message["message_type"] == "decision_request":
-        first = message["decision_sequence"] == 1
-        fields = {"action": "wait", "duration_seconds": 900, "reason": "=1+1"} if first else %s
-        print(json.dumps({**{k: message[k] for k in ("protocol_version", "decision_sequence")},
-                          "message_type": "decision_response", **fields}), flush=True)
+        envelope = {key: message[key] for key in ("protocol_version", "decision_sequence")}
+        is_odd = message["decision_sequence"] %% 2
+        fields = {"action": "wait", "duration_seconds": 3600, "reason": "=1+1"} if is_odd else %s
+        print(json.dumps({**envelope, "message_type": "decision_response", **fields}), flush=True)
 """
 
 
@@ -82,7 +83,7 @@ class RunTest(unittest.TestCase):
             ('{"action": "wait", "duration_seconds": 5}', "duration_seconds is 5", 2),
             ("sys.exit(3)", "status 3", 1),
         ):
-            (script := scratch() / "agent.py").write_text(FAILS_SECOND % second)
+            (script := scratch() / "agent.py").write_text(AGENT % second)
             result, out = run(script)
             printed = json.loads(result.stdout)
             self.assertEqual(
@@ -105,16 +106,23 @@ class RunTest(unittest.TestCase):
             "(?s)Night 2.*it is day.*Target V4T000001",
         )
 
+    @unittest.skipUnless(FULL, "plays four runs, each in two processes")
     def test_compare_plays_the_greedy_by_default_and_sums_the_facts(self):
-        folders = ("--out", scratch(), "--cache", scratch(), "--workers", 1)
-        result = json.loads(
-            kit("compare", "--agent", "fibre-idle-v1", "--suite", eventful().folder, "--json", *folders).stdout
-        )
+        (script := scratch() / "agent.py").write_text(AGENT % '{"action": "report"}')
+        cards = eventful(1), eventful(2)
+        words = ("compare", "--agent", script, "--suite", *(card.folder for card in cards), "--workers", 1)
+        printed = kit(*words, "--out", out := scratch(), "--cache", scratch()).stdout
+        result = read(out / "comparison.json")
         self.assertEqual(
-            (result["vs"]["name"], result["vs"]["sum_total"]), ("fibre-greedy-v1", greedy_run()[0]["total"])
+            (result["vs"]["name"], result["seeds"][0]["vs_total"]), ("fibre-greedy-v1", greedy_run()[0]["total"])
         )
-        self.assertEqual([result["agent"][key] for key in GAME.count_keys], [0, 15, 1, 0, 0, 0])
-        self.assertEqual(result["agent"]["reports"]["faults"], 2)
+        self.assertEqual([result["agent"][key] for key in GAME.count_keys], [0, 30, 2, 0, 0, 0])
+        audits = [json.loads(kit("inspect", each, "--json").stdout) for each in (out / "runs/agent").iterdir()]
+        delays = [fault["open_hours"] for audit in audits for fault in audit["faults"] if fault["reported_utc"]]
+        reports = result["agent"]["reports"]
+        self.assertEqual((reports["faults"], reports["faults_reported"]), (4, len(delays)))
+        self.assertEqual(reports["median_delay_open_hours"], median(delays))
+        self.assertRegex(printed, "(?s)median delay open hours.*never observed.*superseded")
 
 
 class TraceTest(unittest.TestCase):

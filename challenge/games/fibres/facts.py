@@ -32,8 +32,7 @@ def run_facts(run: Run[FibreEpisode], report: Json) -> Json:
             "fallbacks": run.fallbacks,
         },
         "repertoire": count_kinds(survey),
-        "reports": report_counts(survey),
-        "fault_delays_open_hours": delays,
+        "reports": {**report_counts(survey), "median_delay_open_hours": delays},
         "points_below_ceiling": {part: round(points) for part, points in shortfall(survey)._asdict().items()},
         "fibre_hours": {part: round(each / HOUR_SECONDS) for part, each in fibre_time(survey)._asdict().items()},
     }

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from math import fsum
 from pathlib import Path
-from statistics import fmean
-from typing import NamedTuple
+from statistics import fmean, median
+from typing import Any, NamedTuple
 
 from ...files import Json
 from ...game import AnyGame
@@ -85,9 +85,16 @@ def _seed(pair: Pair, name: str) -> Json:
 
 
 def _merged(tables: Sequence[Json]) -> Json:
-    """Key by key, the sum; of a `max_` key, the largest."""
     keys = dict.fromkeys(key for table in tables for key in table)
-    return {key: (max if key.startswith("max_") else sum)(table.get(key, 0) for table in tables) for key in keys}
+    return {key: _combined(key, [table[key] for table in tables if key in table]) for key in keys}
+
+
+def _combined(key: str, values: list[Any]) -> Any:
+    """The sum; of a `max_` key, the largest; of a `median_` key, which has a list for each run, the median of all."""
+    if key.startswith("median_"):
+        pooled = [value for each in values for value in each]
+        return round(median(pooled), 6) if pooled else None
+    return max(values) if key.startswith("max_") else sum(values)
 
 
 def _side(game: AnyGame, contestant: Contestant, runs: Sequence[Json]) -> Json:

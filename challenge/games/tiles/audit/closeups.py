@@ -9,6 +9,7 @@ from math import fsum
 from ....errors import KitError, quote
 from ....files import Json
 from ....game import Run
+from ....nights import find_night
 from ....timestamps import format_utc
 from ..episode import TileEpisode
 from ..rules.ledger import Row, ledger_rows, mean_quality
@@ -18,11 +19,8 @@ from .offers import list_offers
 def night_closeup(run: Run[TileEpisode], name: str) -> Json:
     """`name` is a night's number from 1, its id or its date."""
     survey, scenario = run.episode.survey, run.episode.scenario
-    for number, night in enumerate(scenario.nights, 1):
-        if name.upper().lstrip("0") in (str(number), night.night_id, night.night_date):
-            break
-    else:
-        raise KitError(f"there is no night {quote(name)}; give a number from 1 to {len(scenario.nights)}, or a date")
+    number = find_night(scenario.nights, name) + 1
+    night = scenario.nights[number - 1]
     rows = [row for row in ledger_rows(survey) if row.night == number]
     events = [event for event in scenario.events if event.start_utc < night.end_utc and night.start_utc < event.end_utc]
     return {
