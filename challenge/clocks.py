@@ -22,6 +22,7 @@ class Clock:
         self.budget_seconds = budget_seconds
         self.longest_seconds = budget_seconds  # of real time
         self.charged_seconds = 0.0  # at most the budget
+        self.charges_real_time = True  # not while a debugger may hold the agent up
         self._started_at: float | None = None
 
     def start(self, meter: CpuMeter) -> None:
@@ -38,7 +39,7 @@ class Clock:
         return self.budget_seconds - self.charged_seconds
 
     def _real_seconds(self) -> float:
-        return 0.0 if self._started_at is None else time.monotonic() - self._started_at
+        return 0.0 if self._started_at is None or not self.charges_real_time else time.monotonic() - self._started_at
 
 
 class CpuClock(Clock):

@@ -158,6 +158,7 @@ class Run(Generic[E]):
     sources: Counter[str] = field(default_factory=Counter)  # responses by their optional `decision_source`
     model: Json | None = None  # the last response's optional `model`: its settings and counts
     agent: str = ""  # its name, as the user gave it
+    contestant: Json | None = None  # how to ask it again: its `address` and `settings`, and the clock's flags
     first_fallback_utc: str | None = None  # the survey's time at that decision
 
     @property
@@ -345,6 +346,7 @@ class Game(ABC, Generic[S, E]):
 
     # Inspecting
 
+    candidate_keys: tuple[str, ...]  # the fields of a response by which a candidate is known
     closeups: Mapping[str, Closeup]  # by option, without its dashes
 
     @abstractmethod

@@ -28,6 +28,7 @@ COMMANDS = {
     "tune": "search for the best values of an agent's constants, or switch its parts off",
     "log": "list the results of compare and tune",
     "inspect": "audit one run: its points, penalties, nights and tiles",
+    "explain": "ask the agent again about one decision of a run, and show its candidates",
     "export": "write a run as JSON Lines, with a record for each decision",
     "replay": "make the replay page of a run",
     "check": "test an agent in named steps before you submit it",

@@ -4,23 +4,21 @@ from __future__ import annotations
 
 import argparse
 import sys
-from pathlib import Path
 
 from ..errors import KitError
 from ..games import GAMES, game_of
 from ..run.model_log import model_lines, read_model_log
 from ..run.stored import load_run
-from .common import print_json, warn
+from .common import add_stored_run_arguments, print_json, warn
 
 CLOSEUPS = {name: closeup for game in GAMES.values() for name, closeup in game.closeups.items()}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("run_dir", type=Path, metavar="RUN_DIR", help="the folder that a run wrote")
+    add_stored_run_arguments(parser)
     for name, closeup in CLOSEUPS.items():
         add(f"--{name}", metavar=closeup.metavar, help=f"look at {closeup.help}")
-    add("--scenario", help="a folder or a bundled name (the one in the run's run.json)")
     add("--all", action="store_true", help="list every penalty, not only the largest of each kind")
     add("--json", action="store_true", help="print one JSON object")
 

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from pathlib import Path
+import atexit
+import shutil
+import tempfile
+from pathlib import Path, PureWindowsPath
 
 from ..errors import KitError, Warn, ignore
 from ..game import AnyGame, Scenario
@@ -37,6 +40,23 @@ def find_scenario(name: str | Path, *, generate: bool = True) -> tuple[AnyGame, 
     markers = " or ".join(game.marker for game in GAMES.values())
     bundled = ", ".join(each for game in GAMES.values() for each in game.bundled)
     raise KitError(f"{name} is not a scenario: give a folder that holds {markers}, or one of {bundled}")
+
+
+def regenerate(lost_folder: str) -> Path | None:
+    """A bundled scenario, or a suite's from a cache that has gone, by its folder's name. The latter is temporary."""
+    name = PureWindowsPath(lost_folder).name  # it takes either kind of slash
+    for game in GAMES.values():
+        if name in game.bundled:
+            return game.bundled_folder(name)
+        for suite in filter(name.startswith, game.suites):
+            for case in (*game.cases(suite, False), *game.cases(suite, True)):
+                if name.rpartition("-")[0] == case.name:  # a cache adds a digest
+                    folder = Path(tempfile.mkdtemp(prefix="agent-observer-"), case.name)
+                    atexit.register(shutil.rmtree, folder.parent, ignore_errors=True)
+                    folder.mkdir()
+                    case.generate(folder)
+                    return folder
+    return None
 
 
 def open_scenario(name: str | Path, warn: Warn = ignore) -> Scenario:

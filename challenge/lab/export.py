@@ -10,9 +10,7 @@ from ..files import Json, write_chunks
 from ..game import AnyEpisode
 from ..games import game_of
 from ..timestamps import format_utc
-from .stepping import Rewards, retrace
-
-_REMARK_KEYS = ("reason", "decision_source")
+from .stepping import Rewards, action_of, retrace
 
 
 def export_episode(played: AnyEpisode, path: Path, is_over: bool = True) -> None:
@@ -34,7 +32,7 @@ def _records(played: AnyEpisode, is_over: bool) -> Iterator[Json]:
             "night": standing.night,
             "now_utc": format_utc(standing.now_utc),
             "observation": episode.snapshot(),
-            "action": {key: value for key, value in decided.response.items() if key not in _REMARK_KEYS},
+            "action": action_of(decided.response),
             "reason": decided.response["reason"],
         }
     if record:

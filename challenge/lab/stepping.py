@@ -31,6 +31,11 @@ def as_sent(fields: Json, episode: AnyEpisode) -> Json:
     return episode.parse_response(line)
 
 
+def action_of(response: Json) -> Json:
+    """A response without what it says of itself."""
+    return {key: value for key, value in response.items() if key not in ("reason", "decision_source")}
+
+
 def retrace(played: AnyEpisode, fresh: AnyEpisode) -> Iterator[Decided]:
     """Yield each decision of `played` while `fresh` stands before it, and then commit it there."""
     for decided in played.decisions():

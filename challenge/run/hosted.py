@@ -37,16 +37,18 @@ def strategy_loader(path: Path, source: bytes | None = None, name: str = "my_str
     return lambda: load_module(name, path, source)
 
 
+def module_name(file_name: str) -> str | None:
+    """By which a file below an agent's folder is imported."""
+    is_module = file_name.endswith(".py")
+    return file_name.removesuffix(".py").removesuffix("/__init__").replace("/", ".") if is_module else None
+
+
 class _WrapperFinder(Loader):
     """Finds the wrapper's files by their module names, and is itself the loader of the strategy."""
 
     def __init__(self, wrapper: Wrapper, load_strategy: Callable[[], Any] | None) -> None:
         self.strategy, self._load_strategy = wrapper.strategy_name.removesuffix(".py"), load_strategy
-        self.paths = {
-            name.removesuffix(".py").removesuffix("/__init__").replace("/", "."): path
-            for name, path in wrapper.files().items()
-            if name.endswith(".py")
-        }
+        self.paths = {module: path for name, path in wrapper.files().items() if (module := module_name(name))}
 
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         if name == self.strategy and self._load_strategy:

@@ -38,6 +38,7 @@ def run_record(run: Run[Any]) -> Json:
         "scenario": str(scenario.folder.resolve()),
         "scenario_id": scenario.scenario_id,
         "agent": run.agent,
+        "contestant": run.contestant,
         "decision_sources": dict(run.sources),
         "first_fallback_utc": run.first_fallback_utc,
         "model": run.model,

@@ -42,18 +42,19 @@ def play(
     watchers: Sequence[Watcher] = (),
     *,
     speed_factor: float = 1.0,
+    nights: int | None = None,
     survive_termination: bool = False,
 ) -> AnyRun:
-    """Play until the survey or the clock ends. An agent's failure or Ctrl-C ends the run and raises nothing.
+    """Play until the survey, its first `nights` or the clock ends.
 
-    With `survive_termination`, SIGTERM and SIGHUP do the same as Ctrl-C.
+    An agent's failure or Ctrl-C ends the run and raises nothing. With `survive_termination`, SIGTERM and SIGHUP do too.
     """
     run: AnyRun = Run(game_of(scenario).start(scenario, wallclock_seconds, speed_factor))
     with Interrupts(terminations=survive_termination) as interrupts:
         try:
             interrupts.allow(player.start, run.episode)
             try:
-                run.termination_reason = _decide_all(run, player, watchers, interrupts)
+                run.termination_reason = _decide_all(run, player, watchers, interrupts, nights)
             except AgentError as error:
                 run.termination_reason, run.error = "agent_error", str(error)
             with suppress(KeyboardInterrupt):  # it only cuts the agent's grace short
@@ -68,7 +69,9 @@ def play(
     return run
 
 
-def _decide_all(run: AnyRun, player: Player, watchers: Sequence[Watcher], interrupts: Interrupts) -> str:
+def _decide_all(
+    run: AnyRun, player: Player, watchers: Sequence[Watcher], interrupts: Interrupts, nights: int | None
+) -> str:
     episode, clock = run.episode, run.episode.clock
     clock.start(player.read_cpu_seconds)
     while True:
@@ -76,6 +79,8 @@ def _decide_all(run: AnyRun, player: Player, watchers: Sequence[Watcher], interr
             watcher(run)
         if episode.ending:
             return episode.ending
+        if nights and episode.standing().night > nights:
+            return "trace_complete"
         if not clock.patience_seconds():
             return "global_wallclock_expired"
         try:

@@ -79,8 +79,10 @@ class ProcessPlayer:
         return self._meter.read()
 
     def respond(self) -> Json | None:
+        return self.ask(self._episode.request_line())
+
+    def ask(self, request: bytes) -> Json | None:
         episode, channel = self._episode, self._channel
-        request = episode.request_line()
         silent_until = time.monotonic() + self._settings.answer_timeout_seconds
 
         def deadline() -> float:

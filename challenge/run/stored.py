@@ -9,20 +9,28 @@ from typing import Any
 from ..errors import KitError, Warn, file_error
 from ..files import Json, read_json
 from ..game import AnyRun, Run, Scenario, Shown
-from ..games import GAMES, game_at, game_of, open_scenario
+from ..games import GAMES, game_at, game_of, open_scenario, regenerate
 from ..paths import COMPARISON_FILE, DECISIONS_FILE, REPORT_FILE, RUN_FILE
+from ..shapes import POSITIVE, ShapeError, check_shape, rule
 from .model_log import failure_warning, read_model_log
 
 TRACE_FILES = tuple(dict.fromkeys((DECISIONS_FILE, *(game.trace_file for game in GAMES.values()))))
+_CONTESTANT_SHAPE = {
+    "address": rule(lambda value: isinstance(value, str), "text"),
+    "settings": {},
+    **dict.fromkeys(("wallclock_seconds?", "speed_factor?"), POSITIVE),
+}
+_RECORD_SHAPE = {"contestant?": _CONTESTANT_SHAPE}
 
 
 def load_run(path: Path, scenario_name: str | Path | None, warn: Warn) -> AnyRun:
     """`path` is a run's folder, or a trace. The scenario is the one that the run recorded, unless one is named."""
     trace = _trace_at(path)
-    recorded = Path(str(_beside(trace, RUN_FILE).get("scenario")))
-    if not scenario_name and not game_at(recorded):
+    recorded = str(_beside(trace, RUN_FILE).get("scenario"))
+    folder = scenario_name or (recorded if game_at(Path(recorded)) else regenerate(recorded))
+    if not folder:
         raise KitError(f"{path} has no {RUN_FILE}, or it names a scenario that has gone; add --scenario FOLDER")
-    run, reported = _replay(trace, open_scenario(scenario_name or recorded, warn), warn)
+    run, reported = _replay(trace, open_scenario(folder, warn), warn)
     if reported is not None and reported != (total := run.episode.total()):
         warn(f"{REPORT_FILE} says {reported}, but this scenario and these decisions give {total}")
     return run
@@ -52,6 +60,10 @@ def _replay(trace: Path, scenario: Scenario, warn: Warn) -> tuple[AnyRun, object
     sources = record.get("decision_sources", {})
     if not isinstance(sources, dict) or not all(isinstance(count, int) for count in sources.values()):
         raise file_error(trace.with_name(RUN_FILE), None, "decision_sources must be a table of counts")
+    try:
+        check_shape({key: value for key, value in record.items() if value is not None}, _RECORD_SHAPE)
+    except ShapeError as error:
+        raise file_error(trace.with_name(RUN_FILE), None, str(error)) from None
     episode = game.replay(scenario, trace)
     total, reason = game.read_report(_beside(trace, REPORT_FILE))
     if total is None and (suspicion := episode.suspicion()):
@@ -64,6 +76,7 @@ def _replay(trace: Path, scenario: Scenario, warn: Warn) -> tuple[AnyRun, object
         sources=Counter(sources),
         model=record["model"] if isinstance(record.get("model"), dict) else None,
         agent=str(record.get("agent") or ""),
+        contestant=record.get("contestant"),
         first_fallback_utc=str(record.get("first_fallback_utc") or "") or None,
     )
     return run, total

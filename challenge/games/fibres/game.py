@@ -65,6 +65,7 @@ class FibreGame(Game[Card, FibreEpisode]):
     tallies = facts.TALLIES
     engine_sources = tuple(f"games/fibres/{each}.py" for each in _ENGINE_MODULES)
     generator_sources = ("games/fibres/cards/generate/*.py", "games/fibres/notes/*.py")
+    candidate_keys = ("pointing", "duration_seconds", "program")
     closeups = _CLOSEUPS
     check_scenario = "v4-demo"
     season = 6_000, 900  # a strong agent's decisions on v4-b

@@ -20,6 +20,7 @@ from .page.replay import write_replay
 from .repertoire import FINALS_KINDS, KINDS
 from .rules import play_decisions, start_survey
 from .rules.decisions import read_decisions
+from .rules.responses import OBSERVE_KEYS
 from .rules.settlement import score_report
 from .scenario.columns import TABLES_DIR
 from .scenario.config import Configs, config_path, read_configs
@@ -60,6 +61,7 @@ class TileGame(Game[Scenario, TileEpisode]):
         f"games/tiles/{each}.py" for each in ("scenario/*", "rules/*", "episode", "facts", "repertoire", "wrapper")
     )
     generator_sources = ("games/tiles/scenario/generate/*.py", "games/tiles/scenario/windows.py")
+    candidate_keys = OBSERVE_KEYS
     closeups = _CLOSEUPS
     check_scenario = "demo-week"
     season = 7_943, 7_200  # dev-reference

@@ -24,6 +24,12 @@ def assignments(source: bytes, path: Path) -> dict[str, ast.Assign | ast.AnnAssi
     return found
 
 
+def top_level_names(source: bytes, path: Path) -> set[str]:
+    """Those of its functions, and of what it assigns."""
+    functions = (node.name for node in parse_source(source, path).body if isinstance(node, ast.FunctionDef))
+    return {*functions, *assignments(source, path)}
+
+
 def literal_of(expression: ast.expr | str | None) -> object:
     """The value of a literal; `...` for anything else."""
     try:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
 import uuid
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -22,7 +21,7 @@ from ..store.digests import digest_of
 from .adapters import adapter_game, adapter_source, find_adapter
 from .constants import assignments, json_value, literal_of, override
 from .live import live_game, live_name
-from .registry import REGISTRY, resolve_agent
+from .registry import REGISTRY, address_of, resolve_agent
 
 
 @dataclass(frozen=True)
@@ -97,8 +96,9 @@ def find_contestant(name: str | Path, settings: Mapping[str, object] | None = No
         named = {} if agent.lacks_entry else {agent.path.name: agent.path}
         files = read_files({**wrapper_files(agent), **agent_files(agent.folder), **named})
         dotenv = read_dotenv(agent.folder / DOTENV_FILE, warn)
-    address = name if entry else os.path.abspath(name)
-    found = Contestant(name, agent.path, files, game, dotenv=dotenv, source_digests=_digests(files), address=address)
+    found = Contestant(
+        name, agent.path, files, game, dotenv=dotenv, source_digests=_digests(files), address=address_of(name)
+    )
     if found.entry == MANIFEST_FILE:
         read_manifest(agent.path)
     else:

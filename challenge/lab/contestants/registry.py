@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from ...errors import KitError
@@ -20,6 +21,11 @@ def resolve_agent(name: str) -> Agent:
             f"there is no agent {name}; give a script, a folder, a strategy file or one of {', '.join(REGISTRY)}"
         )
     return find_agent(Path(name))
+
+
+def address_of(name: str) -> str:
+    """What means the same agent from any folder."""
+    return name if name in REGISTRY else os.path.abspath(name)
 
 
 def resolve_agent_or_command(name: str, cwd: Path | None) -> Agent:

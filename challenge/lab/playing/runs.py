@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import shutil
 import sys
 import tempfile
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Callable, NamedTuple
 
@@ -14,14 +16,15 @@ from ...files import Json
 from ...game import NATURAL_ENDINGS, AnyGame, AnyRun, Scenario
 from ...games import game_of, open_scenario
 from ...paths import LOG_FILE
-from ...run.agent_files import write_files
+from ...run.agent_files import DOTENV_FILE, write_files
 from ...run.agents import Agent, check_game
 from ...run.hosted import HostedPlayer, strategy_loader
 from ...run.launch import prepare_launch
 from ...run.play import play
-from ...run.process import Launch, ProcessPlayer, without_secrets
+from ...run.process import ProcessPlayer, without_secrets
 from ..contestants.contestant import Contestant, as_contestant
 from ..contestants.live import with_hooks
+from ..contestants.registry import resolve_agent
 from .imports import ImportWatch
 from .observers import Audience
 
@@ -75,33 +78,41 @@ def play_contestant(
     check_game(contestant.name, contestant.meant_for, game)
     if pipe or not contestant.is_strategy:
         return _play_piped(contestant, scenario, audience, watch)
-    player = HostedPlayer(loader_of(contestant, game))
+    player = HostedPlayer(_loader_of(contestant, game))
     run = play(scenario, audience.watching(player), watchers=audience.watchers)
     return Played(run, player.cpu_seconds, f"# stderr of {contestant.path.name}\n".encode() + player.log.getvalue())
 
 
-def loader_of(strategy: Contestant, game: AnyGame) -> Callable[[], object]:
+def _loader_of(strategy: Contestant, game: AnyGame) -> Callable[[], object]:
     if strategy.is_live:
         return lambda: with_hooks(strategy.live, game)
     return strategy_loader(strategy.path, strategy.files[strategy.entry], strategy.entry.removesuffix(".py"))
 
 
-def unpack(contestant: Contestant, folder: Path) -> Agent:
-    """Write its files, with their settings, into a new folder."""
-    write_files(contestant.files, folder)
-    return Agent(folder / contestant.entry, contestant.is_strategy)
+def _unpack(contestant: Contestant, folder: Path) -> Agent:
+    write_files(contestant.files, folder / "agent")
+    return Agent(folder / "agent" / contestant.entry, contestant.is_strategy)
 
 
-def launch_copy(contestant: Contestant, game: AnyGame, folder: Path) -> Launch:
-    """What starts a copy of it, which is made in the temporary `folder`."""
-    (folder / "scratch").mkdir()
-    launch = prepare_launch(unpack(contestant, folder / "agent"), game, folder / "scratch")
-    return launch._replace(dotenv=contestant.dotenv)
+@contextmanager
+def runnable(contestant: Contestant) -> Iterator[Agent]:
+    """The agent where it lies or, if it has settings or is an adapter, a temporary copy of it."""
+    if not (contestant.settings or contestant.imported):
+        yield resolve_agent(contestant.name)
+        return
+    with tempfile.TemporaryDirectory(prefix="agent-observer-") as temporary:
+        agent = _unpack(contestant, Path(temporary))
+        if contestant.dotenv:
+            shutil.copyfile(contestant.path.with_name(DOTENV_FILE), agent.folder / DOTENV_FILE)
+        yield agent
 
 
 def _play_piped(contestant: Contestant, scenario: Scenario, audience: Audience, watch: ImportWatch | None) -> Played:
     with tempfile.TemporaryDirectory(prefix="agent-observer-", dir=watch.folder if watch else None) as temporary:
-        launch, log_path = launch_copy(contestant, game_of(scenario), Path(temporary)), Path(temporary, LOG_FILE)
+        scratch, log_path = Path(temporary, "scratch"), Path(temporary, LOG_FILE)
+        scratch.mkdir()
+        launch = prepare_launch(_unpack(contestant, Path(temporary)), game_of(scenario), scratch)
+        launch = launch._replace(dotenv=contestant.dotenv)
         player = ProcessPlayer(watch.watching(launch) if watch else launch, log_path)
         before = _children_cpu_seconds()
         run = play(scenario, audience.watching(player), watchers=audience.watchers)

@@ -10,7 +10,7 @@ from ....responses import decode_response, refusal
 from .decisions import FAULT_REPORT, REPORT_ACTIONS, REPORT_KINDS, Decision, as_cell, row_id
 from .survey import Survey
 
-_OBSERVE_KEYS = ("tile_id", "program", "request_id")
+OBSERVE_KEYS = ("tile_id", "program", "request_id")
 
 
 def parse_response(line: bytes, sequence: int, protocol_versions: Container[str]) -> Json:
@@ -36,7 +36,7 @@ def _as_int(value: str | float) -> int | None:
 def decisions_of(response: Json, survey: Survey) -> tuple[list[Decision], int]:
     """The response's action and then its accepted reports, and the number of reports dropped."""
     number, slot_id = len(survey.actions) + 1, survey.slot.slot_id
-    keys = _OBSERVE_KEYS if response["action"] == "observe" else ()
+    keys = OBSERVE_KEYS if response["action"] == "observe" else ()
     fields = {key: as_cell(response.get(key, "")) for key in (*keys, "reason")}
     rows = [Decision(row_id(number), slot_id, response["action"], **fields)]
     entries = response.get("reports", [])
@@ -59,6 +59,6 @@ def responses_of(rows: Iterable[Decision]) -> list[Decided]:
             decided[-1].response.setdefault("reports", []).append(report)
             decided[-1].row_ids.append(row.decision_id)
         else:
-            keys = ("action", *(_OBSERVE_KEYS if row.action == "observe" else ()), "reason")
+            keys = ("action", *(OBSERVE_KEYS if row.action == "observe" else ()), "reason")
             decided.append(Decided({key: getattr(row, key) for key in keys}, [row.decision_id]))
     return decided
