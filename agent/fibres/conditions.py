@@ -14,6 +14,7 @@ CLOSING_KINDS = ("rain", "storm")
 EARTHQUAKE = "earthquake"
 USUAL_OPEN_SHARE = 0.93  # of the published climate's slots
 CLAIMED_FAULT_CHANCE = 0.3  # that a fault begins when an adviser says
+LIKELY_COVERED = 0.4  # a reading under a sector tells of the sector, and would pass for a fault
 MAX_CUT_CHANCE = 0.95  # a reading always says a little
 
 
@@ -72,11 +73,13 @@ class Conditions:
             closed_chance = self.dome.see_dark(*span, self.obstacles.blocked_chance(middle))
             self.obstacles.see_dark(exposure.centre, middle, closed_chance)
             return
-        by_sector = max(self.obstacles.covered_chance(first), self.obstacles.covered_chance(last))
         by_dome = self.dome.cut_chance(*span)
         quality = (reading.scaled_quality or 0.0) / self._card.multipliers[exposure.band]
         self.obstacles.see_light(middle, quality / self.quality.outlook().quality or 1.0)
-        cut_chance = self.quality.absorb(reading, min(MAX_CUT_CHANCE, by_sector + by_dome))
+        by_sector = max(self.obstacles.covered_chance(first), self.obstacles.covered_chance(last))
+        cut_chance = 0.0
+        if by_sector < LIKELY_COVERED:
+            cut_chance = self.quality.absorb(reading, min(MAX_CUT_CHANCE, by_sector + by_dome))
         self.dome.see_light(*span, by_dome and cut_chance * by_dome / (by_dome + by_sector))
 
     def _hear(self, bulletin: Json, advice: Advice, now_utc: float) -> None:

@@ -10,7 +10,7 @@ from .card import Card
 from .quality import QualityFilter
 
 SUSPICION = 0.1  # below this chance the losses so far are forgotten
-FREE_REPORT_COST = 0.02  # of the penalty: the last free report may be missed later. Each one before it costs less
+FREE_REPORT_COST = 0.08  # of the penalty: the last free report may be missed later. Each one before it costs less
 
 
 class Faults:

@@ -17,10 +17,10 @@ from .worth import Stake, Worth
 
 EFFORT_SECONDS = 1000.0  # of one fibre at a quality of 1
 NEED_POWER = 0.82  # below 1, since even a short visit has a cost
-WEIGHT_POWER = 0.25  # a later chance may not come at all, which costs a valuable target more
+WEIGHT_POWER = 0.4  # a later chance may not come at all, which costs a valuable target more
 CROWD_POWER, CROWD_CELLS = 0.15, 0.8  # targets this close need the same fibre, so each needs a visit of its own
 COST_SCALE = 1.1
-GOOD_NIGHT = 1.1  # a faint target can wait for a night this much better than usual
+GOOD_NIGHT = 1.25  # a faint target can wait for a night this much better than usual
 REPRICE_RATIO = 0.03  # a smaller change of a price is not worth the time that it takes to pass on
 LEAST_GAP = 1e-4
 LEAST_CLARITY = 0.6  # about that of the lowest altitude

@@ -81,8 +81,7 @@ class Responder:
         return self._observe(exposures[0], "Fallback to rank 1; see agent.log.", "fallback")
 
     def _observe(self, exposure: Exposure, reason: str, source: str) -> Json:
-        self._strategy.begin(exposure)
-        reason = reason[:MAX_REASON_CHARACTERS]
+        exposure, reason = self._strategy.begin(exposure), reason[:MAX_REASON_CHARACTERS]
         return {"action": "observe", **self._command(exposure), "reason": reason, "decision_source": source}
 
     def _command(self, exposure: Exposure) -> Json:

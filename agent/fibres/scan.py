@@ -13,12 +13,12 @@ from .sky import Sky
 from .view import Window
 from .zones import Member, Zone
 
-BINS_PER_FIELD = 16  # to a side
+BINS_PER_FIELD = 12  # to a side
 ZONE_FIELDS = 1.0  # a zone's side
-LANES = 12
-LANE_RATIO = 1.38  # between two lanes' light
-LONGEST_LIGHT = 1.2  # the first lane: the longest exposure at this site quality x q0, as on the best nights
-STRETCH = 1.15  # a lane this much longer than allowed still stands for the longest allowed
+LANES = 9
+LANE_RATIO = 1.5  # between two lanes' light
+LONGEST_LIGHT = 1.1  # the first lane: the longest exposure at this site quality x q0, as on the best nights
+STRETCH = 1.22  # a lane this much longer than allowed still stands for the longest allowed
 USUAL_SUM = MAX_LANE // 16  # a usual best field's, so that far better and far worse ones both fit the lanes
 MAX_TARGET = MAX_LANE // 4
 RESCALE_RATIO = 4.0

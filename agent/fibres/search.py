@@ -8,7 +8,7 @@ from math import cos, degrees, radians
 
 from .card import Card
 from .exposure import Exposure
-from .field import Field, with_probes
+from .field import ROUNDS, Field, with_probes
 from .reserves import Reserves
 from .scan import Find, Scanner
 from .sky import dot
@@ -17,7 +17,8 @@ from .view import View
 from .worth import PASS_AT, Stake
 from .zones import Zone, Zones
 
-SCANS_PER_REFINEMENT = 7
+SCANS_PER_REFINEMENT = 4
+CANDIDATES = 4
 URGENT_AIMS = 2  # duties that get a pointing of their own at each decision
 MAX_ZONES_PASSED = 400  # without a find; the sky that is up is finished by then
 LEAST_CHANCE = 0.02  # of an open view, for a zone to be scanned
@@ -39,17 +40,21 @@ class Search:
         best = nlargest(1 + len(finds) // SCANS_PER_REFINEMENT, finds, key=lambda find: find.priority)
         seeds = [(find.zone, self._scanner.aim(find, view.sky), find.seconds) for find in best]
         seeds += [(self._zones.of(target), self._aim_at(view, target), seconds) for target, seconds in aims]
-        exposures = [
-            Field(self._card, self._reserves, view, aim, zone.targets).best_exposure(seconds)
-            for zone, aim, seconds in seeds
+        fields = [
+            Field(self._card, self._reserves, view, aim, seconds, zone.unfinished) for zone, aim, seconds in seeds
         ]
-        exposures = sorted((each for each in exposures if each.surplus > 0), key=lambda each: -each.priority)
+        for nudges, stretches in ROUNDS:
+            for field in fields:
+                field.improve(nudges, stretches)
+            fields = nlargest(max(CANDIDATES, len(fields) // 3), fields, key=lambda field: field.priority)
+        exposures = [exposure for field in fields[:CANDIDATES] if (exposure := field.exposure()).surplus > 0]
+        exposures.sort(key=lambda exposure: -exposure.priority)
         if exposures:
             self._scanner.follow(exposures[0].priority)
         return exposures
 
-    def filled(self, view: View, exposure: Exposure) -> Exposure:
-        return with_probes(self._card, view, exposure, self._zones.of(exposure.placed[0].target).targets)
+    def with_probes(self, exposure: Exposure) -> Exposure:
+        return with_probes(self._card, exposure, self._zones.near(exposure.centre))
 
     def note_observed(self, exposure: Exposure) -> None:
         for zone in dict.fromkeys(self._zones.of(each.target) for each in exposure.placed):

@@ -76,12 +76,14 @@ class Strategy:
         if not candidates:
             self.pace.note_exposure(IDLE_SECONDS)
             return Wait(now_utc + IDLE_SECONDS, "No target that is up can gain.")
-        return [self.search.filled(view, each) for each in candidates]
+        return candidates
 
-    def begin(self, exposure: Exposure) -> None:
-        self._under_way = exposure
+    def begin(self, exposure: Exposure) -> Exposure:
+        """Returns it as it is to be commanded, with probes on its idle fibres."""
         self.search.note_observed(exposure)
         self.pace.note_exposure(exposure.seconds)
+        self._under_way = self.search.with_probes(exposure)
+        return self._under_way
 
     def reason_for(self, exposure: Exposure) -> str:
         duties = sum(self.reserves.has_stake(each.target.number) for each in exposure.placed)

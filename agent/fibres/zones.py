@@ -26,17 +26,20 @@ Member = tuple[float, float, float, int]  # a direction and a target's number
 
 
 class Zone:
-    def __init__(self, centre: Vector, patch: Patch, targets: list[Target]) -> None:
+    def __init__(self, centre: Vector, patch: Patch, targets: list[Target], member_of: list[Member]) -> None:
         self.centre, self.patch = centre, patch
-        self.targets = targets  # all that a field centred in it can hold
+        self._targets = targets  # all that a field centred in it can hold
+        self._member_of = member_of
         self.memory = UNSEEN
+        self.unfinished = targets  # and a few that have been finished since
         self._members: list[Member] = []
         self._scans = 0
 
     def members(self, is_finished: list[bool]) -> list[Member]:
-        """The targets that can still gain, and a few that no longer can."""
+        """The unfinished targets, in the form that a scan reads fastest."""
         if self._scans % PRUNE_EVERY_SCANS == 0:
-            self._members = [(*each.direction, each.number) for each in self.targets if not is_finished[each.number]]
+            self.unfinished = [target for target in self._targets if not is_finished[target.number]]
+            self._members = [self._member_of[target.number] for target in self.unfinished]
         self._scans += 1
         return self._members
 
@@ -49,16 +52,18 @@ class Zone:
         self.memory *= share if self.memory != UNSEEN else 1.0
 
     def forget(self) -> None:
-        self.memory, self._scans = UNSEEN, 0
+        self.memory, self._scans, self.unfinished = UNSEEN, 0, self._targets
 
 
 class Zones:
     def __init__(self, card: Card, targets: list[Target], patch_of: list[Patch], side_rad: float) -> None:
         atlas = Atlas(targets, (side_rad + card.field_rad) / sqrt(2))
+        self.near = atlas.near
+        members = [(*target.direction, target.number) for target in targets]
         self._zone_of: dict[int, Zone] = {}
         self._by_patch: dict[Patch, list[Zone]] = {}
         for centre, inside in squares(targets, side_rad).items():
-            zone = Zone(centre, patch_of[inside[0].number], atlas.near(centre))
+            zone = Zone(centre, patch_of[inside[0].number], atlas.near(centre), members)
             self._zone_of.update((target.number, zone) for target in inside)
             self._by_patch.setdefault(zone.patch, []).append(zone)
         self._half_side = sin(min(1.0, side_rad / 2))
