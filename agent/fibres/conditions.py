@@ -15,6 +15,7 @@ EARTHQUAKE = "earthquake"
 USUAL_OPEN_SHARE = 0.93  # of the published climate's slots
 CLAIMED_FAULT_CHANCE = 0.3  # that a fault begins when an adviser says
 LIKELY_COVERED = 0.4  # a reading under a sector tells of the sector, and would pass for a fault
+OPEN_SHARE = 0.8  # of the expected light: the dome was open throughout
 MAX_CUT_CHANCE = 0.95  # a reading always says a little
 
 
@@ -75,7 +76,9 @@ class Conditions:
             return
         by_dome = self.dome.cut_chance(*span)
         quality = (reading.scaled_quality or 0.0) / self._card.multipliers[exposure.band]
-        self.obstacles.see_light(middle, quality / self.quality.outlook().quality or 1.0)
+        share = quality / self.quality.outlook().quality or 1.0  # saturated hits show no loss
+        proves_open = share > OPEN_SHARE or not by_dome
+        self.obstacles.see_light(middle, share, reading.is_shaded, proves_open and self.dome.is_last_seen(span[0]))
         by_sector = max(self.obstacles.covered_chance(first), self.obstacles.covered_chance(last))
         cut_chance = 0.0
         if by_sector < LIKELY_COVERED:

@@ -29,6 +29,10 @@ class Dome:
         slots = round((card.slot_end_utc(now_utc) - self._slot_end_utc) / card.slot_seconds)
         return self._closed_chance * STAYS_CLOSED**slots
 
+    def is_last_seen(self, now_utc: float) -> bool:
+        """Whether the last exposure ended in the present slot."""
+        return now_utc < self._slot_end_utc
+
     def cut_chance(self, start_utc: float, end_utc: float) -> float:
         """That the dome is closed for a part of this time, if it is open for another."""
         crossings = ceil((end_utc - self._card.slot_end_utc(start_utc)) / self._card.slot_seconds)

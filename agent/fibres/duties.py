@@ -13,8 +13,7 @@ from operator import mul
 from .belief import normal_below
 from .card import Card, Json, parse_utc
 from .hours import BINS
-from .market import Market, Patch
-from .reserves import EFFORT_SECONDS, NEED_POWER
+from .market import Market, Patch, effort_of
 from .targets import Ledger, Target
 from .worth import PASS_AT, Stake
 
@@ -25,7 +24,7 @@ QUALITY_SPREAD = 0.22  # of the logarithm, over a season's slots
 MOON_SHARE = 0.9  # what the Moon leaves of the quality, on average
 LATER_COST = 1.0  # of meeting the threshold later, against the cost of an ordinary target with that need
 CROWDED_LOAD, LOAD_POWER = 1.5, 4.0  # at this load on its hours, a required target is given all its points
-URGENT_SHARE = 0.1  # of its points: from here on the search looks for a duty, rather than waiting to come across it
+URGENT_SHARE = 0.1  # of its points, for a required target to count as urgent
 LEAST_THRESHOLD = 1e-6  # stands for 0, which any hit meets
 
 
@@ -38,22 +37,23 @@ class Duties:
         self._penalty: float = card.scoring["required"]["penalty_per_missing"]
         self._threshold: float = max(LEAST_THRESHOLD, card.scoring["required"]["observed_factor_threshold"])
         self._required_stakes: dict[Target, Stake] = {}
-        self._request_stakes: list[tuple[Target, Stake]] = []
+        self._urgent: list[Target] = []
+        self._request_stakes: dict[Target, list[Stake]] = {}
 
-    def stakes(self) -> dict[int, list[Stake]]:
-        """By a target's number."""
-        stakes: dict[int, list[Stake]] = {}
-        for target, stake in (*self._open_required(), *self._request_stakes):
-            stakes.setdefault(target.number, []).append(stake)
-        return stakes
+    def stakes_of(self, target: Target) -> list[Stake]:
+        required = self._required_stakes.get(target) if target.required else None
+        stakes = [required] if required and self._is_missing(target) else []
+        return stakes + self._request_stakes.get(target, [])
 
     def urgent(self) -> list[tuple[Target, Stake]]:
-        least_points = URGENT_SHARE * self._penalty
-        return [*(each for each in self._open_required() if each[1].points > least_points), *self._request_stakes]
+        """The duties that the search should look for, rather than wait to come across."""
+        required = ((target, self._required_stakes[target]) for target in self._urgent if self._is_missing(target))
+        return [*required, *((target, stake) for target, stakes in self._request_stakes.items() for stake in stakes)]
 
-    def weigh_required(self, open_seconds: list[float], usual_quality: float) -> None:
+    def weigh_required(self, open_seconds: list[float], usual_quality: float) -> list[Target]:
+        """Returns the targets whose stakes may have changed, as `weigh_requests` does."""
         patch_of, threshold = self._market.patch_of, self._threshold
-        missing = [each for each in self._required if self._ledger.best_factors[each.number] < threshold]
+        missing = list(filter(self._is_missing, self._required))
         hours = {target: self._hours_left(target, threshold, open_seconds, usual_quality) for target in missing}
         own_seconds: dict[Patch, float] = {}
         for target in missing:
@@ -64,13 +64,16 @@ class Duties:
         for target in missing:
             patch = patch_of[target.number]
             risk = (1 + hours[target] / PATIENCE_HOURS) ** -2 + (loads[patch] / CROWDED_LOAD) ** LOAD_POWER
-            cost = LATER_COST * patch.price * (threshold * target.need_seconds / EFFORT_SECONDS) ** NEED_POWER
+            cost = LATER_COST * patch.price * effort_of(threshold * target.need_seconds)
             self._required_stakes[target] = Stake(threshold, min(self._penalty, risk * self._penalty + cost))
+        self._urgent = [each for each in missing if self._required_stakes[each].points > URGENT_SHARE * self._penalty]
+        return missing
 
     def weigh_requests(
         self, requests: list[Json], open_seconds_until: Callable[[float], list[float]], quality: float
-    ) -> None:
-        self._request_stakes, self.deadline_utc = [], inf
+    ) -> list[Target]:
+        before = self._request_stakes
+        self._request_stakes, self.deadline_utc = {}, inf
         for request in requests:
             if not request["remaining_count"] or request["completion_reward"] <= 0:
                 continue
@@ -82,12 +85,12 @@ class Duties:
             easiest = sorted(left, key=lambda target: target.need_seconds / min(1.0, hours[target] + 1e-3))
             for target in easiest[: wanted + 1]:
                 points = request["completion_reward"] / wanted * (1 + hours[target] / REQUEST_PATIENCE_HOURS) ** -2
-                self._request_stakes.append((target, Stake(threshold, round(points, 1))))
+                self._request_stakes.setdefault(target, []).append(Stake(threshold, points))
             self.deadline_utc = min(self.deadline_utc, deadline_utc)
+        return [*before, *self._request_stakes]
 
-    def _open_required(self) -> list[tuple[Target, Stake]]:
-        factors, threshold = self._ledger.best_factors, self._threshold
-        return [each for each in self._required_stakes.items() if factors[each[0].number] < threshold]
+    def _is_missing(self, target: Target) -> bool:
+        return self._ledger.best_factors[target.number] < self._threshold
 
     def _hours_left(self, target: Target, threshold: float, open_seconds: list[float], quality: float) -> float:
         """In which the sky is expected to be good enough for the longest exposure to meet the threshold."""

@@ -59,14 +59,14 @@ class Field:
             for up, row_keys in zip(ups, rows):
                 if (total := _total(zip(map(or_, row_keys, column_keys), surpluses))) > best:
                     best, self._right, self._up = total, right, up
-        self.priority = best * self._course.over(self._seconds)[2] / self._seconds
+        self.priority = best / self._seconds
 
         keys = _keys(card, spots, self._right, self._up)
         inside = [index for index in everything if keys[index] != OFF_GLASS]
         for stretch in stretches:
             if (seconds := self._view.allowed(self._seconds * stretch)) != self._seconds:
                 total = _total(sorted(zip([keys[index] for index in inside], self._surpluses(inside, seconds))))
-                if (priority := total * self._course.over(seconds)[2] / seconds) > self.priority:
+                if (priority := total / seconds) > self.priority:
                     self.priority, self._seconds = priority, seconds
 
     def exposure(self) -> Exposure:
@@ -77,16 +77,15 @@ class Field:
         figures = zip(self._spots, self._surpluses(range(len(self._spots)), seconds), self._worths)
         useful = {spot[2]: (surplus, worth) for spot, surplus, worth in figures if surplus > 0}
         placed = place(card, project(card, view.sky, aim, sorted(useful, key=lambda each: -useful[each][0]), 0.0))
-        light, band, open_chance = self._course.over(seconds)
-        gain = fsum(useful[each.target][1].gain(light, card.multipliers[band]) for each in placed) * open_chance
-        surplus = fsum(useful[each.target][0] for each in placed) * open_chance
+        light, band, multiplier, open_chance = self._course.over(seconds)
+        gain = fsum(useful[each.target][1].gain(light, multiplier) for each in placed) * open_chance
+        surplus = fsum(useful[each.target][0] for each in placed)
         return Exposure(view.now_utc, seconds, *aim, view.sky.axes(*aim)[0], band, placed, gain, surplus)
 
     def _surpluses(self, indices: Iterable[int], seconds: float) -> list[float]:
-        light, band, _ = self._course.over(seconds)
-        multiplier, needed = self._card.multipliers[band], seconds + SETTING_MARGIN_SECONDS
-        worths, up_seconds = self._worths, self._up_seconds
-        return [worths[i].surplus(light, multiplier) if up_seconds[i] > needed else 0.0 for i in indices]
+        light, _, multiplier, open_chance = self._course.over(seconds)
+        worths, up_seconds, needed = self._worths, self._up_seconds, seconds + SETTING_MARGIN_SECONDS
+        return [open_chance * worths[i].surplus(light, multiplier) if up_seconds[i] > needed else 0.0 for i in indices]
 
 
 def project(card: Card, sky: Sky, aim: tuple[float, float], targets: Iterable[Target], margin: float) -> list[Spot]:

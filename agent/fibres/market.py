@@ -18,15 +18,21 @@ from .obstacles import Obstacles
 from .sky import Horizon, Vector, angle_rad
 from .targets import Target
 
+EFFORT_SECONDS = 1000.0  # of one fibre at a quality of 1: the unit that is priced
+NEED_POWER = 0.88  # below 1, since even a short visit has a cost
 PATCH_DEG = 8.0
 KEENNESS = 12.0  # a bin is shared as this power of the bids: the ranker's choice between near bids is luck
-USEFUL_SHARE = 0.6  # of the fibres' time, while there are targets enough to fill every cell
+USEFUL_SHARE = 0.68  # of the fibres' time, while there are targets enough to fill every cell
 THINNING = 0.45  # what it takes to thin the targets out by a factor of e, in exposures of each cell
 LOG_PRICE_STEP = 0.3  # demand is tabulated at these steps
 LEAST_PRICE, FIRST_PRICE, GREATEST_PRICE = 3e-4, 0.5, 25.0
 FIRST_ROUNDS, ROUNDS = 200, 25
 MAX_LOG_MOVE = 0.3  # of a price, in one round
 SHARED_MOVE = 0.3  # bidding only sorts the prices, so all of them also move together, by this share of the excess
+
+
+def effort_of(need_seconds: float) -> float:
+    return float((need_seconds / EFFORT_SECONDS) ** NEED_POWER)
 
 
 class Patch:
@@ -79,15 +85,17 @@ class Market:
         by_number = {target.number: patch for patch in self.patches for target in patch.targets}
         self.patch_of = [by_number[target.number] for target in targets]
         self._horizons = [Horizon(card, (index + 0.5) * BIN_DEG) for index in range(BINS)]
+        self._fibres = card.fibres
         self._rounds = FIRST_ROUNDS
 
     def survey(self, obstacles: Obstacles) -> None:
         for patch in self.patches:
             patch.survey(self._horizons, obstacles)
 
-    def clear(self, efforts: list[float]) -> None:
-        """Move the prices, given the effort that all the fibres could make in each bin at the zenith."""
+    def clear(self, open_seconds: list[float], usual_quality: float) -> None:
+        """Move the prices, given what is left of each sidereal bin."""
         patches = self.patches
+        efforts = [seconds * usual_quality * self._fibres / EFFORT_SECONDS for seconds in open_seconds]
         pulls = [[len(patch.targets) * each**KEENNESS for each in patch.clarities] for patch in patches]
         pulls_by_bin = list(zip(*pulls))
         yields = [list(map(mul, pull, patch.clarities)) for pull, patch in zip(pulls, patches)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from math import cos, prod, radians
+from math import cos, inf, prod, radians
 
 from .advice import Advice
 from .sectors import COMPASS, Sector, announced_sector, claimed_sector
@@ -19,7 +19,8 @@ class Obstacles:
         self._announced: dict[tuple[str, str], Sector] = {}
         self._claimed: dict[tuple[float, ...], Sector] = {}
         self._sectors: list[Sector] = []  # all three
-        self._shunned: Vector | None = None
+        self._shunned: Vector | None = None  # where the last exposure was, if it was dark
+        self._dark_place = 0.0, 0.0
 
     def hear(self, notices: list[tuple[str, str]], advice: Advice, now_utc: float) -> None:
         """`notices` are a bulletin's kinds and directions. Only the first bulletin names the terrain."""
@@ -55,16 +56,25 @@ class Obstacles:
         return _cover_chance(self._sectors, place)
 
     def see_dark(self, direction: Vector, place: tuple[float, float], closed_chance: float) -> None:
-        self._shunned = direction
-        for sector in self._sectors:
-            if not sector.light:
-                sector.learn(*place, 1 / closed_chance)
+        self._shunned, self._dark_place = direction, place
+        self._blame(place, 1 / closed_chance)
 
-    def see_light(self, place: tuple[float, float], share: float) -> None:
-        """`share` is of the light that an open view would have given."""
+    def see_light(self, place: tuple[float, float], share: float, is_shaded: bool, dome_was_open: bool) -> None:
+        """`share` is of the light that an open view would give. `dome_was_open` is said of the exposure before."""
+        if self._shunned and dome_was_open:
+            self._blame(self._dark_place, inf)
         self._shunned = None
-        for sector in self._sectors:
+        if is_shaded:  # an edge crosses the field
+            self._blame(place, inf)
+        for sector in () if is_shaded else self._sectors:
             sector.learn(*place, sector.odds_of_share(share))
+
+    def _blame(self, place: tuple[float, float], odds: float) -> None:
+        """Among several sectors, each is blamed only as far as the others do not explain it."""
+        blocking = [sector for sector in self._sectors if not sector.light]
+        others = [_cover_chance((other for other in blocking if other is not sector), place) for sector in blocking]
+        for sector, explained in zip(blocking, others):
+            sector.learn(*place, 1 / max(1e-9, explained + (1 - explained) / odds))
 
 
 def _cover_chance(sectors: Iterable[Sector], place: tuple[float, float]) -> float:

@@ -11,7 +11,7 @@ from math import fsum
 from .card import Card, Json
 
 # A step is about a microsecond on the machine where the costs in scan.py were measured.
-STEPS_PER_CARD = 300e6  # with the rest of the work, about half of the usual budget
+STEPS_PER_CARD = 250e6  # with the rest of the work, about half of the usual budget
 MAX_STEPS_PER_DECISION = 40e3  # beyond this, breadth gains little
 USUAL_EXPOSURE_SECONDS = 900.0  # until there are some to measure
 MEMORY_DECISIONS = 60  # long enough to hold a night's repricing

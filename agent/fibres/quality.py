@@ -24,6 +24,7 @@ USUAL_EFFICIENCY = 0.95
 SEASON_SPREAD, SEASON_KEPT = 0.25, 0.995  # what is kept is from one night to the next
 NIGHT_SPREAD, NIGHT_KEPT = 0.19, 0.82
 SLOT_SPREAD, SLOT_KEPT = 0.08, 0.88  # from one slot to the next
+NIGHT_DRIFT = 0.018  # in a slot. It is not in the published climate, and keeps a slow decline from passing for a fault
 JITTER_SPREAD, JITTER_KEPT = 0.028, 0.1  # the efficiency is drawn anew in each slot
 EVENT_EFFECTS = {"overcast": -0.95, "haze": -0.63, "cold_snap": -0.08}
 EVENT_DOUBT = 0.3  # as a share of the effect: severities run from 0.55 to 1
@@ -78,6 +79,7 @@ class QualityFilter:
         if slots > 0:
             self._relax(SLOT, SLOT_KEPT**slots, SLOT_SPREAD)
             self._relax(JITTER, JITTER_KEPT**slots, JITTER_SPREAD)
+            self._move(NIGHT, 1.0, 0.0, NIGHT_DRIFT**2 * slots)
             self.expect_fault(FAULTS_PER_SLOT * slots)
 
     def expect_fault(self, chance: float) -> None:

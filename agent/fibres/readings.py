@@ -24,6 +24,7 @@ class Reading(NamedTuple):
     matched: bool | None  # whether the program was the band, if a saturated hit tells
     scaled_quality: float | None  # the site's quality times the multiplier; None if every hit was saturated
     least_quality: float  # what the saturated hits prove of the site's quality
+    is_shaded: bool  # some targets got no light at all
 
     @property
     def is_dark(self) -> bool:
@@ -66,4 +67,4 @@ def read_scores(card: Card, exposure: Exposure, result: Json) -> tuple[Reading |
         return min(score / target.weight / multiplier, by_field * (1 + CLARITY_ERROR)) if target.weight else by_field
 
     hits = [Hit(each, score, 1.0 if each in saturated else factor(each, score)) for each, score in scores.items()]
-    return Reading(exposure, clarity, matched, scaled_quality, least_quality), hits
+    return Reading(exposure, clarity, matched, scaled_quality, least_quality, len(lit) < len(qualities)), hits

@@ -6,18 +6,17 @@ effort = (need in thousands of seconds)^NEED_POWER x weight^WEIGHT_POWER x crowd
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from math import fsum, log
 
 from .atlas import Atlas, squares
 from .card import Card
-from .market import Market, Patch
+from .duties import Duties
+from .market import Market, Patch, effort_of
 from .targets import Ledger, Target
-from .worth import Stake, Worth
+from .worth import Worth
 
-EFFORT_SECONDS = 1000.0  # of one fibre at a quality of 1
-NEED_POWER = 0.82  # below 1, since even a short visit has a cost
-WEIGHT_POWER = 0.4  # a later chance may not come at all, which costs a valuable target more
+WEIGHT_POWER = 0.35  # a later chance may not come at all, which costs a valuable target more
 CROWD_POWER, CROWD_CELLS = 0.15, 0.8  # targets this close need the same fibre, so each needs a visit of its own
 COST_SCALE = 1.1
 GOOD_NIGHT = 1.25  # a faint target can wait for a night this much better than usual
@@ -27,8 +26,8 @@ LEAST_CLARITY = 0.6  # about that of the lowest altitude
 
 
 class Reserves:
-    def __init__(self, card: Card, targets: list[Target], ledger: Ledger) -> None:
-        self.market = Market(card, targets)
+    def __init__(self, card: Card, targets: list[Target], ledger: Ledger, market: Market, duties: Duties) -> None:
+        self.market, self._duties = market, duties
         self.is_finished = [False] * len(targets)  # nothing more can be gained
         self._card, self._targets, self._ledger = card, targets, ledger
         self._best_multiplier = max(*card.multipliers, card.mismatch_multiplier)
@@ -40,7 +39,6 @@ class Reserves:
         self._efforts = [1.0] * len(targets)
         self._pressures = [0.0] * len(targets)  # the effort that a target is expected to take from its rivals' fibre
         self._preferences = [1.0] * len(targets)
-        self._stakes: Mapping[int, Sequence[Stake]] = {}
         self._prices = dict.fromkeys(self.market.patches, 0.0)  # as last passed on
         self._observed = set(self.market.patches)  # since their demand was last counted
         self._worths: list[Worth | None] = [None] * len(targets)
@@ -50,12 +48,9 @@ class Reserves:
         if (worth := self._worths[number]) is None:
             cost = COST_SCALE * self._prices[self.market.patch_of[number]] * self._efforts[number]
             scores = self._ledger.best_scores[number], self._tops[number], cost
-            stakes = self._stakes.get(number, ())
+            stakes = self._duties.stakes_of(self._targets[number])
             worth = self._worths[number] = Worth(self._targets[number], *scores, stakes, self._preferences[number])
         return worth
-
-    def has_stake(self, number: int) -> bool:
-        return number in self._stakes
 
     def take_changed(self) -> list[int]:
         """The targets whose worth has changed since the last call."""
@@ -68,11 +63,10 @@ class Reserves:
             self._observed.add(self.market.patch_of[target.number])
             self._revalue(target.number)
 
-    def set_stakes(self, stakes: Mapping[int, Sequence[Stake]]) -> None:
-        before, self._stakes = self._stakes, stakes
-        for number in before.keys() | stakes.keys():
-            if before.get(number) != stakes.get(number):
-                self._revalue(number)
+    def note_stakes(self, targets: Iterable[Target]) -> None:
+        """The duties have changed for these."""
+        for target in targets:
+            self._revalue(target.number)
 
     def set_preferences(self, preferences: Sequence[float]) -> None:
         for number, preference in enumerate(preferences):
@@ -84,7 +78,7 @@ class Reserves:
         """`open_seconds` is what is left of each sidereal bin."""
         for patch in (patch for patch in self.market.patches if patch in self._observed):
             self._count_demand(patch, usual_quality)
-        self.market.clear([each * usual_quality * self._card.fibres / EFFORT_SECONDS for each in open_seconds])
+        self.market.clear(open_seconds, usual_quality)
         for patch, price in self._prices.items():
             if patch in self._observed or abs(log(patch.price / price)) > REPRICE_RATIO:
                 self._prices[patch] = patch.price
@@ -100,7 +94,7 @@ class Reserves:
             top = self._tops[number] = weight * self._best_multiplier * min(1.0, most_light / need_seconds)
             self._pressures[number] = 0.0
             if (gap := top - self._ledger.best_scores[number]) > LEAST_GAP:
-                effort = (min(need_seconds, most_light) / EFFORT_SECONDS) ** NEED_POWER * weight**WEIGHT_POWER
+                effort = effort_of(min(need_seconds, most_light)) * weight**WEIGHT_POWER
                 self._efforts[number], gaps[number] = effort, gap
                 self._pressures[number] = effort * (1 + (patch.price * effort / gap) ** 2) ** -1.5
                 unfinished += gap / top
@@ -115,6 +109,6 @@ class Reserves:
 
     def _revalue(self, number: int) -> None:
         gap = self._targets[number].weight * self._best_multiplier - self._ledger.best_scores[number]
-        self.is_finished[number] = gap < LEAST_GAP and number not in self._stakes
+        self.is_finished[number] = gap < LEAST_GAP and not self._duties.stakes_of(self._targets[number])
         self._worths[number] = None
         self._changed.append(number)

@@ -27,7 +27,7 @@ class Responder:
 
     def __init__(self, publication: Json, load_hooks: Callable[[], object], adviser: Adviser | None = None) -> None:
         self._card = Card(publication)
-        self._strategy = Strategy(self._card, publication["targets"])
+        self.strategy = Strategy(self._card, publication["targets"])
         self._adviser = adviser
         self._has_fallen_back = False
         self._preferred_night = -1  # the last for which the entrant gave each target's worth
@@ -43,7 +43,7 @@ class Responder:
         now_utc = parse_utc(snapshot["now_utc"])
         try:
             has_failed = not self._ask_preferences(now_utc)
-            decision = self._strategy.decide(snapshot, self._adviser.advise(snapshot) if self._adviser else Advice())
+            decision = self.strategy.decide(snapshot, self._adviser.advise(snapshot) if self._adviser else Advice())
         except Exception:
             self._explain_fallback("failed in agent/fibres", "The slot is waited out instead")
             return _wait(Wait(self._next_slot_utc(now_utc), "The ranker failed; see agent.log."), "fallback")
@@ -63,7 +63,7 @@ class Responder:
         if self._hooks and night != self._preferred_night:
             self._preferred_night = night
             try:
-                self._strategy.reserves.set_preferences(self._hooks.preferences(self._strategy.ledger))
+                self.strategy.reserves.set_preferences(self._hooks.preferences(self.strategy.ledger))
             except (Exception, SystemExit):
                 self._explain_fallback("failed in target_worth", "The targets keep their worth")
                 return False
@@ -81,12 +81,12 @@ class Responder:
         return self._observe(exposures[0], "Fallback to rank 1; see agent.log.", "fallback")
 
     def _observe(self, exposure: Exposure, reason: str, source: str) -> Json:
-        exposure, reason = self._strategy.begin(exposure), reason[:MAX_REASON_CHARACTERS]
+        exposure, reason = self.strategy.begin(exposure), reason[:MAX_REASON_CHARACTERS]
         return {"action": "observe", **self._command(exposure), "reason": reason, "decision_source": source}
 
     def _command(self, exposure: Exposure) -> Json:
         return {
-            "pointing": self._strategy.pointing.command(exposure),
+            "pointing": self.strategy.pointing.command(exposure),
             "assignments": {str(each.fibre): each.target.target_id for each in exposure.placed},
             "duration_seconds": max(exposure.seconds, self._card.min_seconds),  # dawn cuts it to what was planned
             "program": PROGRAMS[exposure.band],
@@ -101,7 +101,7 @@ class Responder:
             "gain": exposure.gain,
             "reserve": reserve,
             "priority": exposure.priority,
-            "reason": self._strategy.reason_for(exposure),
+            "reason": self.strategy.reason_for(exposure),
         }
 
     def _next_slot_utc(self, now_utc: float) -> float:

@@ -25,7 +25,7 @@ RESCALE_RATIO = 4.0
 FIRST_PRIORITY = 0.01  # points a second, until a search has told
 MAX_BEND = 8.0  # the tangent of 83 degrees. Higher up the grid is too bent to follow
 # What a scan costs, in the steps of pace.py.
-STEPS_PER_ZONE, STEPS_PER_MEMBER, STEPS_PER_LANE = 40.0, 0.9, 0.03
+STEPS_PER_ZONE, STEPS_PER_MEMBER, STEPS_PER_LANE = 80.0, 1.4, 0.04
 
 
 class Find(NamedTuple):
@@ -62,24 +62,22 @@ class Scanner:
         for number in numbers:
             dark[number] = bright[number] = backup[number] = None
 
-    def scan(self, zone: Zone, sky: Sky, window: Window) -> tuple[Find, float]:
-        """The zone's best, and the steps that it took."""
+    def scan(self, zone: Zone, sky: Sky, window: Window) -> tuple[list[Find], float]:
+        """The zone's best for each duration that is allowed, and the steps that it took."""
         members = zone.members(self._reserves.is_finished)
         bins = self._fill(zone, members, sky, window.band)
         sums = self._grid.field_sums(bins) if bins else 0
-        best, offer = Find(0.0, zone, 0.0, 0, 0), 0.0
+        finds, offer = [], 0.0
         for lane, total in enumerate(self._grid.best_sums(sums) if sums else ()):
-            light = self._lights[lane]
+            light, is_last = self._lights[lane], lane == LANES - 1
             seconds = max(light / window.quality, window.shortest_seconds)
             priority = total * self._unit * light / seconds
-            is_last = lane == LANES - 1
             if is_last or seconds < self._card.max_seconds * STRETCH:
                 offer = max(offer, priority / window.quality)
-            priority *= window.open_chance
-            if priority > best.priority and (is_last or seconds < window.longest_seconds * STRETCH):
-                best = Find(priority, zone, min(seconds, window.longest_seconds), sums, lane)
+            if total and (is_last or seconds < window.longest_seconds * STRETCH):
+                finds.append(Find(priority * window.open_chance, zone, seconds, sums, lane))
         zone.remember(offer)
-        return best, STEPS_PER_ZONE + STEPS_PER_MEMBER * len(members) + STEPS_PER_LANE * LANES * len(bins)
+        return finds, STEPS_PER_ZONE + STEPS_PER_MEMBER * len(members) + STEPS_PER_LANE * LANES * len(bins)
 
     def aim(self, find: Find, sky: Sky) -> tuple[float, float]:
         """A find's altitude and azimuth."""

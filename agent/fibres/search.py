@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from heapq import nlargest
 from itertools import chain
-from math import cos, degrees, radians
+from math import ceil, cos, degrees, radians
 
 from .card import Card
 from .exposure import Exposure
@@ -17,10 +17,11 @@ from .view import View
 from .worth import PASS_AT, Stake
 from .zones import Zone, Zones
 
-SCANS_PER_REFINEMENT = 4
+SCAN_SHARE = 0.6  # of the steps; the rest refines
+STEPS_PER_FIELD = 1200.0
 CANDIDATES = 4
 URGENT_AIMS = 2  # duties that get a pointing of their own at each decision
-MAX_ZONES_PASSED = 400  # without a find; the sky that is up is finished by then
+MAX_EMPTY_ZONES = 400  # after so many, the sky that is up is taken to be finished
 LEAST_CHANCE = 0.02  # of an open view, for a zone to be scanned
 OBSERVED_SHARE = 0.85  # of its memory, for a zone that has just been observed
 
@@ -36,8 +37,8 @@ class Search:
         """The best exposures that so many steps find, in order of priority. Ties go to the one found first."""
         self._scanner.forget(self._reserves.take_changed())
         aims = self._urgent_aims(view, urgent)
-        finds = self._scan(view, [self._zones.of(target) for target, _ in aims], steps)
-        best = nlargest(1 + len(finds) // SCANS_PER_REFINEMENT, finds, key=lambda find: find.priority)
+        finds = self._scan(view, [self._zones.of(target) for target, _ in aims], SCAN_SHARE * steps)
+        best = nlargest(ceil((1 - SCAN_SHARE) * steps / STEPS_PER_FIELD), finds, key=lambda find: find.priority)
         seeds = [(find.zone, self._scanner.aim(find, view.sky), find.seconds) for find in best]
         seeds += [(self._zones.of(target), self._aim_at(view, target), seconds) for target, seconds in aims]
         fields = [
@@ -67,16 +68,19 @@ class Search:
             self._zones.of(target).forget()
 
     def _scan(self, view: View, first: list[Zone], steps: float) -> list[Find]:
-        finds: dict[Zone, Find] = {}
+        finds: list[Find] = []
+        scanned: set[Zone] = set()
         for zone in chain(first, self._zones.ranked(view.sky, view.promise)):
             window = view.window(zone.centre)
-            if zone not in finds and window.quality > 0 and window.open_chance > LEAST_CHANCE:
-                finds[zone], taken = self._scanner.scan(zone, view.sky, window)
-                self.pointings_searched += self._scanner.pointings_per_zone
+            if zone not in scanned and window.quality > 0 and window.open_chance > LEAST_CHANCE:
+                found, taken = self._scanner.scan(zone, view.sky, window)
+                scanned.add(zone)
+                finds += found
                 steps -= taken
-                if steps <= 0 and (len(finds) > MAX_ZONES_PASSED or any(each.priority for each in finds.values())):
+                if steps <= 0 and (finds or len(scanned) > MAX_EMPTY_ZONES):
                     break
-        return [find for find in finds.values() if find.priority]
+        self.pointings_searched += len(scanned) * self._scanner.pointings_per_zone
+        return finds
 
     def _urgent_aims(self, view: View, urgent: list[tuple[Target, Stake]]) -> list[tuple[Target, float]]:
         """The duties that pay most a second now, each with the seconds that it needs."""

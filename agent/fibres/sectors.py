@@ -26,7 +26,7 @@ class Shape(NamedTuple):
 _CLOSING = Shape(40.0, 60.0, 7.0, 0.0)
 # The middles of the published ranges. A kind that is not listed is taken to close its sector.
 SHAPES = {
-    "terrain_obstruction": Shape(25.0, 42.0, 3.0, 0.0),
+    "terrain_obstruction": Shape(25.0, 42.0, 3.5, 0.0),
     "rocket_launch": Shape(30.0, 45.0, 5.0, 0.0),
     "overcast": _CLOSING._replace(light=0.39),
     "haze": _CLOSING._replace(light=0.53),

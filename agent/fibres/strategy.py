@@ -7,7 +7,7 @@
 
 from __future__ import annotations
 
-from math import ceil, floor
+from math import ceil, floor, inf
 from typing import NamedTuple
 
 from .advice import Advice
@@ -17,11 +17,13 @@ from .duties import Duties
 from .exposure import Exposure
 from .faults import Faults
 from .hours import open_seconds
+from .market import Market
 from .pace import Pace
 from .pointing import Pointing
 from .readings import read_scores
 from .reserves import Reserves
 from .search import Search
+from .sky import Sky
 from .targets import Ledger, read_targets
 from .view import View
 
@@ -29,6 +31,7 @@ LAST_NIGHTS, LAST_NIGHTS_REPRICE_SECONDS = 6, 7200  # prices move fast at the en
 UNSURE_SPREAD, UNSURE_SECONDS = 0.11, 450  # a short exposure first, while the quality is this uncertain
 MAY_BE_CLOSED, SURELY_CLOSED = 0.15, 0.9
 CLOSURES_PER_EXPOSURE = 0.3  # where closures are common, exposures stay short enough to meet no more than this
+RUSH_RATIO = 10.0  # of a rising duty's priority to the present one
 LEAST_USEFUL_SECONDS = 30  # of a night's end
 IDLE_SECONDS = 600  # when nothing that is up can gain
 
@@ -50,11 +53,13 @@ class Strategy:
         self.conditions = Conditions(card)
         self.faults = Faults(card)
         self.pointing = Pointing(card)
-        self.reserves = Reserves(card, self.targets, self.ledger)
-        self.duties = Duties(card, self.targets, self.ledger, self.reserves.market)
+        self.market = Market(card, self.targets)
+        self.duties = Duties(card, self.targets, self.ledger, self.market)
+        self.reserves = Reserves(card, self.targets, self.ledger, self.market, self.duties)
         self.search = Search(card, self.targets, self.reserves)
         self.pace = Pace(card)
         self._under_way: Exposure | None = None
+        self._last_priority = inf
         self._observed_seconds = 0.0
         self._reprice_utc = 0.0
 
@@ -82,11 +87,12 @@ class Strategy:
         """Returns it as it is to be commanded, with probes on its idle fibres."""
         self.search.note_observed(exposure)
         self.pace.note_exposure(exposure.seconds)
+        self._last_priority = exposure.priority
         self._under_way = self.search.with_probes(exposure)
         return self._under_way
 
     def reason_for(self, exposure: Exposure) -> str:
-        duties = sum(self.reserves.has_stake(each.target.number) for each in exposure.placed)
+        duties = sum(bool(self.duties.stakes_of(each.target)) for each in exposure.placed)
         return (
             f"{len(exposure.placed)} targets{f' ({duties} required or requested)' if duties else ''} should gain "
             f"{exposure.gain:.1f} points at a site quality of {self.conditions.quality.outlook().quality:.2f}; "
@@ -140,21 +146,28 @@ class Strategy:
 
         if now_utc >= self._reprice_utc:
             left = open_seconds_until(card.nights[-1].end_utc)
-            self.reserves.market.survey(conditions.obstacles)
+            self.market.survey(conditions.obstacles)
             self.reserves.reprice(left, conditions.usual_quality)
-            self.duties.weigh_required(left, conditions.usual_quality)
+            self.reserves.note_stakes(self.duties.weigh_required(left, conditions.usual_quality))
             self._reprice_utc = card.nights[card.night_index(now_utc)].end_utc
             if card.night_index(now_utc) >= len(card.nights) - LAST_NIGHTS:
                 self._reprice_utc = min(self._reprice_utc, now_utc + LAST_NIGHTS_REPRICE_SECONDS)
         quality = conditions.quality.outlook().quality
-        self.duties.weigh_requests(snapshot["active_requests"], open_seconds_until, quality)
-        self.reserves.set_stakes(self.duties.stakes())
+        self.reserves.note_stakes(self.duties.weigh_requests(snapshot["active_requests"], open_seconds_until, quality))
+
+    def _next_rush_utc(self, now_utc: float, quality: float) -> float:
+        """When a duty rises that pays far more than what is up now. Hours before dawn can be too few for them all."""
+        sky, rises_utc = Sky(self.card, now_utc), [inf]
+        for target, stake in self.duties.urgent():
+            if stake.points * quality / (stake.threshold * target.need_seconds) > RUSH_RATIO * self._last_priority:
+                rises_utc.append(now_utc + (sky.seconds_until_rise(target.direction) or inf) + 1)
+        return min(rises_utc)
 
     def _view(self, now_utc: float, advice: Advice) -> View:
         """An exposure ends early where that risks less."""
         card, conditions = self.card, self.conditions
         outlook = conditions.quality.outlook()
-        ends_utc = [self.duties.deadline_utc, *advice.changes_utc()]
+        ends_utc = [self.duties.deadline_utc, self._next_rush_utc(now_utc, outlook.quality), *advice.changes_utc()]
         if conditions.dome.closed_chance(now_utc) > MAY_BE_CLOSED or advice.is_closed(now_utc):
             ends_utc.append(card.slot_end_utc(now_utc))
         if outlook.spread > UNSURE_SPREAD:

@@ -20,6 +20,9 @@ class Target(NamedTuple):
     weight: float
     required: bool
 
+    def __hash__(self) -> int:
+        return self.number  # far quicker than a tuple's
+
 
 def read_targets(card: Card, table: Json) -> list[Target]:
     full_light = card.scoring["flux_zero_point"] * card.scoring["exposure_zero_point_seconds"]

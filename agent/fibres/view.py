@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from math import log
 from typing import NamedTuple
 
+from .belief import normal_below
 from .card import Card
 from .obstacles import Obstacles
 from .quality import Outlook
 from .sky import Sky, Vector
 
 GLANCE_SECONDS = 500  # the middle of a usual exposure
+BAND_DOUBT = 0.05  # of the logarithm of an exposure's band quality
 SETTING_SECONDS = 300  # a zone whose centre has set still has this long for its upper half
 
 
@@ -23,6 +26,15 @@ class Window(NamedTuple):
     longest_seconds: float
 
 
+class Prospect(NamedTuple):
+    """Of one exposure."""
+
+    light: float  # its seconds times its quality
+    band: int
+    multiplier: float
+    open_chance: float
+
+
 class Course:
     """One direction through the longest exposure allowed, from its start, its middle and its end."""
 
@@ -31,14 +43,26 @@ class Course:
         self._clarities, self._open_chances, lights = zip(*samples)
         self._light = min(lights[:2])
 
-    def over(self, seconds: float) -> tuple[float, int, float]:
-        """An exposure's light (its seconds times its quality), its band, and the chance that nothing blocks it."""
+    def over(self, seconds: float) -> Prospect:
         share, (first, middle, last) = seconds / self._seconds, self._clarities
         clarity = first + (4 * middle - 3 * first - last) * share / 2 + (first - 2 * middle + last) * share**2 * 2 / 3
         first, middle, last = self._open_chances
         at_end = first + (middle - first) * 2 * share if share < 1 / 2 else middle + (last - middle) * (2 * share - 1)
         light = max(0.0, seconds * self._outlook.quality * clarity * self._light)
-        return light, self._card.band(self._outlook.band_quality * clarity), min(first, at_end)
+        return Prospect(light, *_best_program(self._card, self._outlook.band_quality * clarity), min(first, at_end))
+
+
+def _best_program(card: Card, band_quality: float) -> tuple[int, float]:
+    """The band to declare, and the multiplier to expect of it."""
+    above = [
+        normal_below(log(band_quality / floor) / BAND_DOUBT)
+        if band_quality > 0 < floor
+        else float(band_quality >= floor)
+        for floor in card.band_floors
+    ]
+    chances = (chance - better for chance, better in zip(above, [0.0, *above]))
+    bonuses = [chance * (each - card.mismatch_multiplier) for chance, each in zip(chances, card.multipliers)]
+    return bonuses.index(max(bonuses)), card.mismatch_multiplier + max(bonuses)
 
 
 class View:

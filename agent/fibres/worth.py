@@ -21,7 +21,7 @@ from .targets import Target
 
 LIGHT_DOUBT = 0.05  # an exposure's light is as likely to be this much more than expected as less
 # The chance of passing a threshold rises from 0 to 1 between these multiples of the light that it needs.
-PASS_FROM, PASS_AT = 0.95, 1.12
+PASS_FROM, PASS_AT = 0.94, 1.09
 
 
 class Stake(NamedTuple):

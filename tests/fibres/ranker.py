@@ -1,0 +1,71 @@
+"""The fibre agent in this process, on small cards with planted weather."""
+
+import dataclasses
+import functools
+from types import SimpleNamespace
+from unittest import mock
+
+from challenge.clocks import CpuClock
+from challenge.games.fibres.cards.designs import BUNDLED, changed, event_counts, spec_of
+from challenge.games.fibres.cards.records import Notification
+from challenge.games.fibres.rules import messages, settlement
+from challenge.games.fibres.rules.survey import Survey
+from challenge.games.fibres.wrapper import WRAPPER
+from challenge.nights import Weather
+from challenge.run.hosted import wrapper_imports
+from tests.fibres.cards import card_of
+
+with wrapper_imports(WRAPPER):
+    import fibres.responder
+
+agent = fibres  # its modules are its attributes
+STEADY = Weather(1.0, 0.9, 0.9, 0.95)
+STEADY_QUALITY = 0.9 * 0.9 * 0.95 / 0.68
+_CALM = changed(
+    BUNDLED["v4-demo"][1],
+    {"nights": 1, "weather": event_counts(0, 0, 0, 0, 0, 0, 0, 0), "card": {"observation_requests": {"count": 0}}},
+    {"weather": {"terrain_obstruction": {"sector_count": [0, 0]}}},
+    {"footprint": {"total_area_deg2": 120}, "targets": {"total_count": 700, "n_cluster_centers": 4}},
+)
+
+
+@functools.cache
+def calm(nights=1):
+    """A card with steady weather and no events."""
+    card = card_of(spec_of("calm", 1, changed(_CALM, {"nights": nights})))
+    return dataclasses.replace(card, weather=[STEADY] * len(card.slots))
+
+
+def planted(card, weather=lambda slot: STEADY, notices=lambda slot: (), **changes):
+    """The card with each slot's weather, and its bulletin's (kind, direction) pairs, given by the slot's index."""
+    bulletins = [
+        Notification(when, {**record, "notices": [{"event_kind": kind, "direction": to} for kind, to in notices(slot)]})
+        for slot, (when, record) in enumerate(card.bulletins)
+    ]
+    return dataclasses.replace(card, weather=list(map(weather, range(len(card.slots)))), bulletins=bulletins, **changes)
+
+
+def publication(card):
+    return messages.initial_payload(card, CpuClock(900))
+
+
+def play(card, steps=800, budget_left=None, **hooks):
+    """`budget_left` makes up the clock: it is given the strategy, and returns the seconds that are left."""
+    survey, clock, responses = Survey(card), CpuClock(900), []
+    with mock.patch.object(agent.pace, "MAX_STEPS_PER_DECISION", steps):
+        responder = agent.responder.Responder(publication(card), lambda: SimpleNamespace(**hooks))
+        while not survey.is_complete:
+            snapshot = messages.snapshot(survey, clock)
+            if budget_left:
+                snapshot["wallclock"] = {"remaining_seconds": budget_left(responder.strategy)}
+            responses.append(response := responder.decide(snapshot))
+            survey.apply({key: value for key, value in response.items() if key not in ("reason", "decision_source")})
+    return SimpleNamespace(
+        survey=survey,
+        strategy=responder.strategy,
+        responses=responses,
+        report=settlement.score_report(survey, "survey_complete"),
+        exposures=survey.ledger.exposures,
+        reports=[row for row in survey.rows if row.verdict],
+        fallbacks=sum(each["decision_source"] == "fallback" for each in responses),
+    )

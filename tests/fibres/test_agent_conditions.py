@@ -1,0 +1,115 @@
+"""What the agent makes of planted weather, faults, terrain, offsets and data loss."""
+
+import unittest
+from math import inf, pi, sqrt
+
+from challenge.games.fibres.cards.records import DataLoss, Sector
+from tests.fibres.cards import event
+from tests.fibres.ranker import STEADY, STEADY_QUALITY, agent, calm, planted, play
+
+
+def fault_from(card, slot, efficiency):
+    start_utc = card.slots[slot].start_utc
+    return event("instrument_fault", start_utc, card.end_utc, multipliers=(1, 1, 1, efficiency))
+
+
+def dimmed(efficiency):
+    return STEADY._replace(instrument_efficiency=STEADY.instrument_efficiency * efficiency)
+
+
+class BeliefTest(unittest.TestCase):
+    def setUp(self):
+        self.belief = agent.belief.Belief(1.0, [0.0, 0.0], [[3.0, 0.0], [0.0, 1.0]])
+
+    def test_a_measured_sum_is_shared_by_the_variances(self):
+        after = self.belief.measured([0, 1], 2.0, 0.0)
+        self.assertEqual((after.means, after.covariances), ([1.5, 0.5], [[0.75, -0.75], [-0.75, 0.75]]))
+
+    def test_a_bound_at_the_mean_leaves_a_half_normal(self):
+        after = self.belief.bounded([1], 0.0, inf, 0.0)
+        for ours, expected in zip((after.weight, *after.sum_of([1])), (0.5, sqrt(2 / pi), 1 - 2 / pi)):
+            self.assertAlmostEqual(ours, expected)
+
+    def test_a_mixture_s_variance_holds_the_distance_between_its_parts(self):
+        both = agent.belief.merged([self.belief, self.belief.moved(1, 1.0, 4.0, 0.0)])
+        self.assertEqual((both.weight, both.sum_of([1])), (2.0, (2.0, 5.0)))
+
+
+class QualityTest(unittest.TestCase):
+    def test_the_estimate_follows_the_weather_and_the_program_follows_the_band(self):
+        def clouding(slot):
+            return STEADY._replace(transparency=STEADY.transparency * 0.975**slot)
+
+        run = play(card := planted(calm(), clouding))
+        truth = STEADY_QUALITY * 0.975 ** (len(card.slots) - 1)
+        self.assertAlmostEqual(run.strategy.conditions.quality.outlook().quality / truth, 1.0, delta=0.08)
+        matched = [hit.band == each.program for each in run.exposures for hit in each.hits]
+        self.assertEqual({each.program for each in run.exposures} >= {"DARK", "BRIGHT"}, True)
+        self.assertGreater(sum(matched) / len(matched), 0.85)
+        self.assertEqual(run.reports, [])
+
+    def test_a_fault_is_reported_once_and_within_two_hours(self):
+        for efficiency in (0.45, 0.75):
+            fault = fault_from(calm(), 15, efficiency)
+            run = play(planted(calm(), lambda slot, e=efficiency: dimmed(e if slot >= 15 else 1), events=[fault]))
+            self.assertEqual([row.verdict.correct for row in run.reports], [True])
+            self.assertLess(run.reports[0].start_utc - fault.start_utc, 7200)
+
+    def test_the_same_drop_is_no_fault_under_an_announced_earthquake_or_cloud(self):
+        for kind, weather in (("earthquake", dimmed(0.45)), ("overcast", STEADY._replace(transparency=0.4))):
+            card = planted(
+                calm(),
+                lambda slot, after=weather: after if slot >= 15 else STEADY,
+                lambda slot, kind=kind: [(kind, "ALL")] * (slot >= 15),
+            )
+            self.assertEqual(play(card).reports, [])
+
+    def test_closures_are_no_fault_and_are_left_as_soon_as_they_end(self):
+        run = play(card := planted(calm(), lambda slot: None if slot in (8, 20, 21, 22, 23, 24) else STEADY))
+        self.assertEqual(run.reports, [])
+        self.assertIn(card.slots[25].start_utc, [each.start_utc for each in run.exposures])
+
+    def test_announced_rain_is_waited_out(self):
+        run = play(
+            card := planted(calm(), lambda slot: STEADY if slot > 3 else None, lambda s: [("rain", "ALL")] * (s <= 3))
+        )
+        self.assertEqual(run.exposures[0].start_utc, card.slots[4].start_utc)
+        self.assertIn("rain", run.responses[0]["reason"])
+
+
+class TerrainTest(unittest.TestCase):
+    def test_little_time_is_spent_behind_a_hill_and_it_is_no_closure(self):
+        def blocked_seconds(run):
+            return sum(each.hits[0].blocked_seconds for each in run.exposures)
+
+        hill = event("terrain_obstruction", calm().start_utc, calm().end_utc, Sector(100, 165, 0, 52))
+        told = play(planted(calm(), notices=lambda slot: [("terrain_obstruction", "SE")] * (slot == 0), events=[hill]))
+        self.assertLess(blocked_seconds(told), 1800)
+        self.assertEqual(told.reports, [])
+
+    def test_readings_move_an_edge(self):
+        sector = agent.sectors.announced_sector("terrain_obstruction", "E")
+        self.assertTrue(0.1 < sector.cover_chance(45, 90) < 0.5)
+        sector.learn(45, 90, odds=100)
+        sector.learn(47, 90, odds=0)
+        self.assertGreater(sector.cover_chance(44, 90), 0.9)
+        self.assertLess(sector.cover_chance(48, 90), 0.01)
+
+
+class StressTest(unittest.TestCase):
+    def test_the_pointing_offset_is_found_even_where_it_is_over_a_cell(self):
+        for offset_deg in ((0.11, -0.09), (-0.75, 0.5)):
+            run = play(planted(calm(), pointing_offset_deg=offset_deg))
+            for found, truth in zip(run.strategy.pointing.offset_deg, offset_deg):
+                self.assertAlmostEqual(found, truth, delta=0.02)
+            self.assertLess(sum(len(each.misses) for each in run.exposures[-15:]), 6)
+
+    def test_after_a_data_loss_the_ledger_is_the_engine_s_and_required_targets_are_taken_again(self):
+        run = play(planted(calm(2), data_loss=DataLoss("loss", calm(2).nights[1].start_utc, 0.0, 0.8, 1.0)))
+        truth = run.survey.ledger
+        last = {hit.target for hit in run.exposures[-1].hits}  # no request follows it
+        self.assertGreater(run.report["counts"]["invalidated_observations"], 200)
+        for number in set(range(len(calm(2).targets))) - last:
+            self.assertAlmostEqual(run.strategy.ledger.best_scores[number], truth.best_scores.get(number, 0), places=5)
+            self.assertLess(run.strategy.ledger.best_factors[number], truth.best_factors.get(number, 0) + 0.005)
+        self.assertLessEqual(run.report["counts"]["required_missing"], 1)

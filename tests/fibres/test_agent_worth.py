@@ -1,0 +1,83 @@
+"""Surpluses, prices, duties and pace."""
+
+import unittest
+from math import fsum, radians
+
+from tests.fibres.cards import request
+from tests.fibres.ranker import agent, calm, planted, play, publication
+
+
+def target(number=0, ra_deg=0.0, dec_deg=0.0, need_seconds=1000.0):
+    direction = agent.sky.vector_at(radians(ra_deg), radians(dec_deg))
+    return agent.targets.Target(number, f"T{number}", direction, need_seconds, 1.0, False)
+
+
+class WorthTest(unittest.TestCase):
+    def worth(self, cost, best=0.0, stakes=(), preference=1.0):
+        return agent.worth.Worth(target(), best, 1.2, cost, stakes, preference)
+
+    def test_a_full_exposure_saves_the_smoothed_least_of_gap_and_cost(self):
+        self.assertAlmostEqual(self.worth(cost=0.5).surplus(2000, 1.2), 1.2 * 0.5 / 1.3)
+        self.assertAlmostEqual(self.worth(cost=0.5, preference=2.0).surplus(2000, 1.2), 2 * 1.2 * 0.5 / 1.3)
+
+    def test_half_an_exposure_is_worth_half_only_if_it_is_the_last(self):
+        self.assertAlmostEqual(self.worth(cost=1e6).surplus(500, 1.2), 0.6)
+        self.assertAlmostEqual(self.worth(cost=0.01).surplus(500, 1.2), 0.0, places=5)
+        self.assertAlmostEqual(self.worth(cost=0.01).gain(500, 1.2), 0.6)
+
+    def test_exposures_do_not_add_up_but_a_stake_is_still_won(self):
+        self.assertEqual(self.worth(cost=1.0, best=0.9).surplus(600, 1.2), 0.0)
+        staked = self.worth(cost=1.0, best=0.9, stakes=[agent.worth.Stake(0.5, 20.0)])
+        self.assertEqual((staked.surplus(450, 1.2), staked.surplus(600, 1.2)), (0.0, 20.0))
+
+
+class MarketTest(unittest.TestCase):
+    def setUp(self):
+        self.card = agent.card.Card(publication(calm()))
+        self.start_utc, self.end_utc = calm().start_utc, calm().end_utc
+
+    def test_the_sidereal_bins_hold_all_of_the_open_time(self):
+        seconds = agent.hours.open_seconds(self.card, self.start_utc + 1000, self.end_utc, 0.5, ())
+        self.assertAlmostEqual(fsum(seconds), (self.end_utc - self.start_utc - 1000) / 2, places=3)
+
+    def prices(self, nights):
+        """Of two like patches, one that sets an hour after dusk and one that is up for most of the night."""
+        dusk_deg = agent.sky.sidereal_deg(self.card, self.start_utc)
+        market = agent.market.Market(self.card, [target(0, dusk_deg - 52, -25), target(1, dusk_deg + 70, -25)])
+        market.survey(agent.obstacles.Obstacles())
+        for patch in market.patches:
+            patch.set_demand([(1.2, 1.0)] * 300, per_cell=2.0)
+        market.clear(agent.hours.open_seconds(self.card, self.start_utc, self.end_utc, nights, ()), 1.0)
+        return [patch.price for patch in market.patch_of]
+
+    def test_a_patch_that_sets_early_is_dearer_and_time_makes_both_cheaper(self):
+        (early, late), (early_later, late_later) = self.prices(1), self.prices(3)
+        self.assertGreater(early, 1.5 * late)
+        self.assertLess(early_later, early)
+        self.assertLess(late_later, late)
+
+
+class DutyTest(unittest.TestCase):
+    def test_required_targets_and_a_short_request_are_met(self):
+        card = calm(2)
+        night = card.nights[1]
+        high = [n for n, each in enumerate(card.targets) if card.sky.altitude_deg(each.position, night.start_utc) > 40]
+        wanted = [number for number in high if card.targets[number].feature_flux > 0.3][:5]
+        alert = request(*wanted, issued_utc=night.start_utc, deadline_utc=night.start_utc + 7200, minimum=4)
+        counts = play(planted(card, requests=[alert])).report["counts"]
+        self.assertEqual((counts["observation_requests_completed"], counts["required_missing"]), (1, 0))
+
+
+class PaceTest(unittest.TestCase):
+    def play_on(self, budget_seconds):
+        """With a made-up clock, which charges for each pointing that is searched."""
+        return play(calm(2), 6000, lambda strategy: budget_seconds - strategy.search.pointings_searched / 100)
+
+    def test_the_clock_changes_nothing_until_it_would_run_out_and_then_the_survey_is_still_finished(self):
+        free = self.play_on(1e6)
+        needed_seconds = free.strategy.search.pointings_searched / 100
+        self.assertEqual(self.play_on(3 * needed_seconds).responses, free.responses)
+        hurried = self.play_on(needed_seconds / 3)
+        self.assertLess(hurried.strategy.search.pointings_searched / 100, needed_seconds / 3)
+        self.assertGreater(hurried.exposures[-1].end_utc, calm(2).end_utc - 900)
+        self.assertGreater(hurried.report["total"], 0.9 * free.report["total"])
