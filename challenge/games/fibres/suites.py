@@ -69,6 +69,10 @@ _STAFF_NOTES = {
     "card": {"staff_notes": {"closure_count": 3}},
     "weather": {"instrument_fault": {"count": 6, "placement": "random"}},
 }
+_NOTED_MONTHS = {  # at most four weeks, with a month card's events
+    letter: changed(miniature(letter, min(28, month["nights"])), {"weather": month["weather"]})
+    for letter, month in MONTHS.items()
+}
 _SHORTS = {letter: miniature(letter, nights) for letter, nights in SHORT_NIGHTS.items()}
 
 
@@ -99,9 +103,9 @@ SUITES = {
         ),
     ),
     "fibre-notes": Suite(
-        "month cards with six faults, three long unannounced closures, and model-written staff notes about them",
+        "cards of 20 to 28 nights with six faults, three long unannounced closures, and model-written staff notes",
         1500,
-        [(label, changed(design, _STAFF_NOTES)) for label, design in _rounds(MONTHS, 2)[:6]],
+        [(label, changed(design, _STAFF_NOTES)) for label, design in _rounds(_NOTED_MONTHS, 2)[:6]],
     ),
 }
 
