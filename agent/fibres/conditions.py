@@ -27,7 +27,7 @@ class Conditions:
         self.wet_dates: set[str] = set()  # the nights for which an event that closes the whole sky is forecast
         self._card = card
         self._whole_sky: frozenset[str] = frozenset()  # the kinds of event that the last bulletin gave for all of it
-        self._now_utc = card.nights[0].start_utc
+        self._heeded_claims_utc: set[float] = set()
         self._slots = float(CLIMATE_SLOTS)
         self._open_slots = CLIMATE_SLOTS * USUAL_OPEN_SHARE
         self._quality_sum = self._open_slots * self.quality.outlook().quality
@@ -62,9 +62,10 @@ class Conditions:
 
     def _pass_time(self, now_utc: float, advice: Advice) -> None:
         self.quality.advance(now_utc)
-        if any(self._now_utc <= when_utc < now_utc for when_utc in advice.fault_times_utc):
+        due = {when_utc for when_utc in advice.fault_times_utc if when_utc <= now_utc}
+        if not due <= self._heeded_claims_utc:  # the doubt that this adds makes the next exposure a short one
             self.quality.expect_fault(CLAIMED_FAULT_CHANCE)
-        self._now_utc = now_utc
+            self._heeded_claims_utc |= due
 
     def _read(self, reading: Reading) -> None:
         exposure = reading.exposure
