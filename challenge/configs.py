@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -27,7 +28,7 @@ def read_config(path: Path, shape: Shape) -> Json:
 
 def read_json_lines(path: Path, shape: Shape) -> Iterator[tuple[int, Json]]:
     """Each record's line number and content. Blank lines are skipped."""
-    for line, text in enumerate(read_text(path).split("\n"), 1):
+    for line, text in enumerate(io.StringIO(read_text(path), newline=None), 1):
         if not text.strip():
             continue
         try:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import unittest
 from math import degrees
@@ -71,7 +72,7 @@ class BundledTest(unittest.TestCase):
             (folder / "truth/v4_slots.csv").unlink()
             self.assertEqual(digest_of(bundled_folder("v4-demo")), DIGESTS["v4-demo"])
 
-    def test_nothing_is_written_into_the_kit_even_when_the_cache_cannot_be_written(self):
+    def test_the_temporary_folder_serves_when_the_cache_cannot_be_written(self):
         home, temporary = scratch(), scratch()
         (home / "cache").write_text("a file, so that no folder can be made below it, not even by root")
         environment = {**os.environ, "XDG_CACHE_HOME": str(home / "cache"), "TMPDIR": str(temporary)}
@@ -296,12 +297,23 @@ class ReaderTest(unittest.TestCase):
         card = load_card(folder)
         self.assertEqual((card.data_loss, card.pointing_offset_deg), (None, (0, 0)))
 
-    def test_files_saved_on_windows_read_alike(self):
+    def test_an_event_of_an_unknown_type_is_pointed_out(self):
+        path, warnings = copy_of(eventful()) / "truth/v4_events.csv", []
+        path.write_text(cell(3, "event_type", "Instrument_Fault")(path.read_text()))
+        load_card(path.parent.parent, warnings.append)
+        self.assertRegex("".join(warnings), "v4_events.csv, line 3: no rule knows the event_type Instrument_Fault")
+
+    def test_files_saved_by_other_programs_read_alike(self):
         folder = copy_of(eventful())
+        for path in (*folder.glob("config/*"), *folder.glob("truth/*.jsonl")):
+            path.write_text(re.sub(r'(": \d+)(?=[,\n])', r"\1.0", path.read_text()))
         for path in folder.glob("*/*"):
-            path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n") + b"\r\n")
+            path.write_bytes(
+                b"\xef\xbb\xbf"
+                + (path.read_bytes() + b"\n").replace(b"\n", b"\r" if "bulletins" in path.name else b"\r\n")
+            )
         card = load_card(folder)
-        for field in ("targets", "weather", "events", "bulletins", "requests", "data_loss", "scoring"):
+        for field in ("targets", "weather", "events", "bulletins", "requests", "data_loss", "scoring", "instrument"):
             self.assertEqual(getattr(card, field), getattr(eventful(), field))
 
 
@@ -330,9 +342,6 @@ class MutationTest(unittest.TestCase):
 
         self.assertTrue(0.3 < self.refusals(copy_of(eventful()), play, 10 if FULL else 2) < 1)
 
+    @unittest.skipUnless(FULL, "generates 200 cards")
     def test_a_spec(self):
-        self.assertTrue(
-            0.3
-            < self.refusals(spec_folder(varied()), lambda folder: draw_card(read_spec(folder)), 40 if FULL else 5)
-            < 1
-        )
+        self.assertTrue(0.3 < self.refusals(spec_folder(varied()), lambda folder: draw_card(read_spec(folder)), 40) < 1)

@@ -92,7 +92,7 @@ class FibreGame(Game[Card, FibreEpisode]):
             raise KitError(
                 f"{folder} holds a card's settings; generate the card with make_scenario.py --base {folder} --out DIR"
             )
-        return load_card(folder)
+        return load_card(folder, warn)
 
     def start(self, scenario: Card, wallclock_seconds: float | None = None, speed_factor: float = 1.0) -> FibreEpisode:
         return FibreEpisode(scenario, wallclock_seconds, speed_factor)

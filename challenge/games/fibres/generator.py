@@ -55,7 +55,7 @@ def generate_trial(folder: Path) -> None:
 
 
 def describe(folder: Path, warn: Warn) -> Json:
-    card = load_card(folder)
+    card = load_card(folder, warn)
     sizes = len(card.targets), card.instrument.n_fibers, len(card.requests), len(card.events)
     return _description(folder, card.scenario_id, card.nights, *sizes)
 

@@ -54,8 +54,12 @@ def _or_null(check: Check) -> Check:
     return lambda value: value is None or check(value)
 
 
+def _integral(low: int, high: int) -> Check:
+    """Like `whole`, but 60.0 will do, as it does in a response."""
+    return lambda value: whole(low, high)(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
 _ALTITUDE = real(-90, 90)
-_DURATION = whole(1, DAY_SECONDS)
 _LIST = rule(lambda x: isinstance(x, list), "a list, in [ ]")
 _PROSE = rule(lambda x: isinstance(x, str), "text, in quotes")
 _SITE = {
@@ -85,13 +89,13 @@ FIBER: Json = {
     "site": {key: _SITE[key] for key in ("latitude_deg", "longitude_deg", "utc_offset_hours")},
     "field": {
         "n_fibers": rule(
-            lambda x: type(x) is int and 1 <= x <= limits.MAX_FIBRES and isqrt(x) ** 2 == x,
+            lambda x: type(x) in (int, float) and 1 <= x <= limits.MAX_FIBRES and isqrt(int(x)) ** 2 == x,
             f"a square number, such as 16, up to {limits.MAX_FIBRES:,}",
         ),
         "fiber_area_deg2": POSITIVE,
         "gap_deg": AMOUNT,
     },
-    "exposure": {"min_duration_seconds": _DURATION, "max_duration_seconds": _DURATION},
+    "exposure": dict.fromkeys(("min_duration_seconds", "max_duration_seconds"), _integral(1, DAY_SECONDS)),
 }
 SCORE: Json = {
     "schema_version": exactly("v4-score-v1"),
@@ -108,8 +112,8 @@ SCORE: Json = {
     "reporting": {
         "correct_reward": real(),
         "false_penalty": real(),
-        "false_report_free_allowance?": whole(0, 10**9),
-        "max_consecutive_reports?": whole(0, 10**9),
+        "false_report_free_allowance?": _integral(0, 10**9),
+        "max_consecutive_reports?": _integral(0, 10**9),
     },
     "observation_requests?": {"completion_factor_threshold?": FRACTION, "miss_penalty?": real(0, 0)},
 }
@@ -119,7 +123,7 @@ REQUEST: Json = {
     "issued_at_utc": _time,
     "deadline_utc": _time,
     "target_ids": list_of(TEXT),
-    "minimum_completed": whole(1, limits.MAX_TARGETS),
+    "minimum_completed": _integral(1, limits.MAX_TARGETS),
     "completion_factor_threshold": FRACTION,
     "completion_reward": AMOUNT,
     "reason?": _PROSE,
@@ -190,7 +194,7 @@ CATALOG_SPEC: Json = {
 WEATHER_SPEC: Json = {
     "schema_version": exactly("v4-weather-v2"),
     **_SEEDED,
-    "survey": {**_DATES, "slot_seconds": _DURATION},
+    "survey": {**_DATES, "slot_seconds": whole(1, DAY_SECONDS)},
     "quality": {
         **{
             field: {

@@ -17,8 +17,9 @@ def with_defaults(score: Json) -> Json:
 
 
 def instrument_of(fiber: Json) -> Instrument:
-    settings = {**fiber["field"], **fiber["exposure"]}
-    return Instrument(*(settings[key] for key in Instrument._fields))
+    field, exposure = fiber["field"], fiber["exposure"]
+    durations = int(exposure["min_duration_seconds"]), int(exposure["max_duration_seconds"])
+    return Instrument(int(field["n_fibers"]), field["fiber_area_deg2"], field["gap_deg"], *durations)
 
 
 def fiber_problem(fiber: Json, site: Json) -> str | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ....configs import read_config, read_json_lines
-from ....errors import KitError, file_error, quote
+from ....errors import KitError, Warn, file_error, ignore, quote
 from ....files import Json
 from ....nights import MAX_NIGHTS, MAX_SLOTS, Night, Slot, Weather
 from ....sky import position
@@ -17,12 +17,12 @@ from ....tables import parse_cell, read_records
 from ....timestamps import parse_utc
 from . import config_shapes, layout, limits
 from .configs import fiber_problem, instrument_of, with_defaults
-from .records import Card, DataLoss, Event, Notification, Request, Sector, Target
+from .records import EVENT_TYPES, Card, DataLoss, Event, Notification, Request, Sector, Target
 
 T = TypeVar("T")
 
 
-def load_card(folder: Path) -> Card:
+def load_card(folder: Path, warn: Warn = ignore) -> Card:
     config = read_config(folder / layout.SCENARIO_FILE, config_shapes.SCENARIO)
     paths = named_paths(folder, config)
     if not paths["weather_truth_csv"].parent.is_dir():
@@ -38,7 +38,7 @@ def load_card(folder: Path) -> Card:
     if slots[-1].end_utc - slots[0].start_utc > limits.MAX_WAITS * instrument.max_duration_seconds:
         cause = f"the survey lasts more than the limit of {limits.MAX_WAITS:,} times exposure.max_duration_seconds"
         raise file_error(paths["fiber_config"], None, cause)
-    events = list(_read_events(paths["events_csv"]))
+    events = list(_read_events(paths["events_csv"], warn))
     is_stressed = config.get("stress", {}).get("enabled")
     if is_stressed and "stress_events_csv" not in paths:
         raise file_error(folder / layout.SCENARIO_FILE, None, "stress is enabled, but names no stress_events_csv")
@@ -127,10 +127,12 @@ def _read_weather(path: Path, slots: list[Slot]) -> list[Weather | None]:
         raise file_error(path, None, f"has no row for the slot {error.args[0]}") from None
 
 
-def _read_events(path: Path) -> Iterator[Event]:
+def _read_events(path: Path, warn: Warn) -> Iterator[Event]:
     for line, row in _at_most(limits.MAX_EVENTS, "events", path, read_records(path, layout.EVENTS)):
         event_id, event_type, start_utc, end_utc, scope = row[:5]
         bounds, (magnitude, severity, force_close) = row[5:9], row[9:12]
+        if event_type not in EVENT_TYPES:
+            warn(f"{path}, line {line}: no rule knows the event_type {event_type}; use one of {', '.join(EVENT_TYPES)}")
         if end_utc < start_utc:
             raise file_error(path, line, f"{event_id} ends before it starts")
         if scope != "ALL" and None in bounds:
@@ -167,7 +169,7 @@ def _read_requests(path: Path, card: Card) -> Iterable[Request]:
             issued_utc,
             parse_utc(record["deadline_utc"]),
             tuple(card.target_indices[name] for name in record["target_ids"]),
-            record["minimum_completed"],
+            int(record["minimum_completed"]),
             float(record["completion_factor_threshold"]),
             float(record["completion_reward"]),
             record.get("reason", ""),

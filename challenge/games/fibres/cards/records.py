@@ -18,6 +18,7 @@ from ....timestamps import format_utc
 PROGRAMS = ("DARK", "BRIGHT", "BACKUP")
 CONDITIONS = ("rainy", "cloudy", "smoggy", "cold_wave", "tornado")  # in the order in which they are drawn
 LAUNCH, EARTHQUAKE, TERRAIN, FAULT = "rocket_launch", "earthquake", "terrain_obstruction", "instrument_fault"
+EVENT_TYPES = (*CONDITIONS, LAUNCH, EARTHQUAKE, TERRAIN, FAULT)
 UNCHANGED = Weather(1.0, 1.0, 1.0, 1.0)
 
 
