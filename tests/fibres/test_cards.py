@@ -5,6 +5,8 @@ import json
 import os
 import re
 import shutil
+import subprocess
+import sys
 import unittest
 from math import degrees
 from pathlib import Path
@@ -21,6 +23,7 @@ from challenge.games.fibres.cards.generate.draft import draw_card
 from challenge.games.fibres.cards.load import load_card
 from challenge.games.fibres.cards.spec import SPEC_FILES, adjusted, read_spec
 from challenge.games.fibres.episode import FibreEpisode
+from challenge.paths import KIT_ROOT
 from challenge.timestamps import parse_utc
 from tests.fibres.cards import EVENTFUL, card_of, copy_of, eventful, look
 from tests.mutations import mutate
@@ -78,6 +81,22 @@ class BundledTest(unittest.TestCase):
         environment = {**os.environ, "XDG_CACHE_HOME": str(home / "cache"), "TMPDIR": str(temporary)}
         result = kit("make-scenario", "--validate-only", "--out", "v4-demo", env=environment)
         self.assertIn(temporary.resolve(), Path(json.loads(result.stdout)["path"]).parents)
+
+    @unittest.skipUnless(FULL, "compiles a copy of the kit")
+    def test_a_read_only_install_plays_a_bundled_card(self):
+        site, home = scratch(), scratch()
+        ignored = shutil.ignore_patterns("__pycache__", ".env")
+        shutil.copytree(KIT_ROOT / "challenge", site / "agent_observer", ignore=ignored)
+        shutil.copytree(KIT_ROOT / "agent", site / "agent_observer/agent", ignore=ignored)
+        installed = sorted(site.rglob("*"))
+        for folder in filter(Path.is_dir, installed):
+            folder.chmod(0o555)
+            self.addCleanup(folder.chmod, 0o755)
+        command = [sys.executable, "-B", "-m", "agent_observer", "run", "--card", "v4-demo", "--agent", "fibre-idle-v1"]
+        environment = {**os.environ, "PYTHONPATH": str(site), "XDG_CACHE_HOME": str(home)}
+        printed = subprocess.run(command, cwd=home, env=environment, capture_output=True, check=True).stdout
+        self.assertEqual(json.loads(printed)["total"], -50 * 120 - 200)
+        self.assertEqual(sorted(site.rglob("*")), installed)  # which matters to root, whom no mode stops
 
 
 class GeneratorTest(unittest.TestCase):

@@ -137,6 +137,30 @@ class ExposureTest(unittest.TestCase):
         long = plain(instrument=Instrument(16, 1.0, 0.0, 60, 7200))
         self.assertEqual(played(long, until(SECOND_NIGHT - 1), look(seconds=7200)).now_utc, END)
 
+    def test_an_exposure_begun_by_day_is_not_cut_at_the_next_dawn(self):
+        first, second = plain().nights
+        card = plain(nights=[first, second._replace(slot_indices=range(4, 5))])
+        self.assertEqual(played(card, until(SECOND_NIGHT), look(seconds=1800)).now_utc, SECOND_NIGHT + 900)
+        self.assertEqual(played(card, until(SECOND_NIGHT - 1), look(seconds=1800)).now_utc, SECOND_NIGHT + 1799)
+
+    def test_pieces_last_120_seconds_and_only_the_qualitys_start_again_at_a_sector_event(self):
+        sky = plain().sky
+        target = star(ra_deg=(sky.sidereal_deg(START) - 30) % 360, dec_deg=20)
+
+        def mean(*pieces):
+            airmasses = (sky.geometry(target.position, START + (a + b) / 2).airmass for a, b in pieces)
+            return sum((b - a) / airmass for (a, b), airmass in zip(pieces, airmasses)) / 150
+
+        whole, cut = mean((0, 120), (120, 150)), mean((0, 75), (75, 150))
+        self.assertGreater(whole - cut, 1e-7)
+        altitude, azimuth = sky.geometry(target.position, START)[:2]
+        action = look(seconds=150, pointing={"alt_deg": altitude - 0.5, "az_deg": azimuth + 0.5})
+        scoring = {"airmass_exponent": 1, "program": {"bands": {"DARK": (whole + cut) / 2}}}
+        for events, quality in (([], whole), ([event("cloudy", START + 75, END, Sector(0, 1, 0, 1))], cut)):
+            one = hit(plain(target, scoring=scoring, events=events), action)
+            self.assertAlmostEqual(one.quality, quality, 12)
+            self.assertEqual(one.band, "DARK")
+
     def test_a_sector_event_cuts_the_quality_where_it_starts_but_leaves_the_band(self):
         clouds = event("cloudy", START + 50, START + 350, AROUND_NORTH, (2, 0.5, 1, 1))
         one = hit(plain(events=[clouds]), look(seconds=600))
@@ -252,6 +276,14 @@ class RequestTest(unittest.TestCase):
         results = [(each["status"], each["score_delta"], each["revised"]) for each in snapshot(survey)["new_messages"]]
         self.assertEqual(results, [("completed", 100, False), ("completed", 100, False), ("expired", 0, False)])
         self.assertEqual(snapshot(survey)["active_requests"], [])
+
+    def test_a_fork_completes_it_only_for_itself_and_may_have_other_requests(self):
+        survey = Survey(plain(requests=[request(0)]))
+        later = request(0, issued_utc=START + 900, request_id="S")
+        fork = survey.fork(plain(requests=[request(0), later]))
+        for each in (survey.fork(), fork, fork):
+            each.apply(look())
+        self.assertEqual([settle(each).observation_request_reward for each in (survey, fork)], [0, 200])
 
     def test_only_requests_issued_by_the_end_of_the_run_are_settled(self):
         survey = played(

@@ -1,6 +1,7 @@
 """The suites and the frozen baselines."""
 
 import unittest
+from unittest import mock
 
 from challenge.games import GAMES, open_scenario
 from challenge.games.fibres.baselines.greedy_v1 import Greedy
@@ -9,10 +10,11 @@ from challenge.games.fibres.cards.generate.footprint import draw_footprint
 from challenge.games.fibres.cards.generate.streams import stream
 from challenge.games.fibres.cards.spec import check_spec
 from challenge.games.fibres.episode import FibreEpisode
-from challenge.games.fibres.suites import suite_cases
+from challenge.games.fibres.suites import SUITES, Suite, suite_cases
+from challenge.lab.api import compare
 from challenge.lab.store.digests import digest_of
-from tests.fibres.cards import card_of, eventful
-from tests.support import FULL
+from tests.fibres.cards import EVENTFUL, card_of, eventful
+from tests.support import FULL, scratch
 
 SIZES = {"fibre-short": 16, "fibre-month": 8, "fibre-season": 4, "fibre-shifted": 12}
 
@@ -50,6 +52,14 @@ class SuiteTest(unittest.TestCase):
             for confirm in (False, True)
         )
         self.assertEqual((tuning & confirming, len(confirming)), (set(), 9))
+
+    @unittest.skipUnless(FULL, "starts four processes")
+    def test_a_seed_whose_footprint_fails_is_skipped_and_named(self):
+        colliding = changed(EVENTFUL, {"footprint": {"component_centers": [[0, -30], [1, -30]]}})
+        with mock.patch.dict(SUITES, {"fibre-short": Suite("", 1, [("bad", colliding), ("good", EVENTFUL)])}):
+            result = compare("fibre-idle-v1", "fibre-idle-v1", "fibre-short", cache=scratch())
+        self.assertEqual([seed["name"] for seed in result["seeds"]], ["fibre-short-2-good"])
+        self.assertIn("fibre-short-1-bad is skipped: this seed's footprint fails", " ".join(result["caveats"]))
 
 
 class GreedyTest(unittest.TestCase):

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from ....files import Json
 from ....game import Shown
+from ....nights import Weather
 from ....pages.replay import cut_short, heading_data, table
 from ..rules import start_survey
 from ..rules.decisions import REPORT_ACTIONS, Decision, as_cell
@@ -15,7 +16,7 @@ from ..rules.finals import FinalsSurvey
 from ..rules.ledger import CAUSES, Penalty, Row, ledger_rows, list_penalties, mean_quality
 from ..rules.settlement import settle
 from ..rules.survey import Survey
-from ..scenario.records import Scenario, Weather
+from ..scenario.records import Scenario
 
 _TILE_COLUMNS = ("id", "ra_deg", "dec_deg", "seconds", "region", "required", "from_utc", "until_utc", "value")
 _WAIT_COLUMNS = ("id", "start_utc", "seconds", "outcome", "reason", "wait_penalty")

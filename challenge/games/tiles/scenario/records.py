@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ....files import Json
-from ....nights import Night, Slot
-from ....nights import Weather as Weather
+from ....nights import Night, Slot, Weather
 from ....sky import Position, Sky
 from .config import Configs, ScoreRules
 
