@@ -21,4 +21,5 @@ LOG_FILE = "agent.log"
 REPLAY_FILE = "decision_replay.html"
 COMPARISON_FILE = "comparison.json"
 TUNING_FILE = "tuning.json"
+TUNING_PAGE_FILE = "tuning.html"
 CACHE_TAG = "CACHEDIR.TAG"  # the convention by which backup tools, and we, know a cache

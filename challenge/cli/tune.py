@@ -16,7 +16,8 @@ from ..lab.comparing.wording import difference_of, gain_of, headline, seeds_of
 from ..lab.experiments import comparison_entry, tuning_entry
 from ..lab.tuning.ablation import ablate
 from ..lab.tuning.tuner import CONFIRMATION_DIR, DEFAULT_TRIALS, tune
-from ..paths import TUNING_FILE
+from ..pages.writing import ASSETS_DIR, write_page
+from ..paths import TUNING_FILE, TUNING_PAGE_FILE
 from .common import parse_settings, print_json, program_name, warn
 from .contest import Contest, add_contest_arguments
 
@@ -47,7 +48,7 @@ def execute(args: argparse.Namespace) -> int:
     else:
         print("\n".join([*lines, *(f"Caveat: {caveat}" for caveat in result["caveats"])]))
         print(f"Runs: {result['runs_played']} played, {result['runs_reused']} from the cache")
-        print(f"Files: {args.out}")
+        print(f"Files: {args.out}" + ("" if args.ablate else f"; open {args.out / TUNING_PAGE_FILE}"))
     return 0
 
 
@@ -69,6 +70,8 @@ def _search(args: argparse.Namespace, contest: Contest) -> tuple[Json, list[str]
     confirmation = result["confirmation"]
     result["confirmation_uses"] = confirmation and contest.count_uses(confirmation)
     write_json(args.out / TUNING_FILE, result)
+    additions = {"flags": _as_flags(result["best"]), "confirmation_page": f"{CONFIRMATION_DIR}/{PAGE_FILE}"}
+    write_page(args.out / TUNING_PAGE_FILE, ASSETS_DIR / "tuning.html", {**result, **additions})
     if confirmation:
         write_comparison_page(args.out / CONFIRMATION_DIR / PAGE_FILE, confirmation, program_name())
         lines += ["", "The figure to quote", *headline(confirmation), "", contest.describe_uses(confirmation)]
@@ -81,6 +84,7 @@ def _ablate(args: argparse.Namespace, contest: Contest) -> tuple[Json, list[str]
     settings = [setting for text in dict.fromkeys(args.ablate) for setting in parse_settings([text]).items()]
     with contest.playing() as options:
         result = ablate(contest.agent, settings, args.out, contest.show, warn, confirm=args.confirm, **options)
+    (args.out / TUNING_PAGE_FILE).unlink(missing_ok=True)  # an earlier search's
     rows = result["ablations"]
     contest.log("tune", ("ablate", "confirm"), [comparison_entry(row) for row in rows])
     table = [["Setting", "difference", "gain", "wins, ties, losses", "flagged", "verdict"]]

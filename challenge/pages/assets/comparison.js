@@ -4,14 +4,9 @@
 const SEEDS = DATA.seeds;
 const VERDICTS = { better: "A is better than B", worse: "A is worse than B" };
 
-const percentText = (percent) => (percent === null ? "–" : `${signed(percent, 2)} %`);
 const flagsOf = (seed) => Object.entries(seed.flags).map(([side, flag]) => `${side === "agent" ? "A" : "B"}: ${flag}`);
 
 function showSummary() {
-  const withInterval = (value, interval, textOf) => [
-    textOf(value),
-    html("small", {}, interval ? `95 %: ${interval.map((end) => textOf(end)).join(" to ")}` : "no interval"),
-  ];
   const source =
     DATA.suite === "scenario folders"
       ? ""
@@ -31,15 +26,6 @@ function showSummary() {
       ["Worst scenario", [percentText(worst.percent), html("small", {}, worst.name)]],
     ]),
   );
-  const remark = (kind) => (text) => html("li", {}, html("b", {}, `${kind}: `), text);
-  const remarks = [...DATA.failures.map(remark("Failure")), ...DATA.caveats.map(remark("Caveat"))];
-  fill(byId("notice"), remarks).hidden = !remarks.length;
-}
-
-function pickSeed(index) {
-  const rows = [...byId("seed-table").querySelectorAll("tbody tr")];
-  rows.forEach((row, each) => row.classList.toggle("chosen", each === index));
-  rows[index].scrollIntoView({ block: "center" });
 }
 
 function drawSeeds() {
@@ -66,7 +52,7 @@ function drawSeeds() {
     const seed = SEEDS[index];
     if (!seed) return null;
     const lines = [seed.name, `${signed(seed.difference)} points, ${percentText(seed.percent)}`, ...flagsOf(seed)];
-    return { lines, go: () => pickSeed(index) };
+    return { lines, go: () => pickRow(byId("seed-table"), index) };
   }
 
   const [low, high] = DATA.interval_95 ?? [];
@@ -116,6 +102,7 @@ function showSeedTable() {
   fill(byId("seed-table"), table(["Name", "#A − B", "#Of B", "#A", "#B", ""], SEEDS.map(row)));
 }
 
+showRemarks(DATA);
 showSummary();
 showTerms();
 showSeedTable();

@@ -1,0 +1,66 @@
+"""The size and speed of a run's replay: python3 -m tests.page_benchmark RUN [OTHER_RUN]
+
+A run of a card gets a different reason of the longest length for each decision. Times are CPU time: of this process
+for writing, and of all Chromium's processes for the rest, so a busy machine changes them little.
+"""
+
+import sys
+import time
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from challenge.errors import ignore
+from challenge.game import Shown
+from challenge.games import game_of
+from challenge.games.fibres.episode import FibreEpisode, Remark
+from challenge.run.stored import load_other_run, load_run
+from tests.browsers import launch_chromium
+from tests.support import scratch
+
+MAX_MEGABYTES, MAX_OPENING_SECONDS, MAX_STEP_MS = 6, 3, 100
+STEPS = 20
+PAINTED = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+
+
+def write(path, folder, other_folder=None):
+    run = load_run(Path(folder), None, ignore)
+    other = other_folder and Shown(load_other_run(Path(other_folder), run.episode.scenario, ignore), "other")
+    if isinstance(run.episode, FibreEpisode):
+        run.episode.remarks = [Remark(f"{number} " * 240, "") for number in range(run.episode.answers)]
+    started = time.process_time()
+    game_of(run.episode.scenario).write_page(path, Shown(run, "run"), other)
+    return time.process_time() - started
+
+
+def browse(path):
+    """The seconds of opening the page, and the ms of a step and of a move to the next night."""
+    with sync_playwright() as playwright, launch_chromium(playwright) as browser:
+        page, session = browser.new_page(viewport={"width": 1440, "height": 900}), browser.new_browser_cdp_session()
+
+        def cpu_seconds():
+            page.evaluate(PAINTED)
+            return sum(process["cpuTime"] for process in session.send("SystemInfo.getProcessInfo")["processInfo"])
+
+        def key_ms(key):
+            page.evaluate("goToStep(RUN.steps.length >> 1)")
+            before = cpu_seconds()
+            for _ in range(STEPS):
+                page.keyboard.press(key)
+                page.evaluate(PAINTED)
+            return 1000 * (cpu_seconds() - before) / STEPS
+
+        time.sleep(3)  # for the browser to finish starting
+        before = cpu_seconds()
+        page.goto(path.as_uri())
+        return cpu_seconds() - before, key_ms("ArrowRight"), key_ms("n")
+
+
+if __name__ == "__main__":
+    page_path = scratch() / "page.html"
+    writing_seconds = write(page_path, *sys.argv[1:])
+    megabytes, (opening_seconds, step_ms, night_ms) = page_path.stat().st_size / 1e6, browse(page_path)
+    print(f"size {megabytes:.2f} MB, target {MAX_MEGABYTES}; written in {writing_seconds:.2f} s")
+    print(f"opened in {opening_seconds:.2f} s, target {MAX_OPENING_SECONDS}")
+    print(f"a step {step_ms:.0f} ms, target {MAX_STEP_MS}; the next night {night_ms:.0f} ms")
+    sys.exit(megabytes > MAX_MEGABYTES or opening_seconds > MAX_OPENING_SECONDS or step_ms > MAX_STEP_MS)
