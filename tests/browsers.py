@@ -15,6 +15,7 @@ from tests.support import FULL, scratch
 
 MARKUP = "=1+1</script><b>"
 STRAY_VALUE = re.compile(r"NaN|undefined|Infinity|∞|\bnull\b|(?<!=\")\bfalse\b(?! report)|\[object")
+PATIENCE_SECONDS = 180  # only to end a test that hangs: a busy machine is slow
 PHONE = {"width": 390, "height": 800}
 # What a narrow screen cuts off, and the controls that are too small for a finger.
 LAYOUT_FAULTS = """[
@@ -70,6 +71,7 @@ class PageTest(unittest.TestCase):
         page.on("request", lambda request: request.url.startswith(path.as_uri()) or troubles.append(request.url))
         self.addCleanup(self.assertEqual, troubles, [])
         self.addCleanup(page.close)
+        page.set_default_timeout(1000 * PATIENCE_SECONDS)
         page.goto(path.as_uri() + address)
         return page
 
@@ -97,7 +99,6 @@ class Firefox:
         ("network.connectivity-service.enabled", False),
         ("services.settings.server", "data:,#remote-settings-dummy/v1"),
     )
-    START_SECONDS = 120
 
     def __init__(self, add_cleanup):
         program = shutil.which("firefox-esr") or shutil.which("firefox")
@@ -110,12 +111,12 @@ class Firefox:
         process = subprocess.Popen(command, env={**os.environ, "HOME": str(profile)}, **quiet)
         add_cleanup(process.wait)
         add_cleanup(process.terminate)
-        port_file, deadline = profile / "MarionetteActivePort", time.monotonic() + self.START_SECONDS
+        port_file, deadline = profile / "MarionetteActivePort", time.monotonic() + PATIENCE_SECONDS
         while not (port_file.exists() and port_file.read_text()):
             if process.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError(f"{program} did not start")
             time.sleep(0.1)
-        with socket.create_connection(("127.0.0.1", int(port_file.read_text())), self.START_SECONDS) as connection:
+        with socket.create_connection(("127.0.0.1", int(port_file.read_text())), PATIENCE_SECONDS) as connection:
             self._stream = connection.makefile("rwb")
         add_cleanup(self._stream.close)
         self._receive()

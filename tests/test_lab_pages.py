@@ -2,18 +2,40 @@
 
 import json
 import shlex
+from functools import cache
 
 from challenge.lab.comparing.page import write_comparison_page
-from tests.browsers import PHONE, PageTest, amount, slow
-from tests.lab_support import calm
+from tests.browsers import MARKUP, PHONE, PageTest, amount, slow
+from tests.lab_support import calm, written
 from tests.support import kit, scratch
 
+CACHE = scratch()
+PICKY = """
+    MODE = "idle"
+    SHARE = 0.5
 
-def compared(agent, *scenarios):
+    def choose_action(candidates, snapshot, memory):
+        return None if MODE == "idle" else round(SHARE * (len(candidates) - 1))
+"""
+
+
+def played(command, page, *words):
+    """The command's page, and the result that it shows."""
     out = scratch() / "my runs"
-    places = "--out", out, "--cache", scratch(), "--workers", 1
-    done = kit("compare", "--agent", agent, "--suite", *scenarios, *places, "--json", check=True)
-    return out / "comparison.html", json.loads(done.stdout)
+    places = "--out", out, "--cache", CACHE, "--log", scratch() / "log.jsonl", "--workers", 1
+    return out / page, json.loads(kit(command, *words, *places, "--json", check=True).stdout)
+
+
+@cache
+def compared(count=2):
+    scenarios = (calm(seed, tiles_per_region=2).folder for seed in range(1, count + 1))
+    return played("compare", "comparison.html", "--agent", "random-v1", "--suite", *scenarios)
+
+
+@cache
+def tuned():
+    search = "--param", f"MODE=idle,{MARKUP}", "SHARE=0.0:1.0", "--trials", 4
+    return played("tune", "tuning.html", "--agent", written(PICKY), "--suite", calm(tiles_per_region=2).folder, *search)
 
 
 @slow
@@ -21,10 +43,10 @@ class ComparisonTest(PageTest):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
-        cls.path, cls.result = compared("random-v1", calm(1).folder, calm(2).folder)
+        cls.path, cls.result = compared()
 
     def test_it_shows_each_scenario_and_term_with_or_without_an_interval(self):
-        for path, result in ((self.path, self.result), compared("random-v1", calm(1).folder)):
+        for path, result in ((self.path, self.result), compared(1)):
             page, count = self.open(path, viewport=PHONE), len(result["seeds"])
             differences = {seed["name"]: round(seed["difference"], 1) for seed in result["seeds"]}
             self.assertEqual({row[0]: amount(row[1]) for row in self.cells(page, "#seed-table")}, differences)
@@ -52,3 +74,20 @@ class ComparisonTest(PageTest):
         out = scratch() / "pair.html"
         kit(*words[3:], "--out", out, check=True)
         self.assertRegex(self.open(out).inner_text("#subtitle"), "^random-v1 .* against greedy-v1 ")
+
+
+@slow
+class TuningTest(PageTest):
+    def test_each_constant_has_a_chart_of_every_trial(self):
+        path, result = tuned()
+        page, trials = self.open(path, viewport=PHONE), result["trials"]
+        by_worth = sorted(result["parameters"], key=lambda each: -each["worth"])
+        self.assertEqual(page.locator("#constants h2").all_inner_texts(), [each["name"] for each in by_worth])
+        self.assertEqual(page.locator("#constants .trial").count(), 2 * len(trials))
+        differences = [round(trial["mean_difference"], 1) for trial in trials]
+        self.assertEqual([amount(row[3]) for row in self.cells(page, "#trials")], differences)
+        self.assertIn(f"MODE={MARKUP}", shlex.split(page.inner_text("#summary code")))
+        page.locator("#constants .flagged").last.click(force=True)
+        self.assertIn(f"Trial {trials[0]['number']}", page.inner_text("#trials .chosen"))
+        self.assert_no_stray_value(page)
+        self.assert_fits_a_phone(page)

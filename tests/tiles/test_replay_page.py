@@ -55,7 +55,7 @@ class ReplayTest(PlayerChecks, PageTest):
         self.assertEqual(done, len(self.report["completion"]["completed_tiles"]))
         self.assertLess(int(page.get_attribute("#slider", "max")), len(self.report["actions"]) / 3)  # waits collapse
         page.keyboard.type("5 ")
-        self.assertAlmostEqual(amount(page.inner_text("#final-total", timeout=120_000)), score["total"], 2)
+        self.assertAlmostEqual(amount(page.inner_text("#final-total")), score["total"], 2)
         self.assertEqual(page.get_attribute("#play", "aria-pressed"), "false")
 
     def test_keys_buttons_and_the_slider_move_the_cursor(self):

@@ -26,7 +26,7 @@ function placeOf(address) {
       (row) => row.id && row.id === fields.get(field) && (!when || (row.start_utc <= when && when <= row.end_utc)),
     );
   const row = named(OTHER, "other") ?? named(RUN, "decision") ?? (when ? undefined : RUN.openingRow);
-  return { row, when, pick: SUBJECTS.byId.get(fields.get(SUBJECTS.noun)) ?? null };
+  return { row, when, pick: SUBJECTS.find(fields.get(SUBJECTS.noun)) ?? null };
 }
 
 function updateAddress() {

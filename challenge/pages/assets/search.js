@@ -10,7 +10,8 @@ const splitId = (id) =>
 
 /** "770", "t770" and "T00770" all find T00770. */
 function subjectsCalled(typed) {
-  if (SUBJECTS.byId.has(typed)) return [SUBJECTS.byId.get(typed)];
+  const exact = SUBJECTS.find(typed);
+  if (exact) return [exact];
   const [letters, digits] = splitId(typed);
   return SUBJECTS.all.filter(({ id }) => {
     if (!id.endsWith(digits)) return false;

@@ -6,29 +6,35 @@ const ARRAY_TYPES = { B: Uint8Array, H: Uint16Array, I: Uint32Array, d: Float64A
 /** The numbers of a column that `packed` in packing.py has written. */
 function unpacked({ type, least, scale, base64 }) {
   const text = atob(base64);
-  const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
-  return new Float64Array(new ARRAY_TYPES[type](bytes.buffer)).map((count) => (count + least) / scale);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  const values = new Float64Array(new ARRAY_TYPES[type](bytes.buffer));
+  for (let index = 0; index < values.length; index++) values[index] = (values[index] + least) / scale;
+  return values;
 }
 
 const unpackedColumns = (columns) =>
   Object.fromEntries(Object.entries(columns).map(([name, column]) => [name, unpacked(column)]));
 
-function readTargets() {
-  const { ra_deg, dec_deg, flux, weight, kind, required } = unpackedColumns(SCENARIO.targets);
-  return SCENARIO.target_ids.map((id, index) => ({
-    index,
-    id,
-    ra_deg: ra_deg[index],
-    dec_deg: dec_deg[index],
-    flux: flux[index],
-    weight: weight[index],
-    kind: SCENARIO.target_classes[kind[index]],
-    required: required[index] > 0,
-  }));
+// What is done for every target at every step reads these columns, which is many times quicker than reading records.
+const CATALOGUE = unpackedColumns(SCENARIO.targets);
+
+class Target {
+  constructor(id, index) {
+    this.id = id;
+    this.index = index;
+  }
+}
+for (const [name, column] of Object.entries(CATALOGUE)) {
+  Object.defineProperty(Target.prototype, name, {
+    get() {
+      return column[this.index];
+    },
+  });
 }
 
-const TARGETS = readTargets();
-const SUBJECTS = { noun: "target", all: TARGETS, byId: new Map(TARGETS.map((target) => [target.id, target])) };
+const TARGETS = SCENARIO.target_ids.map((id, index) => new Target(id, index));
+const SUBJECTS = { noun: "target", all: TARGETS, find: (id) => TARGETS[SCENARIO.target_ids.indexOf(id)] };
 const GRID = SCENARIO.grid;
 const EVENTS = SCENARIO.events;
 const SECTORS = EVENTS.filter((event) => event.sector);

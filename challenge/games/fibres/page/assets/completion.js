@@ -10,60 +10,67 @@ const FACTOR_EDGES = [Number.MIN_VALUE, DONE_FACTOR, (1 + DONE_FACTOR) / 2, 1];
 const FACTOR_NAMES = ["0", `under ${DONE_FACTOR}`, `${FACTOR_EDGES[1]}+`, `${FACTOR_EDGES[2]}+`, "1"];
 const FIRST_DONE_SHADE = 2;
 
-function shadeOfFactor(factor) {
-  let shade = 0;
-  while (factor >= FACTOR_EDGES[shade]) shade++;
-  return shade;
+function shadesOf(factors) {
+  const shades = new Uint8Array(factors.length);
+  for (let index = 0; index < factors.length; index++)
+    while (shades[index] < FACTOR_EDGES.length && factors[index] >= FACTOR_EDGES[shades[index]]) shades[index]++;
+  return shades;
 }
 
-function bandGroups() {
+// A grouping has each target's group by its index, and for each group a name and a span on an axis from 0 to `end`.
+
+function byBand() {
   const width = SCENARIO.uniformity.band_deg;
-  const groups = [...groupBy(TARGETS, (target) => Math.floor(target.ra_deg / width))].map(([band, targets]) => ({
-    from: band * width,
-    to: Math.min(360, (band + 1) * width),
-    name: `Right ascension ${number(band * width)}° to ${number((band + 1) * width)}°`,
-    targets,
-  }));
-  return {
-    groups,
-    end: 360,
-    title: "Right ascension (°)",
-    ticks: [0, 60, 120, 180, 240, 300, 360].map((ra) => [ra, ra]),
-  };
-}
-
-function fluxGroups() {
-  const sorted = [...TARGETS].sort((a, b) => b.flux - a.flux);
-  const tenths = groupBy(sorted.keys(), (rank) => Math.floor((FLUX_GROUPS * rank) / sorted.length));
-  const groups = [...tenths].map(([tenth, ranks]) => {
-    const targets = ranks.map((rank) => sorted[rank]);
-    const name = `Flux ${number(targets[0].flux, 2)} to ${number(targets.at(-1).flux, 2)}`;
-    return { from: tenth, to: tenth + 1, name, targets };
+  const groups = Array.from({ length: Math.ceil(360 / width) }, (_, band) => {
+    const [from, to] = [band * width, Math.min(360, (band + 1) * width)];
+    return { from, to, name: `Right ascension ${number(from)}° to ${number(to)}°` };
   });
-  const ticks = groups.filter(({ from }) => from % 2).map(({ from, targets }) => [from, number(targets[0].flux, 2)]);
-  return { groups, end: FLUX_GROUPS, title: "Flux, from bright to faint", ticks };
+  const groupOf = new Int32Array(CATALOGUE.ra_deg.map((ra) => ra / width));
+  const ticks = [0, 60, 120, 180, 240, 300, 360].map((ra) => [ra, ra]);
+  return { groups, groupOf, end: 360, title: "Right ascension (°)", ticks };
 }
 
-/** For each group of targets, a bar of the shares that have each shade, with the complete ones at its foot. */
-function drawShares(host, { groups, end, title, ticks }, shades) {
+function byFlux() {
+  const sorted = CATALOGUE.flux.slice().sort().reverse();
+  const edges = outline((share) => sorted[Math.round(share * (sorted.length - 1))], FLUX_GROUPS);
+  const faintest = edges.slice(1);
+  const groups = faintest.map((flux, tenth) => ({
+    from: tenth,
+    to: tenth + 1,
+    name: `Flux ${number(edges[tenth], 2)} to ${number(flux, 2)}`,
+  }));
+  const groupOf = new Int32Array(CATALOGUE.flux.map((flux) => faintest.findIndex((edge) => flux >= edge)));
+  const ticks = edges.map((flux, tenth) => [tenth, number(flux, 2)]).filter(([tenth]) => tenth % 2);
+  return { groups, groupOf, end: FLUX_GROUPS, title: "Flux, from bright to faint", ticks };
+}
+
+/** The groups that have targets, each with `countFrom(shade)`: how many of them have at least that shade. */
+function countShades({ groups, groupOf }, shades) {
+  const counts = new Int32Array(groups.length * SHADES);
+  for (let index = 0; index < shades.length; index++) counts[groupOf[index] * SHADES + shades[index]]++;
+  const counter = (group) => (shade) => sum(counts.subarray(group * SHADES + shade, (group + 1) * SHADES));
+  return groups.map((each, group) => ({ ...each, countFrom: counter(group) })).filter((each) => each.countFrom(0));
+}
+
+/** For each group, a bar of the shares that have each shade, with the complete targets at its foot. */
+function drawShares(host, { end, title, ticks }, bars) {
   const x = linearScale(0, end, AXIS_WIDTH - 10, host.clientWidth - RIGHT_MARGIN);
   const y = linearScale(0, 100, COMPLETION_HEIGHT, 8);
-  const bars = groups.map((group) => {
-    const counts = Array(SHADES).fill(0);
-    for (const target of group.targets) counts[shades[target.index]]++;
-    return { ...group, shareFrom: (shade) => (100 * sum(counts.slice(shade))) / group.targets.length };
-  });
-  const box = (shade) => (bar) => {
-    const top = y(bar.shareFrom(shade));
-    return boxPath(x(bar.from), top, Math.max(1, x(bar.to) - x(bar.from) - 1), y(bar.shareFrom(shade + 1)) - top);
-  };
+  const box =
+    (shade) =>
+    ({ from, to, countFrom }) => {
+      const [top, bottom] = [shade, shade + 1].map((least) => y((100 * countFrom(least)) / countFrom(0)));
+      return boxPath(x(from), top, Math.max(1, x(to) - x(from) - 1), bottom - top);
+    };
 
   function probe(left) {
     const bar = bars.find(({ from, to }) => x(from) <= left && left < x(to));
     if (!bar) return null;
-    const [done, complete] = [FIRST_DONE_SHADE, SHADES - 1].map((shade) => number(bar.shareFrom(shade)));
-    const shares = `${done} % at a factor of ${DONE_FACTOR} or more, ${complete} % at 1`;
-    return { lines: [`${bar.name}: ${counted(bar.targets.length, "target")}`, shares] };
+    const [done, complete] = [FIRST_DONE_SHADE, SHADES - 1].map((shade) =>
+      percentOf(bar.countFrom(shade), bar.countFrom(0)),
+    );
+    const shares = `${done} at a factor of ${DONE_FACTOR} or more, ${complete} at 1`;
+    return { lines: [`${bar.name}: ${counted(bar.countFrom(0), "target")}`, shares] };
   }
 
   const marks = [
@@ -100,7 +107,7 @@ function momentMarks(map) {
   ];
 }
 
-/** Returns the function that shows the completion at the cursor. */
+/** Returns the function that shows the completion at the cursor, and brings a newly picked target into view. */
 function startCompletion() {
   let factors, shades;
   const isMarking = RUN.missed.length <= MAX_MARKED_MISSES;
@@ -109,15 +116,13 @@ function startCompletion() {
     prefix: "done",
     shades: () => shades,
     describe: (target) => `Best factor so far ${number(factors[target.index], 2)}`,
-    marks: () => [
+    fixedMarks: () =>
       marking.checked &&
-        shape(
-          "wanting",
-          RUN.missed.map((target) => diamondPath(...map.pixelOf(PROJECTED[target.index]), 4)),
-        ),
-      momentMarks(map),
-      pickMark(map),
-    ],
+      shape(
+        "wanting",
+        RUN.missed.map((target) => diamondPath(...map.pixelOf(projected(target)), 4)),
+      ),
+    marks: () => [momentMarks(map), pickMark(map)],
   });
   fill(
     byId("map-legend"),
@@ -128,17 +133,16 @@ function startCompletion() {
     RUN.missed.length > 0 && html("label", {}, marking, legend([["diamond", "wanting", "required, missed"]])),
     scaleLegend("Best factor", "done", FACTOR_NAMES),
   );
-  const [byBand, byFlux] = [bandGroups(), fluxGroups()];
+  const groupings = [byBand(), byFlux()];
 
-  return (hasNewPick) => {
+  return (newPick) => {
     factors = RUN.factorsAt(cursor.when);
-    shades = factors.map(shadeOfFactor);
-    const done = factors.filter((factor) => factor >= DONE_FACTOR).length;
-    const share = `${number(done)} targets (${percentOf(done, TARGETS.length)}) at a factor of ${DONE_FACTOR} or more`;
+    shades = shadesOf(factors);
+    const bars = groupings.map((grouping) => countShades(grouping, shades));
+    const done = sum(bars[0], (bar) => bar.countFrom(FIRST_DONE_SHADE));
+    const share = `${counted(done, "target")} (${percentOf(done, TARGETS.length)}) at a factor of ${DONE_FACTOR} or more`;
+    map.show(newPick);
+    ["by-band", "by-flux"].forEach((id, index) => drawShares(byId(id), groupings[index], bars[index]));
     fill(byId("map-summary"), `${cursor.row === RUN.end ? "at the end" : momentText(cursor.when)}: ${share}`);
-    if (hasNewPick) map.reveal(cursor.pick);
-    map.draw();
-    drawShares(byId("by-band"), byBand, shades);
-    drawShares(byId("by-flux"), byFlux, shades);
   };
 }

@@ -8,7 +8,7 @@ function outcomeBadges({ outcome, row }) {
 }
 
 function exposureDetails(row) {
-  const { assignments = [] } = row;
+  const assignments = row.run === RUN ? RUN.assignmentsIn(row) : [];
   const scoring = assignments.filter((each) => each.score > 0);
   const matching = scoring.filter((each) => each.band === row.program).length;
   return {

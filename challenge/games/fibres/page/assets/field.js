@@ -27,11 +27,29 @@ function placeInField(row, target) {
 }
 
 /** Whether a target lay in the square of `size` times the grid's side. */
-function isInField(row, target, size = 1) {
-  const reach = size * HALF_FIELD_DEG;
-  if (Math.abs(target.dec_deg - centreOf(row).dec_deg) > reach * Math.SQRT2) return false; // the usual answer
-  return placeInField(row, target).every((offset) => Math.abs(offset) <= reach);
+const isInField = (row, target, size = 1) =>
+  placeInField(row, target).every((offset) => Math.abs(offset) <= size * HALF_FIELD_DEG);
+
+/** The indices of the positions, given as columns, that are near enough to `centre` to share its patch of sky. */
+function indicesNear(centre, { ra_deg, dec_deg }) {
+  const [ra, dec, reach] = [centre.ra_deg, centre.dec_deg, FIELD_MARGIN * HALF_FIELD_DEG * Math.SQRT2];
+  const raReach = Math.abs(dec) + reach < 90 ? asin(sin(reach) / cos(dec)) : 180;
+  const near = [];
+  for (let index = 0; index < dec_deg.length; index++) {
+    if (Math.abs(dec_deg[index] - dec) > reach) continue;
+    if (180 - Math.abs(180 - Math.abs(ra_deg[index] - ra)) <= raReach) near.push(index);
+  }
+  return near;
 }
+
+const CENTRES = Object.fromEntries(
+  ["ra_deg", "dec_deg"].map((name) => [name, Float64Array.from(RUN.exposures, (row) => centreOf(row)[name])]),
+);
+
+const exposuresOver = (target) =>
+  indicesNear(target, CENTRES)
+    .map((index) => RUN.exposures[index])
+    .filter((row) => isInField(row, target));
 
 /** The grid's corners among the stars, near enough for a map. */
 function fieldCorners(row) {
@@ -44,14 +62,16 @@ function fieldCorners(row) {
 /** The targets on an exposure's patch, each with its assignment or as passed over. */
 function spotsOf(row) {
   const factors = RUN.factorsAt(row.start_utc);
-  const assigned = new Set(row.assignments.map((each) => each.target));
-  const unassigned = TARGETS.filter((target) => isInField(row, target, FIELD_MARGIN) && !assigned.has(target));
+  const assignments = RUN.assignmentsIn(row);
+  const unassigned = indicesNear(centreOf(row), CATALOGUE)
+    .map((index) => TARGETS[index])
+    .filter((target) => isInField(row, target, FIELD_MARGIN) && !assignments.some((each) => each.target === target));
   const passed = unassigned.map((target) => ({
     target,
     outcome: factors[target.index] >= 1 ? "finished" : "passed",
     isOutside: !isInField(row, target),
   }));
-  return [...passed, ...row.assignments].map((spot) => ({ ...spot, before: factors[spot.target.index] }));
+  return [...passed, ...assignments].map((spot) => ({ ...spot, before: factors[spot.target.index] }));
 }
 
 function spotLines({ target, outcome, fibre, factor, score, before, isOutside }) {
@@ -95,7 +115,7 @@ function drawField(row, spots, subject) {
 
   const marks = [
     shape("glass", cells(fibres)),
-    shape("glass assigned", cells(row.assignments.map((each) => each.fibre))),
+    shape("glass assigned", cells(spots.filter((spot) => spot.row).map((spot) => spot.fibre))),
     glass > 26 &&
       fibres.map((fibre) => label(cellOf(fibre)[0] - glass / 2 + 2, cellOf(fibre)[1] - glass / 2 + 9, fibre, "small")),
     shape(

@@ -8,45 +8,46 @@ const PATCHES_IN_A_ROW = 3;
 const LINE_OVERHANG_DEG = 15; // a line is drawn this far past the rim, and clipped
 const LINE_POINTS = 180;
 
-function meanPosition(positions) {
-  const x = sum(positions, (each) => cos(each.dec_deg) * cos(each.ra_deg));
-  const y = sum(positions, (each) => cos(each.dec_deg) * sin(each.ra_deg));
-  const z = sum(positions, (each) => sin(each.dec_deg));
-  return { ra_deg: bearing(y, x), dec_deg: Math.atan2(z, Math.hypot(x, y)) / DEGREE };
+function unitVector({ ra_deg, dec_deg }) {
+  const flat = cos(dec_deg);
+  return [flat * cos(ra_deg), flat * sin(ra_deg), sin(dec_deg)];
 }
 
+const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+
+/** A patch works with unit vectors. */
 class Patch {
   origin = [0, 0];
   radius_deg = PATCH_MARGIN_DEG;
   #graticules = new Map(); // by step
 
-  constructor(positions) {
-    this.centre = meanPosition(positions);
+  constructor(vectors) {
+    const [x, y, z] = [0, 1, 2].map((axis) => sum(vectors, (vector) => vector[axis]));
+    const [ra_deg, dec_deg] = [bearing(y, x), Math.atan2(z, Math.hypot(x, y)) / DEGREE];
+    Object.assign(this, { ra_deg, dec_deg, centre: unitVector({ ra_deg, dec_deg }) });
+    this.east = unitVector({ ra_deg: ra_deg + 90, dec_deg: 0 });
+    this.north = unitVector({ ra_deg, dec_deg: dec_deg + 90 });
   }
 
   get radius() {
     return 2 * sin(Math.min(this.radius_deg, 180) / 2);
   }
 
-  distanceDeg(position) {
-    return separationDeg(position, this.centre);
+  distanceDeg(vector) {
+    return 90 - asin(dot(vector, this.centre));
   }
 
   /** With y downwards. */
-  project({ ra_deg, dec_deg }) {
-    const [east, tilt] = [ra_deg - this.centre.ra_deg, this.centre.dec_deg];
-    const [across, along] = [cos(dec_deg) * sin(east), cos(dec_deg) * cos(east)];
-    const stretch = Math.sqrt(2 / Math.max(1e-9, 1 + sin(tilt) * sin(dec_deg) + cos(tilt) * along));
-    const up = cos(tilt) * sin(dec_deg) - sin(tilt) * along;
-    return [this.origin[0] - stretch * across, this.origin[1] - stretch * up];
+  project(vector) {
+    const stretch = Math.sqrt(2 / Math.max(1e-9, 1 + dot(vector, this.centre)));
+    return [this.origin[0] - stretch * dot(vector, this.east), this.origin[1] - stretch * dot(vector, this.north)];
   }
 
   /** A line's stretches in and near the patch, projected. */
-  stretches(positions) {
+  stretches(vectors) {
     const stretches = [[]];
-    for (const position of positions) {
-      if (this.distanceDeg(position) < this.radius_deg + LINE_OVERHANG_DEG)
-        stretches.at(-1).push(this.project(position));
+    for (const vector of vectors) {
+      if (this.distanceDeg(vector) < this.radius_deg + LINE_OVERHANG_DEG) stretches.at(-1).push(this.project(vector));
       else if (stretches.at(-1).length) stretches.push([]);
     }
     return stretches;
@@ -55,17 +56,17 @@ class Patch {
   /** Meridians and parallels about `step` degrees apart, each with its name and the point on the rim to write it at. */
   graticule(step) {
     if (this.#graticules.has(step)) return this.#graticules.get(step);
-    const raStep = [5, 10, 15, 30].find((each) => each * cos(this.centre.dec_deg) > 0.8 * step) ?? 30;
+    const raStep = [5, 10, 15, 30].find((each) => each * cos(this.dec_deg) > 0.8 * step) ?? 30;
     const multiples = (from, to, by) => Array.from({ length: (to - from) / by }, (_, index) => from + index * by);
     const line = (name, positionAt, axis, side) => {
-      const positions = outline(positionAt, LINE_POINTS);
-      const inside = positions.filter((each) => this.distanceDeg(each) < this.radius_deg);
+      const vectors = outline(positionAt, LINE_POINTS).map(unitVector);
+      const inside = vectors.filter((each) => this.distanceDeg(each) < this.radius_deg);
       const [end] = inside.map((each) => this.project(each)).sort((a, b) => side * (b[axis] - a[axis]));
       if (!end) return [];
       const outwards = end.map((at, index) => at - this.origin[index]);
-      return { name, stretches: this.stretches(positions), angle: Math.atan2(outwards[1], outwards[0]) };
+      return { name, stretches: this.stretches(vectors), angle: Math.atan2(outwards[1], outwards[0]) };
     };
-    const awayFromPole = this.centre.dec_deg < 0 ? -1 : 1;
+    const awayFromPole = this.dec_deg < 0 ? -1 : 1;
     const lines = [
       ...multiples(0, 360, raStep).flatMap((ra_deg) =>
         line(`${ra_deg}°`, (share) => ({ ra_deg, dec_deg: 180 * share - 90 }), 1, awayFromPole),
@@ -80,22 +81,20 @@ class Patch {
 }
 
 const FOOTPRINT = SCENARIO.footprint.map((vertices) => vertices.map(([ra_deg, dec_deg]) => ({ ra_deg, dec_deg })));
-const PATCHES = (FOOTPRINT.length ? FOOTPRINT : [TARGETS]).map((positions) => new Patch(positions));
+const PATCHES = (FOOTPRINT.length ? FOOTPRINT : [TARGETS]).map((positions) => new Patch(positions.map(unitVector)));
 
-function patchOf(position) {
-  const distances = PATCHES.map((patch) => patch.distanceDeg(position));
-  return PATCHES[distances.indexOf(lowest(distances))];
-}
+const patchOf = (vector) => PATCHES.reduce((a, b) => (dot(vector, a.centre) >= dot(vector, b.centre) ? a : b));
 
 /** Sizes the patches to their targets, and sets them in rows. Returns the width and the height of the whole. */
 function layOutPatches() {
   for (const target of TARGETS) {
-    const patch = (target.patch = patchOf(target));
-    patch.radius_deg = Math.max(patch.radius_deg, patch.distanceDeg(target) + PATCH_MARGIN_DEG);
+    const vector = unitVector(target);
+    const patch = patchOf(vector);
+    patch.radius_deg = Math.max(patch.radius_deg, patch.distanceDeg(vector) + PATCH_MARGIN_DEG);
   }
   const largest = highest(PATCHES.map((patch) => patch.radius));
   const gap = PATCH_GAP * largest;
-  const eastFirst = [...PATCHES].sort((a, b) => b.centre.ra_deg - a.centre.ra_deg);
+  const eastFirst = [...PATCHES].sort((a, b) => b.ra_deg - a.ra_deg);
   const perRow = Math.max(PATCHES_IN_A_ROW, Math.ceil(Math.sqrt(2 * PATCHES.length)));
   const rows = [...groupBy(eastFirst, (patch) => Math.floor(eastFirst.indexOf(patch) / perRow)).values()];
   const widths = rows.map((row) => sum(row, (patch) => 2 * patch.radius + gap) - gap);
@@ -110,5 +109,10 @@ function layOutPatches() {
 }
 
 const MAP_EXTENT = layOutPatches();
-const PROJECTED = TARGETS.map((target) => target.patch.project(target));
+const [MAP_X, MAP_Y] = [0, 1].map(() => new Float64Array(TARGETS.length)); // by target's index
+for (const target of TARGETS) {
+  const vector = unitVector(target);
+  [MAP_X[target.index], MAP_Y[target.index]] = patchOf(vector).project(vector);
+}
+const projected = ({ index }) => [MAP_X[index], MAP_Y[index]];
 const TARGET_SPACING = Math.sqrt(sum(PATCHES, (patch) => Math.PI * patch.radius ** 2) / TARGETS.length);

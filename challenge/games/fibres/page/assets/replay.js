@@ -15,11 +15,9 @@ const showCompletion = startCompletion();
 startPlayer((drawn) => {
   const { row, otherRow, when, pick, subject } = cursor;
   const night = nightAt(when);
-  const hasNewPick = pick && drawn.pick !== pick;
-  if (hasNewPick) differenceMap?.reveal(pick);
-  if (drawn.pick !== pick) differenceMap?.draw();
+  if (drawn.pick !== pick) differenceMap?.show(pick);
+  showCompletion(drawn.pick !== pick && pick);
   drawn.pick = pick;
-  showCompletion(hasNewPick);
   drawn.moveSurvey ??= drawSurvey();
   if (drawn.night !== night) Object.assign(drawn, { night, moveNight: drawNight(night) });
   if (drawn.target !== subject) Object.assign(drawn, { target: subject, moveTarget: showTarget(subject) });

@@ -2,6 +2,8 @@
 "use strict";
 
 class Run extends Timeline {
+  #columns;
+
   constructor(data) {
     super(data);
     for (const row of this.rows) {
@@ -30,9 +32,20 @@ class Run extends Timeline {
     return history;
   }
 
-  #readAssignments({ target, fibre, outcome, band, factor, score }) {
+  /** The assignments stay in their columns, in the order of the exposures. */
+  #readAssignments(columns) {
+    this.#columns = columns;
     let next = 0;
-    const assignment = (row, index) => ({
+    for (const row of this.exposures) {
+      row.first_assignment = next;
+      const scores = columns.score.subarray(next, (next += row.assigned));
+      if (row.assigned) row.subject = TARGETS[columns.target[row.first_assignment + scores.indexOf(highest(scores))]];
+    }
+  }
+
+  #assignment(row, index) {
+    const { target, fibre, outcome, band, factor, score } = this.#columns;
+    return {
       row,
       target: TARGETS[target[index]],
       fibre: fibre[index],
@@ -40,29 +53,35 @@ class Run extends Timeline {
       band: SCENARIO.programs[band[index]],
       factor: factor[index],
       score: score[index],
-    });
-    for (const row of this.exposures) {
-      row.assignments = Array.from({ length: row.assigned }, () => assignment(row, next++));
-      row.subject = highestScoring(row.assignments)?.target;
-    }
-    this.assignments = this.exposures.flatMap((row) => row.assignments);
-    this.assignmentsByTarget = groupBy(this.assignments, (each) => each.target);
+    };
+  }
+
+  assignmentsIn(row) {
+    return Array.from({ length: row.assigned }, (_, offset) => this.#assignment(row, row.first_assignment + offset));
   }
 
   assignmentsOf(target) {
-    return this.assignmentsByTarget.get(target) ?? [];
-  }
-
-  /** Whether the run held an exposure's data at the time `when`. */
-  holds(row, when) {
-    return row.end_utc <= when && !(row.lost && this.data_loss.when_utc <= when);
+    const found = [];
+    for (let index = -1; (index = this.#columns.target.indexOf(target.index, index + 1)) >= 0;)
+      found.push(
+        this.#assignment(
+          this.exposures.findLast((row) => row.first_assignment <= index),
+          index,
+        ),
+      );
+    return found;
   }
 
   /** By target's index, the highest factor that the run held at the time `when`. */
   factorsAt(when) {
+    const { target, factor } = this.#columns;
     const factors = new Float64Array(TARGETS.length);
-    for (const { row, target, factor } of this.assignments)
-      if (factor > factors[target.index] && this.holds(row, when)) factors[target.index] = factor;
+    for (const { end_utc, lost, first_assignment, assigned } of this.exposures) {
+      if (end_utc > when) break;
+      if (lost && this.data_loss.when_utc <= when) continue;
+      for (let index = first_assignment; index < first_assignment + assigned; index++)
+        factors[target[index]] = Math.max(factors[target[index]], factor[index]);
+    }
     return factors;
   }
 
@@ -70,10 +89,6 @@ class Run extends Timeline {
   latestExposure(row) {
     return this.exposures.findLast((each) => each.index <= row.index);
   }
-}
-
-function highestScoring(assignments) {
-  return assignments.reduce((best, each) => (best?.score >= each.score ? best : each), undefined);
 }
 
 const RUN = new Run(DATA.run);

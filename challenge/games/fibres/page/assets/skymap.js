@@ -10,22 +10,36 @@ const ZOOM_STEP = 2;
 const MAX_ZOOM = 64;
 const DRAG_PIXELS = 4; // a shorter drag is a click
 const SHADES = 5;
+const DOT_SHARE = 0.8; // of the distance between targets
+const DOT_PIXELS = [2, 8];
 const LITTLE_ENDIAN_OPAQUE = 0xff000000;
 
 /** The theme's colours `--prefix-0` and on, as the pixels of a canvas. */
 function shadePixels(prefix) {
   const style = getComputedStyle(document.documentElement);
-  return Array.from({ length: SHADES }, (_, index) => {
+  return Int32Array.from({ length: SHADES }, (_, index) => {
     const [red, green, blue] = style.getPropertyValue(`--${prefix}-${index}`).match(/\w\w/g);
     return LITTLE_ENDIAN_OPAQUE | parseInt(blue + green + red, 16);
   });
 }
 
+/** `dot` lists a dot's pixels from its corner. A target that is out of view has the corner -1. */
+function paintDots(pixels, dot, corners, colours, shades) {
+  for (let index = 0; index < corners.length; index++) {
+    if (corners[index] < 0) continue;
+    for (let each = 0; each < dot.length; each++) pixels[corners[index] + dot[each]] = colours[shades[index]];
+  }
+}
+
 /** The targets are painted on a canvas, since there are too many for shapes. Lines and marks lie over it. */
 class SkyMap {
-  /** `content` gives `prefix` for the shades, `shades(map)` by target's index, `marks(map)`, and `describe(target)`. */
+  #paint;
+  canvas = html("canvas");
+  overlay = svg("svg"); // the marks that move, apart from those that stay
+
+  /** `content` gives `prefix` for the shades, `shades(map)` by target's index, `fixedMarks(map)`, `marks(map)`, and `describe(target)`. */
   constructor(host, description, content) {
-    Object.assign(this, { host, description, content, canvas: html("canvas"), zoom: 1, centre: [0, 0] });
+    Object.assign(this, { host, description, content, zoom: 1, centre: [0, 0] });
     this.#connect();
     addEventListener("themechange", () => this.draw());
   }
@@ -36,8 +50,9 @@ class SkyMap {
 
   /** What `at(x, y)` draws at a position, or null if that lies on no patch. */
   mark(position, at) {
-    const patch = position.patch ?? patchOf(position);
-    return patch.distanceDeg(position) < patch.radius_deg ? at(...this.pixelOf(patch.project(position))) : null;
+    const vector = unitVector(position);
+    const patch = patchOf(vector);
+    return patch.distanceDeg(vector) < patch.radius_deg ? at(...this.pixelOf(patch.project(vector))) : null;
   }
 
   isInView([x, y]) {
@@ -46,43 +61,60 @@ class SkyMap {
 
   /** A line through positions, on each patch that it crosses. */
   line(className, positions) {
-    return PATCHES.map((patch) => this.#clipped(className, patch, patch.stretches(positions)));
+    return PATCHES.map((patch) => this.#clipped(className, patch, patch.stretches(positions.map(unitVector))));
   }
 
-  /** Brings a target into view, at the next `draw`. */
-  reveal(target) {
-    if (this.zoom > 1 && !this.isInView(this.pixelOf(PROJECTED[target.index]))) this.centre = PROJECTED[target.index];
+  /** Draws the map if it must, to bring `target` into view or to fit its card, and otherwise updates it. */
+  show(target) {
+    const isAway = target && this.zoom > 1 && !this.isInView(this.pixelOf(projected(target)));
+    if (isAway) this.centre = projected(target);
+    if (isAway || this.width !== this.host.clientWidth) this.draw();
+    else this.update();
   }
 
+  /** Draws the view afresh, as after a zoom or a change of width. */
   draw() {
     this.width = this.host.clientWidth;
     this.height = Math.round(clamp(MAP_ASPECT * this.width, MIN_MAP_HEIGHT, MAX_MAP_HEIGHT));
     const room = [this.width, this.height].map((side, axis) => (side - 2 * MAP_PADDING) / MAP_EXTENT[axis]);
     this.scale = lowest(room) * this.zoom;
     this.host.classList.toggle("zoomed", this.zoom > 1);
-    this.#paint();
     const footprint = FOOTPRINT.map((vertices) => this.line("footprint", [...vertices, vertices[0]]));
-    const marks = [PATCHES.map((patch) => this.#frame(patch)), footprint, this.content.marks(this)];
+    const marks = [PATCHES.map((patch) => this.#frame(patch)), footprint, this.content.fixedMarks?.(this)];
     drawChart(this.host, this.height, this.description, marks, (left, top) => this.#probe(left, top));
+    this.#paint = this.#painter();
+    this.update();
   }
 
-  #paint() {
-    const [width, height] = [this.width, this.height].map((side) => Math.round(side * devicePixelRatio));
-    const image = new ImageData(width, height);
-    const [pixels, colours] = [new Uint32Array(image.data.buffer), shadePixels(this.content.prefix)];
-    const radius = clamp(0.4 * TARGET_SPACING * this.scale, 0.8, 4) * devicePixelRatio;
-    const edge = Math.floor(radius);
-    const dot = [];
-    for (let y = -edge; y <= edge; y++)
-      for (let x = -edge; x <= edge; x++) if (Math.hypot(x, y) <= radius) dot.push(y * width + x);
-    const shades = this.content.shades(this);
-    PROJECTED.forEach((projected, index) => {
-      const [left, top] = this.pixelOf(projected);
-      const [x, y] = [Math.floor(left * devicePixelRatio), Math.floor(top * devicePixelRatio)];
-      if (x < edge || x >= width - edge || y < edge || y >= height - edge) return;
-      for (const offset of dot) pixels[y * width + x + offset] = colours[shades[index]];
+  /** Shows the present shades and marks in the same view. */
+  update() {
+    this.#paint(this.content.shades(this));
+    fill(this.overlay, this.content.marks(this));
+  }
+
+  /** Returns the function that paints the targets in view. */
+  #painter() {
+    const ratio = devicePixelRatio;
+    const [width, height] = [this.width, this.height].map((side) => Math.round(side * ratio));
+    const size = Math.round(clamp(DOT_SHARE * TARGET_SPACING * this.scale, ...DOT_PIXELS) * ratio);
+    const square = Array.from({ length: size * size }, (_, index) => [index % size, Math.floor(index / size)]);
+    const dot = square
+      .filter(([x, y]) => Math.hypot(x + 0.5 - size / 2, y + 0.5 - size / 2) <= size / 2)
+      .map(([x, y]) => y * width + x);
+    const [left, top] = this.pixelOf([0, 0]).map((at) => at * ratio - size / 2);
+    const scale = this.scale * ratio;
+    const corners = new Int32Array(TARGETS.length).map((_, index) => {
+      const x = Math.round(left + MAP_X[index] * scale);
+      const y = Math.round(top + MAP_Y[index] * scale);
+      return x >= 0 && x + size <= width && y >= 0 && y + size <= height ? y * width + x : -1;
     });
-    Object.assign(this.canvas, { width, height }).getContext("2d").putImageData(image, 0, 0);
+    const image = new ImageData(width, height);
+    const [pixels, colours] = [new Int32Array(image.data.buffer), shadePixels(this.content.prefix)];
+    const context = Object.assign(this.canvas, { width, height }).getContext("2d");
+    return (shades) => {
+      paintDots(pixels, Int32Array.from(dot), corners, colours, shades);
+      context.putImageData(image, 0, 0);
+    };
   }
 
   #clipId(patch) {
@@ -117,11 +149,13 @@ class SkyMap {
   }
 
   #probe(left, top) {
-    const spots = [];
-    PROJECTED.forEach((projected, index) => {
-      const [x, y] = this.pixelOf(projected);
-      if (Math.abs(x - left) < POINTER_REACH) spots.push({ x, y, target: TARGETS[index] });
-    });
+    const across = this.centre[0] + (left - this.width / 2) / this.scale;
+    const spots = TARGETS.filter(({ index }) => Math.abs(MAP_X[index] - across) * this.scale < POINTER_REACH).map(
+      (target) => {
+        const [x, y] = this.pixelOf(projected(target));
+        return { x, y, target };
+      },
+    );
     const target = nearest(spots, left, top)?.target;
     return (
       target && {
@@ -149,7 +183,7 @@ class SkyMap {
     const button = (text, title, ratio) => {
       const onclick = (event) => {
         event.stopPropagation();
-        if (ratio > 1 && (this.zoom === 1 || cursor.pick)) this.centre = PROJECTED[cursor.subject.index];
+        if (ratio > 1 && (this.zoom === 1 || cursor.pick)) this.centre = projected(cursor.subject);
         this.#zoomBy(ratio, [this.width / 2, this.height / 2]);
       };
       return html("button", { onclick, title, "aria-label": title }, text);
@@ -159,7 +193,7 @@ class SkyMap {
       button("−", "Zoom out", 1 / ZOOM_STEP),
       button("All", "Show all targets", 0),
     ];
-    host.append(this.canvas, html("div", { class: "zoom" }, buttons));
+    host.append(this.canvas, html("div", { class: "overlay" }, this.overlay), html("div", { class: "zoom" }, buttons));
     host.onwheel = (event) => {
       if (!event.ctrlKey && !event.metaKey && this.zoom === 1) return; // the page scrolls
       event.preventDefault();

@@ -3,8 +3,9 @@
 
 const CLOSING_SECTORS = SECTORS.filter((event) => event.closes);
 
+const classOf = (target) => SCENARIO.target_classes[target.kind];
 const targetText = (target) =>
-  `${target.id}: ${target.kind}${target.required ? ", required" : ""}, flux ${number(target.flux, 2)}`;
+  `${target.id}: ${classOf(target)}${target.required ? ", required" : ""}, flux ${number(target.flux, 2)}`;
 
 const positionText = ({ ra_deg, dec_deg }) => `RA ${number(ra_deg, 2)}°, Dec ${signed(dec_deg, 2)}°`;
 
@@ -54,7 +55,7 @@ function drawChances(target, chances, assignments, passes) {
   const marks = [
     verticalAxis(x, factor, "Factor", [0, 0.5, 1]),
     verticalAxis(x, hours, "Hours", roundTicks(0, hours.to, 3)),
-    target.required && shape("limit", levelPath(x, factor(SCENARIO.required.factor))),
+    target.required > 0 && shape("limit", levelPath(x, factor(SCENARIO.required.factor))),
     shape("chance", nights.map(column)),
     shape(
       "tick",
@@ -75,7 +76,9 @@ function drawChances(target, chances, assignments, passes) {
 }
 
 function exposureTable(target, assignments) {
-  const kept = highestScoring(assignments.filter((each) => each.score > 0 && !each.row.lost));
+  const kept = assignments.find(
+    (each) => each.score > 0 && each.score === RUN.best.score[target.index] && !each.row.lost,
+  );
   const line = (each) => ({
     cells: [
       link({ row: each.row, pick: target }, momentText(each.row.start_utc)),
@@ -95,11 +98,11 @@ function exposureTable(target, assignments) {
 function showTarget(target) {
   const { index } = target;
   const [chances, assignments] = [chancesOf(target), RUN.assignmentsOf(target)];
-  const passes = RUN.exposures.filter((row) => isInField(row, target) && !assignments.some((each) => each.row === row));
+  const passes = exposuresOver(target).filter((row) => !assignments.some((each) => each.row === row));
   const requests = RUN.requests.filter((request) => request.targets.includes(index));
   const requestText = (request) => `${request.done.includes(index) ? "done" : "not done"} for ${request.id}`;
   const facts = [
-    target.kind,
+    classOf(target),
     `flux ${number(target.flux, 2)}`,
     `weight ${number(target.weight, 2)}`,
     positionText(target),
@@ -110,7 +113,7 @@ function showTarget(target) {
   fill(
     byId("target-title"),
     `Target ${target.id}`,
-    target.required && badge(isMissed ? "required, missed" : "required, met", isMissed ? "bad" : "good"),
+    target.required > 0 && badge(isMissed ? "required, missed" : "required, met", isMissed ? "bad" : "good"),
   );
   fill(byId("target-facts"), joined(facts, " · "));
   fill(

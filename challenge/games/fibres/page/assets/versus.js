@@ -10,7 +10,7 @@ const scoreDifference = (index) => RUN.best.score[index] - OTHER.best.score[inde
 /** The map has equal areas, so each square of it holds as much sky. */
 function differenceShades(map) {
   const side = Math.max(AVERAGING_PIXELS / map.scale, (2.5 * TARGET_SPACING) / map.zoom);
-  const squareOf = (index) => Math.floor(PROJECTED[index][0] / side) * 1e6 + Math.floor(PROJECTED[index][1] / side);
+  const squareOf = (index) => Math.floor(MAP_X[index] / side) * 1e6 + Math.floor(MAP_Y[index] / side);
   const shades = new Uint8Array(TARGETS.length);
   for (const indices of groupBy(TARGETS.keys(), squareOf).values()) {
     const mean = sum(indices, scoreDifference) / indices.length;

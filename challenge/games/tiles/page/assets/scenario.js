@@ -4,7 +4,7 @@
 const RULES = SCENARIO.rules;
 const TILES = records(SCENARIO.tiles);
 const TILES_BY_ID = new Map(TILES.map((tile) => [tile.id, tile]));
-const SUBJECTS = { noun: "tile", all: TILES, byId: TILES_BY_ID };
+const SUBJECTS = { noun: "tile", all: TILES, find: (id) => TILES_BY_ID.get(id) };
 const FAULT = "instrument_fault";
 
 for (const tile of TILES) tile.tags = [];

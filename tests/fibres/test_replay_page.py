@@ -1,0 +1,200 @@
+"""The fibre game's replay, in Chromium."""
+
+import json
+from math import floor, radians
+
+from challenge.errors import ignore
+from challenge.game import Run, Shown
+from challenge.games.fibres.audit.points import audit_run
+from challenge.games.fibres.cards.records import FAULT, TERRAIN, DataLoss, Sector
+from challenge.games.fibres.episode import FibreEpisode
+from challenge.games.fibres.page.replay import write_replay
+from challenge.run.model_log import MODEL_LOG_FILE, failure_warning, read_model_log
+from challenge.run.stored import load_run
+from challenge.timestamps import format_utc
+from tests.browsers import MARKUP, PHONE, STRAY_VALUE, PageTest, amount, slow
+from tests.fibres.cards import REPORT, START, event, eventful, look, plain, request, star, wait
+from tests.player_checks import PlayerChecks
+from tests.support import kit, scratch
+
+
+def shown(card, *actions):
+    episode = FibreEpisode(card)
+    for action in actions:
+        episode.commit(action)
+    return Shown(Run(episode), "ours")
+
+
+def page_of(ours, theirs=None):
+    write_replay(path := scratch() / "page.html", ours, theirs)
+    return path
+
+
+class PlainCardTest(PageTest):
+    def test_each_target_of_an_exposure_has_its_outcome(self):
+        """At the first moment the targets stand in fibres 9, 9, 13, 5 and 1, the last two of them behind a hill."""
+        sidereal_deg = plain().sky.sidereal_deg(START)
+        above, below = {"ra_deg": sidereal_deg}, {"ra_deg": (sidereal_deg + 180) % 360}
+        targets = star(0.5), star(), star(2, dec_deg=89, **above), star(dec_deg=89, **below), star(dec_deg=88, **below)
+        card = plain(*targets, events=[event(TERRAIN, sector=Sector(300, 60, 0, 59.6))])
+        action = look(assignments={"9": "T0", "13": "T2", "5": "T3", "0": "T4"}, program="DARK", reason=MARKUP)
+        page = self.open(page_of(shown(card, action)), "#decision=1")
+        self.assertEqual(
+            [(fibre, name, outcome, score) for fibre, name, outcome, _, _, score in self.cells(page, "#assignments")],
+            [
+                ("0", "T4", "missed", "0.000"),
+                ("5", "T3", "blocked", "0.000"),
+                ("9", "T0", "hit", "0.600"),
+                ("13", "T2", "saturated", "1.200"),
+            ],
+        )
+        for outcome in ("hit", "saturated", "blocked", "missed", "passed"):
+            self.assertEqual(page.locator(f"#field .spot.{outcome}").count(), 1, outcome)
+        self.assertEqual((page.inner_text("#added"), page.text_content("#reason")), ("+1.80", MARKUP))
+        page.fill("#search", "T1")
+        self.assertEqual(self.figure(page, "#target-figures", "Passed over"), "1 time")
+        self.assertEqual(self.figure(page, "#target-figures", "In reach"), "2.0 h, 2 nights")
+
+    def test_a_fault_a_request_and_a_data_loss_each_lead_to_their_moment(self):
+        card = plain(
+            star(),
+            star(required=True),
+            events=[event(FAULT, START + 900, multipliers=(1, 1, 1, 0.5))],
+            requests=[request(0)],
+            data_loss=DataLoss("loss", START + 2700, 0, 0.4, 1),
+        )
+        page = self.open(page_of(shown(card, look(1), look(0, 60), look(0, 840), REPORT, wait(900), wait(60))))
+        self.assertRegex(page.inner_text("#instrument"), r"Reported night 1, 00:30, after 15 min of open sky and 2 exp")
+        self.assertRegex(page.inner_text("#instrument"), r"1 exposure with 1 hit.*fell by 1\.0")
+        page.locator("#instrument a", has_text="00:30").first.click()
+        self.assertRegex(page.inner_text("#decision-title"), "(?s)Fault report.*correct.*decision 4")
+        self.assertIn("2 targets (100 %)", page.inner_text("#map-summary"))
+        page.keyboard.press("End")
+        self.assertIn("1 target (50 %)", page.inner_text("#map-summary"))
+        page.locator("#requests a").click()
+        self.assertIn("decision 3", page.inner_text("#decision-title"))
+        self.assertEqual(self.figure(page, "#decision", "Request's reward"), "+100")
+        page.locator("#required a").click()
+        self.assertRegex(page.inner_text("#subject-card"), "(?s)T1.*required, missed.*saturated lost")
+
+    def test_a_note_stands_with_what_the_model_made_of_it(self):
+        text, now = f"{MARKUP} 今晚十点起圆顶关闭 and stays shut", format_utc(START)
+        fact = {"id": "F1", "kind": "closure", "certainty": "likely", "start_utc": now, "end_utc": "soon"}
+        entries = [
+            {
+                "model_log": "call",
+                "failed": True,
+                "stage": "plan",
+                "now_utc": now,
+                "cause": "HTTP 429",
+                "detail": MARKUP,
+            },
+            {"model_log": "note", "request_id": "R", "read": True, "withdrawn": [], "facts": [fact]},
+            {"model_log": "plan", "now_utc": now, "steps": [{"tool": "wait_out", "fact": "F1", "reason": MARKUP}]},
+        ]
+        (folder := scratch()).joinpath(MODEL_LOG_FILE).write_text("".join(json.dumps(each) + "\n" for each in entries))
+        log, ours = read_model_log(folder), shown(plain(requests=[request(0)._replace(reward=0.0, reason=text)]))
+        page = self.open(page_of(ours._replace(model_log=log, model_trouble=failure_warning(log))), viewport=PHONE)
+        self.assertRegex(page.inner_text("#notice"), "(?s)no decisions.*1 of 1 calls to the model failed")
+        self.assertEqual(page.text_content("#notes blockquote"), text)
+        for part in ("F1: closure from night 1, 00:00", f"chose to wait out: {MARKUP}", f"HTTP 429 {MARKUP}"):
+            self.assertIn(part, page.inner_text("#notes"))
+        self.assertIn("no requests", page.inner_text("#requests"))
+        page.keyboard.type(" .,n")
+        self.assert_no_stray_value(page)
+        self.assert_fits_a_phone(page)
+
+    def test_the_other_run_differs_by_term_and_on_the_map(self):
+        card = plain(star(), star(required=True, dec_deg=89.9))
+        ours, theirs = shown(card, look(0)), shown(card, wait(60), look(1, 450))
+        page = self.open(page_of(ours, theirs), "#decision=1")
+        differences = {row[0]: amount(row[1]) for row in self.cells(page, "#versus-terms")}
+        self.assertEqual((differences["sum best scores"], differences["required penalty"]), (0.5, -50))
+        self.assertEqual(differences["total"], round(ours.run.episode.total() - theirs.run.episode.total(), 1))
+        self.assertIn("T1 missed by this run", page.inner_text("#versus-required"))
+        zoomed_in = "[...differenceShades({scale: 1e5, zoom: 64})]"
+        self.assertEqual(page.evaluate(zoomed_in), [4, 0])
+        page.locator("#decision a", has_text="Wait").click()
+        self.assertRegex(page.inner_text("#decision-title"), "(?s)Wait.*other run")
+
+
+@slow
+class EventfulCardTest(PlayerChecks, PageTest):
+    subject_id = "V4T000009"
+
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.out = scratch()
+        kit("run", "--agent", "fibre-greedy-v1", "--scenario", eventful().folder, "--out", cls.out, check=True)
+        cls.path, cls.played = cls.out / "decision_replay.html", load_run(cls.out, None, ignore)
+
+    def test_the_result_is_that_of_inspect(self):
+        page, audit = self.open(self.path), audit_run(self.played)
+        self.assertEqual(amount(page.inner_text("#total")), round(audit["total"], 2))
+        for selector, key, sign in (("#terms", "terms", 1), ("#losses", "shortfall", -1)):
+            shown = {name.replace(" ", "_"): sign * amount(points) for name, _, points in self.cells(page, selector)}
+            self.assertEqual(shown, {name: round(points, 2) for name, points in audit[key].items()})
+        self.assertRegex(page.inner_text("#required-count"), f"^{len(audit['required_missing'])} of")
+        factors = self.played.episode.survey.ledger.best_factors.values()
+        self.assertIn(f"{sum(factor >= 0.5 for factor in factors)} targets", page.inner_text("#map-summary"))
+        self.assertAlmostEqual(
+            amount(page.inner_text("#settled")), sum(list(audit["terms"].values())[1:3]), delta=0.011
+        )
+
+    def test_the_command_makes_the_same_page_from_the_actions(self):
+        again = scratch() / "again.html"
+        kit(
+            "replay",
+            "--scenario",
+            eventful().folder,
+            "--decisions",
+            self.out / "actions.jsonl",
+            "--out",
+            again,
+            check=True,
+        )
+        self.assertEqual(again.read_bytes(), self.path.read_bytes())
+
+    def test_every_hit_is_drawn_in_its_fibre_and_every_kind_of_step_is_shown(self):
+        page, grid = self.open(self.path), eventful().instrument
+        places = page.evaluate(
+            """RUN.exposures.flatMap((row) => RUN.assignmentsIn(row).filter((each) => each.factor).map((each) =>
+                [each.fibre, ...placeInField(row, each.target), exposuresOver(each.target).includes(row)]))"""
+        )
+        self.assertGreater(len(places), 100)
+        for fibre, *offsets, is_found in places:
+            lines = [offset / grid.pitch_deg + grid.grid_side / 2 for offset in offsets]
+            if all(abs(line - round(line)) > 0.001 for line in lines):  # the page's positions are rounded
+                self.assertEqual((floor(lines[1]) * grid.grid_side + floor(lines[0]), is_found), (fibre, True))
+        texts = page.evaluate(
+            """pattern => [...new Map(RUN.rows.map((row) => [[row.kind, row.lost, row.correct] + "", row])).values()]
+                .flatMap((row) => {
+                    goTo({ row });
+                    return document.querySelector("main").innerHTML.match(`.{0,80}(${pattern})`)?.[0] ?? [];
+                })""",
+            STRAY_VALUE.pattern,
+        )
+        self.assertEqual(texts, [])
+
+    def test_the_map_has_equal_areas_and_zooms_to_the_pick(self):
+        page = self.open(self.path, f"#target={self.subject_id}")
+        areas = page.evaluate(
+            """[0, 40, 80].map((shift) => {
+                const [patch] = PATCHES;
+                const at = (east, north) =>
+                    patch.project(unitVector({ ra_deg: patch.ra_deg + shift + east / cos(30), dec_deg: north - 30 }));
+                const [o, a, b] = [at(0, 0), at(0.01, 0), at(0, 0.01)];
+                return Math.abs((a[0] - o[0]) * (b[1] - o[1]) - (a[1] - o[1]) * (b[0] - o[0]));
+            })"""
+        )
+        for area in areas:
+            self.assertAlmostEqual(area / radians(0.01) ** 2, 1, 3)
+        for _ in range(3):
+            page.locator("#map").get_by_label("Zoom in").click()
+        page.keyboard.press("Escape")
+        page.click("#map")  # in its middle
+        self.assertIn(self.subject_id, page.inner_text("#target-title"))
+        index = eventful().target_indices[self.subject_id]
+        best_score = self.played.episode.survey.ledger.best_scores.get(index, 0)
+        self.assertEqual(amount(page.inner_text("#target-score")), round(best_score, 3))
