@@ -16,7 +16,7 @@ from tests.support import FULL, scratch
 MARKUP = "=1+1</script><b>"
 STRAY_VALUE = re.compile(r"NaN|undefined|Infinity|∞|\bnull\b|(?<!=\")\bfalse\b(?! report)|\[object")
 PATIENCE_SECONDS = 180  # only to end a test that hangs: a busy machine is slow
-PHONE = {"width": 390, "height": 800}
+DESK, PHONE = {"width": 1400, "height": 900}, {"width": 390, "height": 800}
 # What a narrow screen cuts off, and the controls that are too small for a finger.
 LAYOUT_FAULTS = """[
     ...[document.documentElement, ...document.querySelectorAll("section, .table, .scrolls, #player")]
@@ -44,8 +44,8 @@ def launch_chromium(playwright):
 
 
 @functools.cache
-def _module_chromium():
-    """It serves the present test module, and closes with it."""
+def _module_tab():
+    """One tab serves a whole test module, since a new one costs more than most tests."""
     is_there = shutil.which("chromium") and importlib.util.find_spec("playwright")
     require(is_there, "the browser tests need chromium on PATH, and `pip install playwright`")
     from playwright.sync_api import sync_playwright
@@ -54,24 +54,35 @@ def _module_chromium():
     unittest.addModuleCleanup(playwright.stop)
     browser = launch_chromium(playwright)
     unittest.addModuleCleanup(browser.close)
-    unittest.addModuleCleanup(_module_chromium.cache_clear)
-    return browser
+    unittest.addModuleCleanup(_module_tab.cache_clear)
+    page, troubles = browser.new_page(), []
+    page.set_default_timeout(1000 * PATIENCE_SECONDS)
+    page.on("console", lambda message: troubles.append(message.text))
+    page.on("pageerror", lambda error: troubles.append(error.stack))
+    page.on("request", lambda request: request.is_navigation_request() or troubles.append(request.url))
+    return page, troubles
 
 
 class PageTest(unittest.TestCase):
+    """A test fails if a page logs anything, or asks for anything but itself."""
+
     @classmethod
     def setUpClass(cls):
-        cls.browser = _module_chromium()
+        cls.tab, cls.troubles = _module_tab()
 
-    def open(self, path, address="", **options):
-        """The test fails if the page logs anything, or asks for anything but itself."""
-        page, troubles = self.browser.new_page(**{"viewport": {"width": 1400, "height": 900}, **options}), []
-        page.on("console", lambda message: troubles.append(message.text))
-        page.on("pageerror", lambda error: troubles.append(error.stack))
-        page.on("request", lambda request: request.url.startswith(path.as_uri()) or troubles.append(request.url))
-        self.addCleanup(self.assertEqual, troubles, [])
-        self.addCleanup(page.close)
-        page.set_default_timeout(1000 * PATIENCE_SECONDS)
+    def tearDown(self):
+        troubles = self.troubles.copy()
+        self.troubles.clear()
+        self.assertEqual(troubles, [])
+
+    def open(self, path, address="", viewport=DESK, color_scheme="light"):
+        """Opens the page afresh, in place of the one before."""
+        page = self.tab
+        if page.url.startswith("file:"):
+            page.evaluate("localStorage.clear()")
+        page.goto("about:blank")
+        page.set_viewport_size(viewport)
+        page.emulate_media(color_scheme=color_scheme)
         page.goto(path.as_uri() + address)
         return page
 

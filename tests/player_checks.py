@@ -57,10 +57,11 @@ class PlayerChecks:
 
     def test_the_time_in_an_address_outranks_the_decision_of_an_earlier_run(self):
         page = self.open(self.path)
+        opening = page.inner_text("#position")
         stamp, first_id = page.evaluate("[timestamp(NIGHTS[1].start_utc + 60), RUN.rows[0].id]")
         self.assertIn("Night 2", self.open(self.path, f"#at={stamp}&decision={first_id}").inner_text("#moment"))
         nonsense = self.open(self.path, "#at=soon&decision=%&tile=constructor&target=constructor")
-        self.assertEqual(nonsense.inner_text("#position"), page.inner_text("#position"))
+        self.assertEqual(nonsense.inner_text("#position"), opening)
 
     def test_a_key_hides_the_tooltip_and_keeps_the_focus_in_its_card(self):
         page = self.open(self.path)

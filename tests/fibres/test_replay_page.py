@@ -138,9 +138,8 @@ class EventfulCardTest(PlayerChecks, PageTest):
         self.assertRegex(page.inner_text("#required-count"), f"^{len(audit['required_missing'])} of")
         factors = self.played.episode.survey.ledger.best_factors.values()
         self.assertIn(f"{sum(factor >= 0.5 for factor in factors)} targets", page.inner_text("#map-summary"))
-        self.assertAlmostEqual(
-            amount(page.inner_text("#settled")), sum(list(audit["terms"].values())[1:3]), delta=0.011
-        )
+        late = audit["terms"]["required_penalty"] + audit["terms"]["uniformity_penalty"]
+        self.assertAlmostEqual(amount(page.inner_text("#settled")), late, delta=0.011)
 
     def test_the_command_makes_the_same_page_from_the_actions(self):
         again = scratch() / "again.html"

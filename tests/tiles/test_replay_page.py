@@ -85,8 +85,8 @@ class ReplayTest(PlayerChecks, PageTest):
         self.assertIn("Night 5, 19:00", page.inner_text("#moment"))
         page.fill("#search", "t00009")
         page.wait_for_url("**tile=T00009")
-        address = page.url[page.url.index("#") :]
-        self.assertEqual(self.open(self.path, address).text_content("main"), page.text_content("main"))
+        address, text = page.url[page.url.index("#") :], page.text_content("main")
+        self.assertEqual(self.open(self.path, address).text_content("main"), text)
 
     def test_a_completed_request_leads_to_the_visit_that_earned_its_reward(self):
         page, reward = self.open(self.path), self.report["score"]["request_reward"]

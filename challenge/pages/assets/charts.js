@@ -70,7 +70,7 @@ function horizontalAxis(x, top, title, ticks) {
  * the lines are the tooltip, and a click calls `go`.
  */
 function drawChart(host, height, description, marks, probe) {
-  const chart = svg("svg", { width: host.clientWidth, height, role: "img", "aria-label": description }, marks);
+  const chart = svg("svg", { width: widthOf(host), height, role: "img", "aria-label": description }, marks);
   const probeAt = (event) => {
     const box = host.getBoundingClientRect();
     return probe(event.clientX - box.left, event.clientY - box.top);

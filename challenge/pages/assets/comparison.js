@@ -33,7 +33,7 @@ function drawSeeds() {
   const [top, bottom] = [8, 268];
   const values = [0, ...SEEDS.map((seed) => seed.difference), ...(DATA.interval_95 ?? [])];
   const margin = 0.06 * (highest(values) - lowest(values)) || 1;
-  const x = linearScale(0, SEEDS.length, AXIS_WIDTH, host.clientWidth - RIGHT_MARGIN);
+  const x = linearScale(0, SEEDS.length, AXIS_WIDTH, widthOf(host) - RIGHT_MARGIN);
   const y = linearScale(lowest(values) - margin, highest(values) + margin, bottom, top);
   const level = (value) => levelPath(x, y(value));
   const radius = clamp((x(1) - x(0)) / 2.5, 2, 5);

@@ -58,12 +58,20 @@ const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "
 const words = (key) => key.replaceAll("_", " ");
 const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
+const widths = new Map(); // by element: asking the browser anew would lay the page out again for every chart
+
+function widthOf(element) {
+  if (!widths.has(element)) widths.set(element, element.clientWidth);
+  return widths.get(element);
+}
+
 /** Charts are drawn at their size in pixels, so that their text stays readable. */
 function onWidthChange(redraw) {
   let width = document.body.clientWidth;
   new ResizeObserver(() => {
     if (width === document.body.clientWidth) return;
     width = document.body.clientWidth;
+    widths.clear();
     requestAnimationFrame(redraw);
   }).observe(document.body);
 }

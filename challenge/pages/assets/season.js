@@ -12,7 +12,7 @@ class SeasonChart {
     const dusk = lowest(NIGHTS.map((night) => hourIn(night, night.start_utc)));
     const dawn = highest(NIGHTS.map((night) => hourIn(night, night.end_utc)));
     this.host = byId("survey");
-    this.x = linearScale(0, NIGHTS.length, AXIS_WIDTH, this.host.clientWidth - RIGHT_MARGIN);
+    this.x = linearScale(0, NIGHTS.length, AXIS_WIDTH, widthOf(this.host) - RIGHT_MARGIN);
     this.y = linearScale(dusk, dawn, mapTop, mapTop + SEASON_MAP_HEIGHT);
     this.qualityEdges = qualityEdges;
     this.nightWidth = this.x(1) - this.x(0);

@@ -75,7 +75,7 @@ function fitMarks({ kind, curve }, at, y) {
 }
 
 function drawConstant(constant, host, y) {
-  const x = { start: AXIS_WIDTH, end: host.clientWidth - RIGHT_MARGIN };
+  const x = { start: AXIS_WIDTH, end: widthOf(host) - RIGHT_MARGIN };
   const { at, ticks } = valueAxis(constant, x.start, x.end);
   const dots = DATA.trials
     .map((trial, rank) => ({ trial, rank, x: at(trial.values[constant.name]), y: y(trial.mean_difference) }))

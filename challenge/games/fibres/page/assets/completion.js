@@ -54,7 +54,7 @@ function countShades({ groups, groupOf }, shades) {
 
 /** For each group, a bar of the shares that have each shade, with the complete targets at its foot. */
 function drawShares(host, { end, title, ticks }, bars) {
-  const x = linearScale(0, end, AXIS_WIDTH - 10, host.clientWidth - RIGHT_MARGIN);
+  const x = linearScale(0, end, AXIS_WIDTH - 10, widthOf(host) - RIGHT_MARGIN);
   const y = linearScale(0, 100, COMPLETION_HEIGHT, 8);
   const box =
     (shade) =>

@@ -3,7 +3,7 @@
 
 function drawDome({ row, when, subject }) {
   const host = byId("dome");
-  const [dome, slot] = [new Dome(host.clientWidth, when), slotAt(when)];
+  const [dome, slot] = [new Dome(widthOf(host), when), slotAt(when)];
   const active = HAPPENINGS.filter((each) => each.type && isDuring(each, Math.min(when, SURVEY_END_UTC - 1)));
   const pointings = RUN.nightRows(slot.night)
     .filter((each) => each.kind === "observe" && each.start_utc <= when)

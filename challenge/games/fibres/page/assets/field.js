@@ -85,9 +85,9 @@ function spotLines({ target, outcome, fibre, factor, score, before, isOutside })
 
 function drawField(row, spots, subject) {
   const host = byId("field");
-  const size = Math.min(host.clientWidth, MAX_FIELD_PIXELS);
+  const size = Math.min(widthOf(host), MAX_FIELD_PIXELS);
   const reach = FIELD_MARGIN * HALF_FIELD_DEG;
-  const x = linearScale(-reach, reach, (host.clientWidth - size) / 2, (host.clientWidth + size) / 2);
+  const x = linearScale(-reach, reach, (widthOf(host) - size) / 2, (widthOf(host) + size) / 2);
   const y = linearScale(-reach, reach, size, 0);
   const glass = x(GRID.glass_deg) - x(0);
   const offsetOf = (line) => (line - (GRID.side - 1) / 2) * GRID.pitch_deg;

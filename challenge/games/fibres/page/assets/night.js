@@ -25,7 +25,7 @@ function showNightSummary(night, exposures) {
 function drawNight(night) {
   const host = byId("night");
   const [top, rateBottom, qualityTop, qualityBottom] = [8, 140, 162, 252];
-  const x = linearScale(night.start_utc, night.end_utc, AXIS_WIDTH, host.clientWidth - RIGHT_MARGIN);
+  const x = linearScale(night.start_utc, night.end_utc, AXIS_WIDTH, widthOf(host) - RIGHT_MARGIN);
   const xOf = (when) => x(clamp(when, night.start_utc, night.end_utc));
   const isTonight = (each) => each.start_utc < night.end_utc && night.start_utc < each.end_utc;
   const lanes = new Lanes(HAPPENINGS.filter(isTonight), x, xOf, qualityBottom + 10);

@@ -68,13 +68,13 @@ class SkyMap {
   show(target) {
     const isAway = target && this.zoom > 1 && !this.isInView(this.pixelOf(projected(target)));
     if (isAway) this.centre = projected(target);
-    if (isAway || this.width !== this.host.clientWidth) this.draw();
+    if (isAway || this.width !== widthOf(this.host)) this.draw();
     else this.update();
   }
 
   /** Draws the view afresh, as after a zoom or a change of width. */
   draw() {
-    this.width = this.host.clientWidth;
+    this.width = widthOf(this.host);
     this.height = Math.round(clamp(MAP_ASPECT * this.width, MIN_MAP_HEIGHT, MAX_MAP_HEIGHT));
     const room = [this.width, this.height].map((side, axis) => (side - 2 * MAP_PADDING) / MAP_EXTENT[axis]);
     this.scale = lowest(room) * this.zoom;

@@ -21,7 +21,7 @@ function chancesOf(target) {
 function drawChances(target, chances, assignments, passes) {
   const host = byId("chances");
   const [top, middle, bottom] = [8, 78, 146];
-  const x = linearScale(0, NIGHTS.length, AXIS_WIDTH, host.clientWidth - RIGHT_MARGIN);
+  const x = linearScale(0, NIGHTS.length, AXIS_WIDTH, widthOf(host) - RIGHT_MARGIN);
   const xOf = (when) => x(nightsElapsed(when));
   const nights = [...groupBy(chances, (slot) => slot.night)].map(([night, slots]) => ({
     night,

@@ -48,7 +48,7 @@ function domeLegend() {
 
 function drawDome({ row, when, subject: selected }, standing) {
   const host = byId("dome");
-  const [dome, slot] = [new Dome(host.clientWidth, when), slotAt(when)];
+  const [dome, slot] = [new Dome(widthOf(host), when), slotAt(when)];
   const stars = TILES.filter((tile) => altitudeDeg(tile, when) > 0).map((tile) => {
     const [x, y] = dome.place(tile);
     return { tile, x, y, state: tileState(tile, standing, when, slot) };

@@ -167,7 +167,7 @@ function drawNight(night) {
   const rows = RUN.nightRows(night);
   const [top, qualityTop, bottom] = [8, 246, 334];
   const laneTop = qualityTop - 8 - (OTHER ? 2 : 1) * (LANE_HEIGHT + 3);
-  const x = linearScale(night.start_utc, night.end_utc, AXIS_WIDTH, host.clientWidth - RIGHT_MARGIN);
+  const x = linearScale(night.start_utc, night.end_utc, AXIS_WIDTH, widthOf(host) - RIGHT_MARGIN);
   const y = linearScale(Math.max(0, RULES.minimum_altitude_deg - 20), 90, laneTop - 8, top);
   const tiles = tilesOfNight(night, rows);
   const closure = (from, to) => (slot) =>

@@ -14,7 +14,7 @@ function drawOffers(tile, offers, best) {
   const host = byId("offers");
   const [top, bottom] = [8, 100];
   const scoring = (run) => (run?.tileRows(tile) ?? []).filter(scoreOf);
-  const x = linearScale(0, NIGHTS.length, AXIS_WIDTH, host.clientWidth - RIGHT_MARGIN);
+  const x = linearScale(0, NIGHTS.length, AXIS_WIDTH, widthOf(host) - RIGHT_MARGIN);
   const y = linearScale(
     0,
     1.08 * highest([best?.points ?? 1, ...[...scoring(RUN), ...scoring(OTHER)].map(scoreOf)]),
