@@ -105,6 +105,7 @@ class Firefox:
 
     PREFERENCES = (
         ("marionette.port", 0),
+        ("toolkit.legacyUserProfileCustomizations.stylesheets", True),
         ("network.dns.disabled", True),
         ("network.captive-portal-service.enabled", False),
         ("network.connectivity-service.enabled", False),
@@ -117,6 +118,8 @@ class Firefox:
         profile = scratch()
         lines = (f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in self.PREFERENCES)
         (profile / "user.js").write_text("".join(lines))
+        (profile / "chrome").mkdir()
+        (profile / "chrome" / "userChrome.css").write_text(":root { min-width: 0 !important; }")  # as narrow as a phone
         command = [program, "--headless", "--marionette", "--no-remote", "--profile", profile]
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         process = subprocess.Popen(command, env={**os.environ, "HOME": str(profile)}, **quiet)
