@@ -362,6 +362,7 @@ class Game(ABC, Generic[S, E]):
 
     # Checking and packing
 
+    model_test: str | None = None  # the module of its commands/ whose `check_model` is `check --model`
     check_scenario: str  # one of `bundled`
     season: tuple[int, int]  # the decisions and the budget in seconds of the platform's longest scenario
 

@@ -56,7 +56,9 @@ class SuiteTest(unittest.TestCase):
     @unittest.skipUnless(FULL, "starts four processes")
     def test_a_seed_whose_footprint_fails_is_skipped_and_named(self):
         colliding = changed(EVENTFUL, {"footprint": {"component_centers": [[0, -30], [1, -30]]}})
-        with mock.patch.dict(SUITES, {"fibre-short": Suite("", 1, [("bad", colliding), ("good", EVENTFUL)])}):
+        with mock.patch.dict(
+            SUITES, {"fibre-short": Suite("", 1, 2, lambda: [("bad", colliding), ("good", EVENTFUL)])}
+        ):
             result = compare("fibre-idle-v1", "fibre-idle-v1", "fibre-short", cache=scratch())
         self.assertEqual([seed["name"] for seed in result["seeds"]], ["fibre-short-2-good"])
         self.assertIn("fibre-short-1-bad is skipped: this seed's footprint fails", " ".join(result["caveats"]))

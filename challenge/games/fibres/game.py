@@ -67,6 +67,7 @@ class FibreGame(Game[Card, FibreEpisode]):
     generator_sources = ("games/fibres/cards/generate/*.py", "games/fibres/notes/*.py")
     candidate_keys = ("pointing", "duration_seconds", "program")
     closeups = _CLOSEUPS
+    model_test = "model_check"
     check_scenario = "v4-demo"
     season = 6_000, 900  # a strong agent's decisions on v4-b
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import date, timedelta
 from pathlib import Path
-from typing import NamedTuple
+from typing import Callable, NamedTuple
 
 from ...files import Json
 from .cards.designs import MONTHS, SEASONS, TERRAIN, changed, event_counts, spec_of
@@ -15,6 +15,8 @@ from .variations import VARIATIONS
 CONFIRMATION_OFFSET = 1000
 SHORT_NIGHTS = {"a": 12, "b": 12, "c": 12, "d": 8}  # d's month is half as long as the others'
 MOON_DAYS = 30
+
+Kinds = list[tuple[str, Json]]  # a label and a design for each seed; the first few are already a mix
 
 
 class Case(NamedTuple):
@@ -32,12 +34,9 @@ class Case(NamedTuple):
 class Suite(NamedTuple):
     summary: str
     first_seed: int
-    kinds: list[tuple[str, Json]]  # a label and a design for each seed; the first few are already a mix
-    confirmation_kinds: list[tuple[str, Json]] | None = None  # None keeps the kinds, and changes only the seeds
-
-    @property
-    def size(self) -> int:
-        return len(self.kinds)
+    size: int
+    kinds: Callable[[], Kinds]  # a call, since every command's start would pay for building them
+    confirmation_kinds: Callable[[], Kinds] | None = None  # None keeps the kinds, and changes only the seeds
 
 
 def miniature(letter: str, nights: int) -> Json:
@@ -53,7 +52,7 @@ def miniature(letter: str, nights: int) -> Json:
     )
 
 
-def _rounds(designs: dict[str, Json], rounds: int) -> list[tuple[str, Json]]:
+def _rounds(designs: dict[str, Json], rounds: int) -> Kinds:
     """Each instrument in turn. Every round starts at another phase of the Moon, and every other card has stress."""
     kinds = []
     for turn in range(rounds):
@@ -69,35 +68,45 @@ _STAFF_NOTES = {
     "card": {"staff_notes": {"closure_count": 3}},
     "weather": {"instrument_fault": {"count": 6, "placement": "random"}},
 }
-_NOTED_MONTHS = {  # at most four weeks, with a month card's events
-    letter: changed(miniature(letter, min(28, month["nights"])), {"weather": month["weather"]})
-    for letter, month in MONTHS.items()
-}
-_SHORTS = {letter: miniature(letter, nights) for letter, nights in SHORT_NIGHTS.items()}
 
 
-def _shifted(*labels: str) -> list[tuple[str, Json]]:
+def _noted() -> Kinds:
+    months = {  # at most four weeks, with a month card's events
+        letter: changed(miniature(letter, min(28, month["nights"])), {"weather": month["weather"]})
+        for letter, month in MONTHS.items()
+    }
+    return [(label, changed(design, _STAFF_NOTES)) for label, design in _rounds(months, 2)[:6]]
+
+
+def _shorts() -> dict[str, Json]:
+    return {letter: miniature(letter, nights) for letter, nights in SHORT_NIGHTS.items()}
+
+
+def _shifted(*labels: str) -> Kinds:
     """A label is an instrument's letter and the names of variations."""
-    words = [label.split("-") for label in labels]
-    return [("-".join(each), changed(_SHORTS[each[0]], *(VARIATIONS[name] for name in each[1:]))) for each in words]
+    shorts, words = _shorts(), [label.split("-") for label in labels]
+    return [("-".join(each), changed(shorts[each[0]], *(VARIATIONS[name] for name in each[1:]))) for each in words]
 
 
 SUITES = {
     "fibre-short": Suite(
-        "the four instruments over 8 to 12 nights, with about 3,500 targets", 1100, _rounds(_SHORTS, 4)
+        "the four instruments over 8 to 12 nights, with about 3,500 targets", 1100, 16, lambda: _rounds(_shorts(), 4)
     ),
     "fibre-month": Suite(
-        "the four instruments over 20 to 38 nights, with about 10,000 targets", 1200, _rounds(MONTHS, 2)
+        "the four instruments over 20 to 38 nights, with about 10,000 targets", 1200, 8, lambda: _rounds(MONTHS, 2)
     ),
-    "fibre-season": Suite("the trial cards' designs, with terrain: 121 to 365 nights", 1300, _rounds(SEASONS, 1)),
+    "fibre-season": Suite(
+        "the trial cards' designs, with terrain: 121 to 365 nights", 1300, 4, lambda: _rounds(SEASONS, 1)
+    ),
     "fibre-shifted": Suite(
         "short cards of other sites, instruments, climates and amounts; new kinds to confirm on",
         1400,
-        _shifted(
+        12,
+        lambda: _shifted(
             *("a-north-wet", "b-fibres4", "c-south60-faults3", "d-seams", "a-brief-requests", "b-poor-strict"),
             *("c-fibres49-offset", "d-equator-wet", "a-sparse-slow", "b-faults3-offset", "c-hills-strict", "d-faint"),
         ),
-        _shifted(
+        lambda: _shifted(
             *("a-south80", "b-gaps", "c-fibre1", "d-long", "a-closed", "b-amounts", "c-faults6", "d-askew"),
             *("b-south80-faults6-closed", "c-gaps-askew-amounts", "a-fibre1-long-amounts", "d-south72-gaps-faults6"),
         ),
@@ -105,7 +114,8 @@ SUITES = {
     "fibre-notes": Suite(
         "cards of 20 to 28 nights with six faults, three long unannounced closures, and model-written staff notes",
         1500,
-        [(label, changed(design, _STAFF_NOTES)) for label, design in _rounds(_NOTED_MONTHS, 2)[:6]],
+        6,
+        _noted,
     ),
 }
 
@@ -114,5 +124,5 @@ def suite_cases(suite: str, confirm: bool = False) -> list[Case]:
     """A suite's cases on its tuning seeds, or on its confirmation seeds."""
     chosen = SUITES[suite]
     kinds = (chosen.confirmation_kinds if confirm else None) or chosen.kinds
-    seeded = enumerate(kinds, chosen.first_seed + CONFIRMATION_OFFSET * confirm)
+    seeded = enumerate(kinds(), chosen.first_seed + CONFIRMATION_OFFSET * confirm)
     return [Case(f"{suite}-{seed}-{label}", seed, design) for seed, (label, design) in seeded]

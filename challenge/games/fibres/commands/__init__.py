@@ -1,0 +1,1 @@
+"""What only the fibre game adds to the command line."""
