@@ -6,18 +6,20 @@ An exposure's score, over what the weather seen before and after it should have 
 
 Each of the first three has a few possible values, and each reading updates their odds by Bayes' rule: the
 tag's for that tile, the fault's for its region, and the cold wave's for that event. So a cold wave, which
-lowers every tile, and a fault, which lowers a region, are not taken for a reddened tile.
+lowers every tile, and a fault, which lowers a region, are not taken for a reddened tile. The jitter's range is
+not published either, so there is one such `Theory` for each plausible range, and the readings choose among them.
 """
 
 from __future__ import annotations
 
 import os
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timezone
-from math import cos, erf, exp, radians, sin, sqrt
-from typing import NamedTuple
+from functools import cache
+from math import cos, erf, exp, log, radians, sin, sqrt
+from typing import Callable, NamedTuple
 
 from decision_graph import Choice, PassiveDetector
 from scoring_preview import CandidatePreview, Json, unix_seconds
@@ -27,15 +29,25 @@ Odds = dict[float, float]  # probability by multiplier
 DAY_SECONDS = 86_400
 SIDEREAL_DEG_PER_SECOND = 360.98564736629 / DAY_SECONDS
 
-# The published generator's ranges.
+# The published generator's ranges, and what else a hidden scenario might have.
 JITTER = (0.9, 1.0)
+OTHER_JITTERS = [(0.95, 1.0), (0.85, 1.0), (0.8, 1.0), (0.75, 1.0), (0.7, 1.0), (0.6, 1.0), (0.5, 1.0)]
+OTHER_JITTERS += [(0.85, 0.95), (0.8, 0.9), (0.75, 0.92), (0.7, 0.85), (0.6, 0.8), (0.9, 1.1), (0.8, 1.2)]
+OTHER_JITTER_ODDS = 0.01  # of each, against the published one
+LOST_LOG_ODDS = 15.0  # a theory this far behind the best is dropped, which saves most of the time
 FAULT_MULTIPLIERS = [0.4 + 0.025 * step for step in range(13)]
-COLD_EFFICIENCIES = [0.68 + 0.024 * step for step in range(7)]
+COLD_EFFICIENCIES = (0.67, 0.84)
+OTHER_COLD_ODDS = 0.03  # of each step outside that range, against one inside
+CHILLS = [0.96**step for step in range(50)]  # what cold waves may do together, from nothing to 0.14
 SLOT_STEP = 0.04  # the standard deviation of log quality from one slot to the next
 
-EXPECTED_TAGS = 3  # of each kind in a catalogue; the published scenarios have two or three
+TAG_DENSITY = 0.25  # tags of a kind over the root of the tile count: the published 2 of 64, and 10 of 1,600
+MOST_TAGGED = 0.15  # of the tiles read, beyond the first few. With more, it is our model that is wrong
+FEW_TAGS = 3
 FAULT_HAZARD = 1.5  # a region's faults in a survey, were every hour as likely as the dark ones of its middle nights
 MODEL_ERROR = 0.012  # of an expected score: the Moon's drift, and the steps of the grids above
+LOG_STEP = 0.002  # far finer than that, and lets the theories share their arithmetic
+NEGLIGIBLE = 1e-9  # a chance at which a combination of multipliers is not worth working out
 QUALITY_ERROR = 0.005  # even of a slot that was seen: at a band's edge, that decides the bonus
 SURPRISE = 1e-5  # the likelihood left for what nothing here explains,
 UNSEEN_EVENT = 0.1  # for a reading in which an event may have come or gone unseen,
@@ -43,8 +55,9 @@ UNTIMED_EVENT = 2.0  # and for one in which it did, at a moment that we do not k
 CHILL_DOUBT = 0.05  # kept before each reading, as a tag or a fault may have misled the earlier ones
 DEVIATIONS = [0.5 * step for step in range(-7, 8)]  # of a slot that was not seen, in standard deviations
 
-SURE_OF_TAG = 0.97  # below this, a tile gets a second look
-PATIENT_SHARE = 0.5  # of the wall clock; after that the last night may never come
+SURE_OF_TAG = 0.97  # below this, a tile gets more looks
+SURE_ENOUGH_OF_TAG = 0.8  # once it has had them all; a report breaks even at 0.6
+PATIENT_SHARE = 0.9  # of the wall clock; after that the last night may never come
 SURE_OF_FAULT = 0.3  # while a misreport is free
 SURE_OF_FAULT_AT_A_COST = 0.9
 WORTH_A_SECOND_LOOK = 0.3
@@ -62,18 +75,37 @@ class Reading(NamedTuple):
     ratios: list[tuple[float, float]]  # (probability, realised over expected), over the weather not seen
     floor: float  # the least likelihood of any explanation
 
-    def likelihood(self, multiplier: float) -> float:
-        """The density of this reading if the hidden multipliers come to this, but for the jitter."""
-        (low, high), blur = JITTER, MODEL_ERROR * sqrt(2)
-        inside = sum(
-            p * (erf((high - r / multiplier) / blur) - erf((low - r / multiplier) / blur)) for p, r in self.ratios
-        )
-        return self.floor + inside / (2 * (high - low) * multiplier)
+    def likelihoods(self) -> Callable[[float, float, float], float]:
+        """From the jitter's range and the product of the hidden multipliers to the density of this reading."""
+        logs, blur = [(chance, log(ratio)) for chance, ratio in self.ratios], MODEL_ERROR * sqrt(2)
+
+        @cache
+        def below(step: int) -> float:
+            return sum(chance * erf((step * LOG_STEP - each) / blur) for chance, each in logs) / 2
+
+        def likelihood(low: float, high: float, multiplier: float) -> float:
+            inside = below(round(log(high * multiplier) / LOG_STEP)) - below(round(log(low * multiplier) / LOG_STEP))
+            return self.floor + inside / ((high - low) * multiplier)
+
+        return likelihood
 
 
 def _normalised(weights: Odds) -> Odds:
     total = sum(weights.values())
     return {multiplier: weight / total for multiplier, weight in weights.items()}
+
+
+def _mean(odds: Odds) -> float:
+    return sum(multiplier * chance for multiplier, chance in odds.items())
+
+
+@cache
+def _chill_prior(event_count: int) -> Odds:
+    """A site-wide event that leaves the dome open is a cold wave."""
+    if not event_count:
+        return {1.0: 1.0}
+    low, high = (each**event_count for each in COLD_EFFICIENCIES)
+    return _normalised({chill: 1.0 if low <= chill <= high else OTHER_COLD_ODDS for chill in CHILLS})
 
 
 def _clarity(weather: Json) -> float:
@@ -104,7 +136,7 @@ class Expectation:
         for deviation, probability in deviations.items():
             qualities = [(share, quality * exp(deviation * doubt)) for share, quality, doubt in segments]
             expected = sum(share * self._payoff(quality, exposure.program) for share, quality in qualities)
-            ratios.append((probability, score / (before["tile_science_value"] * expected)))
+            ratios.append((probability, score / max(1e-9, before["tile_science_value"] * expected)))
 
         if len(segments) == 1:
             return Reading(ratios, SURPRISE)
@@ -155,6 +187,45 @@ class Expectation:
         return float(quality * (1 + self._config["program_bonus"][band] * (band == program)))
 
 
+class Theory:
+    """What the readings say of tags, faults and cold waves, if the jitter has this range."""
+
+    def __init__(self, jitter: tuple[float, float], odds: float, tag_prior: Odds) -> None:
+        self.jitter, self.log_odds, self._tag_prior = jitter, log(odds), tag_prior
+        self.tags: dict[str, Odds] = {}  # by tile
+        self.faults: dict[str, Odds] = {}  # by region
+        self._chills: dict[tuple[str, ...], Odds] = {}  # by the site-wide events under way
+        self._last_read: dict[str, tuple[str, Odds]] = {}  # by region: the tile, and its odds before that reading
+
+    def chill_odds(self, site_weather: Json) -> Odds:
+        events = tuple(site_weather["active_event_ids"])
+        prior = _chill_prior(len(events))
+        known = self._chills.get(events, prior)
+        return {each: (1 - CHILL_DOUBT) * known[each] + CHILL_DOUBT * chance for each, chance in prior.items()}
+
+    def learn(self, exposure: Exposure, likelihood: Callable[[float, float, float], float], fault_odds: Odds) -> None:
+        tile_id, region_id = exposure.listing["tile_id"], exposure.listing["region_id"]
+        tag_odds, chill_odds = self.tags.get(tile_id, self._tag_prior), self.chill_odds(exposure.site_weather)
+        tags, faults, chills = (dict.fromkeys(odds, 0.0) for odds in (tag_odds, fault_odds, chill_odds))
+        low, high = self.jitter
+        for tag, tag_chance in tag_odds.items():
+            for fault, fault_chance in fault_odds.items():
+                if (chance := tag_chance * fault_chance) < NEGLIGIBLE:
+                    continue
+                for chill, chill_chance in chill_odds.items():
+                    weight = chance * chill_chance * likelihood(low, high, tag * fault * chill)
+                    tags[tag] += weight
+                    faults[fault] += weight
+                    chills[chill] += weight
+        self.log_odds += log(sum(tags.values()))
+        self.tags[tile_id], self.faults[region_id] = _normalised(tags), _normalised(faults)
+        self._chills[tuple(exposure.site_weather["active_event_ids"])] = _normalised(chills)
+        if self.faults[region_id][1.0] < 0.5 < fault_odds[1.0] and region_id in self._last_read:
+            earlier_id, earlier_odds = self._last_read[region_id]  # the fault may have begun inside that reading
+            self.tags[earlier_id] = earlier_odds
+        self._last_read[region_id] = tile_id, tag_odds
+
+
 class Detector(PassiveDetector):
     is_full_agent = True
 
@@ -163,9 +234,12 @@ class Detector(PassiveDetector):
         config, calendar = publication["scoring_contract"]["score_config"], publication["calendar"]
         tags = config.get("anomaly_tags", {})
         nova, reddening = tags.get("nova_factor", 1.5), tags.get("reddening_factor", 0.8)
-        self._factors_by_kind = {"NOVA": (nova, nova * reddening), "Reddening": (reddening, nova * reddening)}
-        rate = min(0.1, EXPECTED_TAGS / publication["tile_catalog"]["tile_count"])
-        self._tag_prior = _normalised({nova * reddening: rate**2, nova: rate, reddening: rate, 1.0: 1.0})
+        kinds = {"NOVA": {nova, nova * reddening}, "Reddening": {reddening, nova * reddening}}
+        self._factors_by_kind = {kind: kinds[kind] for kind, own in zip(kinds, (nova, reddening)) if own != 1}
+        rate = min(0.1, TAG_DENSITY / sqrt(publication["tile_catalog"]["tile_count"]))
+        tag_prior = _normalised({nova * reddening: rate**2, nova: rate, reddening: rate, 1.0: 1.0})
+        self._theories = [Theory(JITTER, 1.0, tag_prior)]  # the likeliest first
+        self._theories += [Theory(jitter, OTHER_JITTER_ODDS, tag_prior) for jitter in OTHER_JITTERS]
         self._repair_seconds = config.get("fault_response", {}).get("repair_duration_days", 2) * DAY_SECONDS
         self._free_misreports = config.get("reporting", {}).get("fault_misreport_free_allowance", 1)
         self._survey_seconds = calendar["night_count"] * DAY_SECONDS
@@ -174,16 +248,14 @@ class Detector(PassiveDetector):
         self._patient_until = time.monotonic() + PATIENT_SHARE * budget_seconds
         self._expectation = Expectation(publication)
 
-        self._tags: dict[str, Odds] = {}  # by tile
-        self._faults: dict[str, tuple[float, Odds]] = {}  # by region: when last read, and the odds then
-        self._chills: dict[tuple[str, ...], Odds] = {}  # by the site-wide events under way
+        self._read_at: dict[str, float] = {}  # by region
+        self._believed: dict[str, Odds] = {}  # by tile: the likeliest theory's odds, from which the next two follow
         self._tile_factors: dict[str, float] = {}
-        self._suspects: dict[tuple[str, str], float] = {}  # the chance of each unreported (tile, kind) worth a thought
+        self._suspects: dict[tuple[str, str], float] = {}  # the chance of each (tile, kind) that is worth a thought
         self._reported: set[tuple[str, str]] = set()
         self._second_looks: Counter[str] = Counter()
         self._repair_due = 0.0  # of the fault that we last reported
         self._last_repair = 0.0  # the same, kept after it has passed
-        self._last_read: dict[str, tuple[str, Odds]] = {}  # by region: the tile, and its odds before that reading
         self._confirmed: Json | None = None
         self._misreports = 0  # in a row
         self._exposure: Exposure | None = None
@@ -201,9 +273,12 @@ class Detector(PassiveDetector):
         return self._tag_reports(snapshot["cursor"]["night_id"]) + self._fault_reports(now)
 
     def prepare(self, snapshot: Json) -> Json:
-        """Tell the strategy what we believe: `tile_factors`, and a `fault_status` in every snapshot."""
+        """Tell the strategy what we believe: `tile_factors`, `efficiencies` (usual and now) and a `fault_status`."""
         status = self._confirmed or self._suspected_fault() or {"status": "normal"}
-        return {**snapshot, "tile_factors": self._tile_factors, "fault_status": status}
+        theory = self._theories[0]
+        usual = sum(theory.jitter) / 2
+        efficiencies = usual, usual * _mean(theory.chill_odds(snapshot["current_site_weather"]))
+        return {**snapshot, "tile_factors": self._tile_factors, "efficiencies": efficiencies, "fault_status": status}
 
     def review(self, snapshot: Json, rows: Sequence[CandidatePreview], choice: Choice) -> Choice:
         if not (choice.row and (choice.row.request_id or choice.row.terminal_penalty_avoidance)):
@@ -222,48 +297,28 @@ class Detector(PassiveDetector):
         return bool(exposure.start - slot_seconds < self._last_repair < end)
 
     def _learn(self, exposure: Exposure, reading: Reading) -> None:
-        tile_id, region_id = exposure.listing["tile_id"], exposure.listing["region_id"]
-        events = tuple(exposure.site_weather["active_event_ids"])
-        tag_odds, fault_odds = self._tags.get(tile_id, self._tag_prior), self._fault_odds(region_id, exposure.start)
-        chill_odds = self._chill_odds(events)
-        tags: Odds = defaultdict(float)
-        faults: Odds = defaultdict(float)
-        chills: Odds = defaultdict(float)
-        for tag, tag_chance in tag_odds.items():
-            for fault, fault_chance in fault_odds.items():
-                for chill, chill_chance in chill_odds.items():
-                    weight = tag_chance * fault_chance * chill_chance * reading.likelihood(tag * fault * chill)
-                    tags[tag] += weight
-                    faults[fault] += weight
-                    chills[chill] += weight
-        faults = _normalised(faults)
-        self._faults[region_id] = exposure.start, faults
-        self._chills[events] = _normalised(chills)
-        self._believe(tile_id, _normalised(tags))
-        if faults[1.0] < 0.5 < fault_odds[1.0] and region_id in self._last_read:
-            self._believe(*self._last_read[region_id])  # the fault may have begun inside the reading before this one
-        self._last_read[region_id] = tile_id, tag_odds
+        region_id, likelihood = exposure.listing["region_id"], reading.likelihoods()
+        for theory in self._theories:
+            theory.learn(exposure, likelihood, self._fault_odds(theory, region_id, exposure.start))
+        self._read_at[region_id] = exposure.start
+        best, *_ = ranked = sorted(self._theories, key=lambda theory: -theory.log_odds)
+        self._theories = [theory for theory in ranked if theory.log_odds > best.log_odds - LOST_LOG_ODDS]
+        for tile_id, odds in best.tags.items():
+            if self._believed.get(tile_id) is not odds:
+                self._believe(tile_id, odds)
 
     def _believe(self, tile_id: str, odds: Odds) -> None:
-        self._tags[tile_id] = odds
-        self._tile_factors[tile_id] = sum(factor * chance for factor, chance in odds.items())
+        self._believed[tile_id], self._tile_factors[tile_id] = odds, _mean(odds)
         for kind, factors in self._factors_by_kind.items():
             self._suspects.pop((tile_id, kind), None)
-            chance = sum(odds[factor] for factor in set(factors))
-            if chance > WORTH_A_SECOND_LOOK and (tile_id, kind) not in self._reported:
+            if (chance := sum(odds[factor] for factor in factors)) > WORTH_A_SECOND_LOOK:
                 self._suspects[tile_id, kind] = chance
 
-    def _chill_odds(self, events: tuple[str, ...]) -> Odds:
-        """A site-wide event that leaves the dome open is a cold wave."""
-        prior = _normalised({efficiency ** len(events): 1.0 for efficiency in COLD_EFFICIENCIES})
-        known = self._chills.get(events, prior)
-        return {each: (1 - CHILL_DOUBT) * known[each] + CHILL_DOUBT * chance for each, chance in prior.items()}
-
-    def _fault_odds(self, region_id: str, now: float) -> Odds:
+    def _fault_odds(self, theory: Theory, region_id: str, now: float) -> Odds:
         if status := self._confirmed:
             in_scope = region_id in status["spatial_scope_payload"].get("region_ids", (region_id,))
             return {status["instrument_efficiency_multiplier"]: float(in_scope), 1.0: 1.0 - 0.99 * in_scope}
-        read_at, odds = self._faults.get(region_id, (now - DAY_SECONDS, {1.0: 1.0}))
+        read_at, odds = self._read_at.get(region_id, now - DAY_SECONDS), theory.faults.get(region_id, {1.0: 1.0})
         onset = min(0.5, FAULT_HAZARD * (now - read_at) / self._survey_seconds)
         if self._repair_due and read_at < self._repair_due - self._repair_seconds:
             onset = 0.3  # a fault takes up to four regions, and this one has not been read since we found it
@@ -277,21 +332,22 @@ class Detector(PassiveDetector):
         elif status or 0 < self._repair_due <= now:
             self._misreports += bool(status)
             self._repair_due, self._confirmed = 0.0, None
-            self._faults = dict.fromkeys(self._faults, (now, {1.0: 1.0}))
+            self._read_at = dict.fromkeys(self._read_at, now)
+            for theory in self._theories:
+                theory.faults.clear()
 
     def _faulty_regions(self, certainty: float) -> list[str]:
-        return sorted(region_id for region_id, (_, odds) in self._faults.items() if 1 - odds[1.0] > certainty)
+        return sorted(region_id for region_id, odds in self._theories[0].faults.items() if 1 - odds[1.0] > certainty)
 
     def _suspected_fault(self) -> Json | None:
         """Our own `fault_status`, for the day or more until the observatory answers."""
         if not self._repair_due or not (region_ids := self._faulty_regions(0.5)):
             return None
-        odds = self._faults[region_ids[0]][1]
         return {
             "status": "fault",
             "spatial_scope_type": "REGION_SET",
             "spatial_scope_payload": {"region_ids": region_ids},
-            "instrument_efficiency_multiplier": sum(multiplier * chance for multiplier, chance in odds.items()),
+            "instrument_efficiency_multiplier": _mean(self._theories[0].faults[region_ids[0]]),
             "repair_complete_utc": f"{datetime.fromtimestamp(self._repair_due, timezone.utc):%Y-%m-%dT%H:%M:%SZ}",
         }
 
@@ -306,14 +362,22 @@ class Detector(PassiveDetector):
         """A tag report loses nothing by waiting, and a later reading may yet overturn it."""
         if night_id != self._last_night_id and time.monotonic() < self._patient_until:
             return []
-        sure = [pair for pair, chance in self._suspects.items() if chance > SURE_OF_TAG]
-        for pair in sure:
-            self._reported.add(pair)
-            del self._suspects[pair]
+        sure = [
+            (tile_id, kind)
+            for (tile_id, kind), chance in self._plausible_suspects().items()
+            if chance > (SURE_OF_TAG if self._second_looks[tile_id] < MAX_SECOND_LOOKS else SURE_ENOUGH_OF_TAG)
+        ]
+        self._reported.update(sure)
         return [{"kind": kind, "tile_id": tile_id} for tile_id, kind in sure]
 
+    def _plausible_suspects(self) -> dict[tuple[str, str], float]:
+        """Those not reported yet, and none of a kind that too many tiles seem to have."""
+        counts = Counter(kind for (_, kind), chance in self._suspects.items() if chance > 0.5)
+        most = FEW_TAGS + MOST_TAGGED * len(self._believed)
+        return {pair: p for pair, p in self._suspects.items() if counts[pair[1]] <= most and pair not in self._reported}
+
     def _second_look(self, rows: Sequence[CandidatePreview]) -> Choice | None:
-        doubts = {tile_id: (kind, chance) for (tile_id, kind), chance in self._suspects.items() if chance < SURE_OF_TAG}
+        doubts = {tile_id: (kind, p) for (tile_id, kind), p in self._plausible_suspects().items() if p < SURE_OF_TAG}
         for row in rows if doubts else ():
             if row.tile_id in doubts and self._second_looks[row.tile_id] < MAX_SECOND_LOOKS:
                 self._second_looks[row.tile_id] += 1

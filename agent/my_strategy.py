@@ -4,7 +4,7 @@ The stock greedy takes a tile at first sight, low in the east and in any weather
 the tile's *reserve*, what it can expect from waiting, and observes only when the present is better.
 
     1. Settings
-    2. Sky       where the site, the tiles and the Moon are, worked out from the candidates
+    2. Sky       where the site, the tiles and the Moon are
     3. Weather   what the site's quality is, and will probably be
     4. Survey    what is known so far: tiles, stakes, requests and the wall clock
     5. Market    what a second of telescope time will be worth, by hour and weather
@@ -12,55 +12,50 @@ the tile's *reserve*, what it can expect from waiting, and observes only when th
     7. Tonight   what it is worth later tonight
     8. Ranker    the choice; `Ranker.choose` has the formula
 
-It uses its arguments, the clock and public astronomy, and keeps its state in `memory`.
+It uses its arguments, the clock and public astronomy, and keeps its state in `memory`. In the full agent a snapshot
+also has `publication` and `missed_snapshots`; as a bare file it works out what it can of those.
 Angles are radians and times are Unix seconds, unless a name says otherwise.
 """
 
 import os
 import time
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from functools import lru_cache
 from heapq import nlargest
 from math import acos, atan2, ceil, cos, erf, exp, floor, inf, log, pi, radians, sin, sqrt
 from operator import mul
-from statistics import mean, median
-from typing import Any, NamedTuple, Optional
+from statistics import fmean, median
+from typing import Any, Callable, NamedTuple, Optional
 
 Json = dict[str, Any]
 
-# ======================================================================================================
-# 1. Settings
-# ======================================================================================================
+# ==== 1. Settings =====================================================================================
 
 DAY_SECONDS = 86_400
 SIDEREAL_RATE = radians(360.98564736629) / DAY_SECONDS  # radians a second
 UNIFORM_REACH = 1.73  # a uniform error reaches this many standard deviations to either side
 
 # The published rules, for an older wrapper that passes no score_config.
-USUAL_WAIT_RATE = 0.001  # points a second
+FINALS_COVERAGE_WEIGHT = 0.35
 DEFAULT_SCORE_CONFIG: Json = {
     "quality_thresholds": {"dark": 0.65, "bright": 0.40},
     "program_bonus": {"DARK": 0.25, "BRIGHT": 0.15, "BACKUP": 0.08},
-    "penalties": {
-        "avoidable_wait_per_second": USUAL_WAIT_RATE,
-        "required_miss": 1000.0,
-        "flexible_shortfall_per_tile": 100.0,
-    },
+    "penalties": {"avoidable_wait_per_second": 0.001, "required_miss": 1000.0, "flexible_shortfall_per_tile": 100.0},
     "flexible_quota_per_region": 4,
 }
+USUAL_WAIT_RATE = DEFAULT_SCORE_CONFIG["penalties"]["avoidable_wait_per_second"]
 
 # The shipped climate, in the log of transparency * sky / seeing. It is a prior, which the weather seen corrects.
 CLIMATE_MEAN = -0.225
 CLIMATE_SWING = -0.335  # times the sine of the season
 CLIMATE_PHASE_DAY = 210
-CLIMATE_LATITUDE = radians(31.96)  # of the site that has it
 CLIMATE_DOUBTS = (0.03, 0.03)  # how far the mean and the swing may be from these, if the climate is the shipped one,
 OTHER_CLIMATE_DOUBTS = (0.35, 0.2)  # and if it is not
-OTHER_CLIMATE_CHANCE = 0.05  # at that site and under the published penalties,
-OTHER_WORLD_CLIMATE_CHANCE = 0.8  # and where either has been changed
+OTHER_CLIMATE_CHANCE = 0.05
 NIGHT_SPREAD = 0.19  # a night's level is an AR(1) series with this standard deviation,
 NIGHT_CORRELATION = 0.82
 SLOT_SPREAD = 0.078  # and so is a slot's deviation from it
@@ -71,16 +66,18 @@ CLOUDY_NIGHTS = 1.0  # and this many of local cloud over any one tile
 COLD_LOSS = 0.39  # the share of quality that a cold wave of severity 1 takes
 USUAL_SEVERITY = 0.78  # the middle of the generator's range
 COLD_SECONDS = 70_000  # how long a cold wave that was not forecast can be expected to go on
-ONSET_SECONDS = 30_000  # how long a clear sky vouches for itself
-FORECAST_SECONDS = 4 * DAY_SECONDS  # the shortest horizon of any published scenario
+ONSET_SECONDS = 20_000  # how long a clear sky vouches for itself
+FORECAST_DAYS = 4  # the shortest horizon of any published scenario; it also ends three days before the survey does
 UNFORECAST_SHARE = 0.15  # of the events inside the forecast's horizon
-OPEN_SHARE = 0.95  # of the time, once the short closures that nothing forecasts are taken off
 HIDDEN_EFFICIENCY = 0.95  # the middle of the finals' jitter
+# How common each kind of dome is, by its chances to close and to reopen with each slot. The first is the shipped one.
+DOMES = {(0.014, 0.32): 0.9, (0.04, 0.15): 0.05, (0.15, 0.1): 0.03, (0.5, 0.05): 0.02}
 
-# Guesses that stand in until a night's windows have been seen.
-GUESSED_SURVEY_NIGHTS = 14  # between the competition's shortest and longest
+# A bare file's guesses, until it has seen a night's windows.
+GUESSED_NIGHTS_LEFT = (7, 3, 1, 0)  # by the most weather events seen at once, since they crowd a short survey
+GOES_ON = 0.8  # the chance that there is another night at all
 GUESSED_LIMIT_NIGHTS = 5  # a time-limited tile stays for at least six nights
-GUESSED_REGION_COUNT = 8  # as in every published scenario
+GUESSED_REGION_COUNT = 8  # as in every published scenario; with fewer, the full pulls would oscillate
 
 # The markets. A softer one settles in fewer rounds, and tells good lots from bad less sharply.
 MARKET_BLOCKS = 6  # spells of nights that share their prices: enough to tell dark time from bright
@@ -105,13 +102,11 @@ NIGHT_LIFT = 0.05  # in log quality, from picking a good slot within a night, wh
 CROWDED_PRICE = 0.25  # at this share of a typical tile's value a second, a good slot costs all that it adds
 NIGHT_NOISE = 0.04  # of a night's gain, given its level
 SLOT_NOISE = 0.008  # of a later slot's gain
-SLOT_RISK = 0.008  # that a tile's night ends with each slot
-CLOSING_RISK = 0.014  # that the dome closes at a slot's start, and the exposure so far is lost
 REPEAT_NOISE = 0.07  # of the best score that a later repeat could bring
 REPEAT_LUCK = 0.03  # of a score: the jitter and the next slot may lift a repeat above an equal one
 REPEAT_RISK = 0.002  # that the better exposure never comes, so that free time goes to a safe one
 CAUTION = 3.0  # a REQUIRED tile's penalty counts this many times over: closures come in runs
-MAX_RISE = 0.06  # of a tile's quality, from the start of an exposure to its middle
+LEAST_PRIORITY = 1e-5  # points a second: less is rounding error, and an exposure for it could block a real one
 PLAN_LIFE = 0.04  # the share of the remaining nights for which a plan is kept, if no tile is completed
 ODD_RATIO = 1.2  # a realised score this far from the estimate is the tile's doing, not the weather's
 
@@ -126,16 +121,17 @@ FIRST_WAIT_ROUNDS = 12  # and for the first
 # The wall clock.
 THINKING_SHARE = 0.3  # of the budget, at most, goes on planning
 CLOCK_MARGIN = 0.9  # of the decisions that seem to be left are counted on
-DECISIONS_TO_TIME = 20  # before the platform's pace is believed
+DECISIONS_TO_TIME = 25  # their median round trip is the platform's pace; a model's rare time-outs do not count
 
 
 def dot(left: Iterable[float], right: Iterable[float]) -> float:
-    total: float = sum(map(mul, left, right))
-    return total
+    return float(sum(map(mul, left, right)))
 
 
-def product(matrix: list[list[float]], vector: list[float]) -> list[float]:
-    return [sum(map(mul, row, vector)) for row in matrix]
+def product(rows: list[list[float]], vector: list[float]) -> list[float]:
+    """With a vector by `LEVELS`. It is written out, because this is where a long survey's time goes."""
+    a, b, c, d, e, f, g, h, i = vector
+    return [a * r + b * s + c * t + d * u + e * v + f * w + g * x + h * y + i * z for r, s, t, u, v, w, x, y, z in rows]
 
 
 def clamp(value: float, low: float, high: float) -> float:
@@ -176,11 +172,8 @@ def unix(timestamp_utc: str) -> int:
     return int(datetime.fromisoformat(timestamp_utc.replace("Z", "+00:00")).timestamp())
 
 
-# ======================================================================================================
-# 2. Sky
-#
+# ==== 2. Sky ==========================================================================================
 # A bare strategy is told neither the site nor the catalogue. Both follow from the candidates' geometry.
-# ======================================================================================================
 
 
 def wrap(angle: float) -> float:
@@ -309,24 +302,21 @@ class View(NamedTuple):
 
 
 class Tile:
+    """What is known of a tile. Only `Survey` writes to it."""
+
     def __init__(self, listing: Json, direction: Direction) -> None:
-        self.listing = listing  # its entry in candidate_tiles, when last seen
+        self.listing = listing  # its entry in the catalogue, and then in the latest candidate_tiles
         self.tile_id: str = listing["tile_id"]
         self.region_id: str = listing["region_id"]
         self.required: bool = listing["scheduling_class"] == "REQUIRED"
-        self.seconds: int = listing["nominal_exptime_seconds"]
+        self.seconds = int(listing["nominal_exptime_seconds"])
         self.value: float = listing["tile_science_value"]
         self.direction = direction
-        self.until = inf  # the end of its availability
+        self.since, self.until = -inf, inf  # its availability
         self.done = False
         self.best_score = 0.0  # finals: what a repeat must beat
         self.factor = 1.0  # finals: what a hidden tag multiplies its score by
         self.penalty_avoided = 0.0
-        self.request = (0.0, 0.0)  # what a request pays for a visit, and its deadline
-        self.views: dict[int, View] = {}  # by night number
-        self.wait_loads: dict[int, float] = {}  # the log of its weight when each night's waiting is shared out,
-        self.wait_costs: dict[int, float] = {}  # and its share
-        self.worth_after: dict[int, list[float]] = {}  # each night, by that night's level
 
 
 class Sky:
@@ -335,14 +325,17 @@ class Sky:
         lunar = contract.get("lunar_model", {})
         self.site = site
         self.slot_seconds: int = snapshot["current_site_weather"]["duration_seconds"]
-        self.sin_altitude_limit = sin(radians(30))  # these two are the published limits
+        self._sin_altitude_limit = sin(radians(30))  # these two are the published limits
         self._sin_sun_limit = sin(radians(-12))
         self._moon_penalty = lunar.get("maximum_penalty", 0.75)
         self._moon_exponent = lunar.get("altitude_exponent", 1.0)
         self._moon_scale = radians(lunar.get("angular_decay_scale_deg", 35.0))
         self._airmass_exponent = contract.get("weather_score_interface", {}).get("airmass_exponent", 1.0)
         self._nights: dict[int, Night] = {}
-        if night_start := snapshot.get("night_start"):
+        self._views: defaultdict[int, dict[Tile, View]] = defaultdict(dict)  # by night number
+        if publication := snapshot.get("publication"):
+            self._sin_sun_limit = sin(radians(publication["site"]["sun_altitude_limit_deg"]))
+        elif night_start := snapshot.get("night_start"):
             dusk = unix(night_start["night"]["solar_dusk_utc"])
             self._sin_sun_limit = sun_at(dusk).cos_angle_to(site.zenith(dusk))
 
@@ -362,10 +355,8 @@ class Sky:
         first, fraction = divmod(self.site.zenith(start).ra / (pi / 12), 1)
         inner = range(1, ceil((end - start) / hour_seconds + fraction))
         edges = [start, *(start + (index - fraction) * hour_seconds for index in inner), end]
-        return [
-            Hour((int(first) + index) % 24, opens, closes, self.moment((opens + closes) / 2))
-            for index, (opens, closes) in enumerate(zip(edges, edges[1:]))
-        ]
+        spans = enumerate(zip(edges, edges[1:]), int(first))
+        return [Hour(hour % 24, opens, closes, self.moment((opens + closes) / 2)) for hour, (opens, closes) in spans]
 
     def _twilight(self, midnight: float, side: int) -> float:
         """Dusk (side -1) or dawn (side 1)."""
@@ -394,11 +385,11 @@ class Sky:
 
     def view(self, tile: Tile, night: Night) -> Optional[View]:
         """None if the tile cannot be exposed on that night."""
-        if night.start >= tile.until:
+        if night.start >= tile.until or night.end <= tile.since:
             return None
-        if night.number not in tile.views:
+        if not (view := self._views[night.number].get(tile)):
             transit = self.site.transit_near(tile.direction, (night.start + night.end) / 2)
-            half_arc, slot = self.site.half_arc_seconds(tile.direction, self.sin_altitude_limit), self.slot_seconds
+            half_arc, slot = self.site.half_arc_seconds(tile.direction, self._sin_altitude_limit), self.slot_seconds
             start = max(night.start, ceil((transit - half_arc) / slot) * slot)
             end = min(night.end, round((transit + half_arc) / slot) * slot)
             earliest, latest = start + tile.seconds / 2, end - tile.seconds / 2
@@ -408,20 +399,14 @@ class Sky:
                 if hour.start < latest and earliest <= min(hour.end, latest)
             ]
             best = sorted(options, reverse=True)[:BEST_HOURS]
-            tile.views[night.number] = View(start, end, [index for _, index in best], [each for each, _ in best])
-        return tile.views[night.number] if tile.views[night.number].hours else None
+            view = self._views[night.number][tile] = View(start, end, [i for _, i in best], [each for each, _ in best])
+        return view if view.hours else None
 
 
-# ======================================================================================================
-# 3. Weather
-# ======================================================================================================
+# ==== 3. Weather ======================================================================================
 
 NIGHT_LEVEL, SLOT_DEVIATION = 3, 4  # places in the filter's state, after the climate's three terms
-
-
-class Outlook(NamedTuple):
-    chill: float  # the expected factor of cold waves
-    open_chance: float
+Outlook = tuple[float, float]  # the expected factor of cold waves, and the chance that no rain closes the dome
 
 
 class Filter:
@@ -442,81 +427,96 @@ class Filter:
         self._covariance[index][index] += spread**2 * (1 - kept**2)
 
     def correct(self, loads: list[float], log_quality: float) -> None:
-        shares = product(self._covariance, loads)
+        shares = [dot(row, loads) for row in self._covariance]
         variance, surprise = dot(shares, loads) + 1e-5, log_quality - dot(self.state, loads)
         self.log_odds -= (surprise**2 / variance + log(variance)) / 2
         self.state = [value + share * surprise / variance for value, share in zip(self.state, shares)]
-        self._covariance = [
-            [cell - share * other / variance for cell, other in zip(row, shares)]
-            for row, share in zip(self._covariance, shares)
-        ]
+        for row, share in zip(self._covariance, shares):
+            row[:] = [cell - share * other / variance for cell, other in zip(row, shares)]
+
+
+class Dome:
+    """How often the dome closes and for how long, by Bayes' rule over the kinds of site in `DOMES`."""
+
+    def __init__(self) -> None:
+        self._chances = list(DOMES.values())
+        self.learn(True, True)
+
+    def learn(self, was_open: bool, is_open: bool) -> None:
+        changes = [closing if was_open else reopening for closing, reopening in DOMES]
+        likelihoods = [1 - change if was_open == is_open else change for change in changes]
+        total = dot(self._chances, likelihoods)
+        chances = self._chances = [max(1e-9, p * each / total) for p, each in zip(self._chances, likelihoods)]
+        self.closing_risk = dot(chances, (closing for closing, _ in DOMES))
+        self.open_share = dot(chances, (reopening / (closing + reopening) for closing, reopening in DOMES))
+        self.night_chance = 1 - dot(chances, (c / (c + r) * (1 - r) ** 6 for c, r in DOMES))  # of one of 7 good slots
 
 
 class Weather:
-    """Two filters, one that trusts the shipped climate and one that does not, weighted by how well they predict.
+    """Filters for the shipped climate, for the same with opposite seasons, and for any other.
 
-    Cold waves and rain come on top of that, and are expected where the weekly forecast puts them.
+    Each counts as far as it predicts. Cold waves and rain come on top, where the weekly forecast puts them.
     """
 
-    def __init__(self, site: Site, usual_penalties: bool) -> None:
-        usual = usual_penalties and abs(site.latitude - CLIMATE_LATITUDE) < radians(1)
-        other_chance = OTHER_CLIMATE_CHANCE if usual else OTHER_WORLD_CLIMATE_CHANCE
-        swing = CLIMATE_SWING if site.latitude > 0 else -CLIMATE_SWING
+    def __init__(self, site: Site) -> None:
+        opposite = 0.02 if site.latitude > 0 else 0.5  # a southern site may or may not have been given its own seasons
         self._filters = (
-            Filter(1 - other_chance, swing, *CLIMATE_DOUBTS),
-            Filter(other_chance, swing, *OTHER_CLIMATE_DOUBTS),
+            Filter((1 - OTHER_CLIMATE_CHANCE) * (1 - opposite), CLIMATE_SWING, *CLIMATE_DOUBTS),
+            Filter((1 - OTHER_CLIMATE_CHANCE) * opposite, -CLIMATE_SWING, *CLIMATE_DOUBTS),
+            Filter(OTHER_CLIMATE_CHANCE, (1 - 2 * opposite) * CLIMATE_SWING, *OTHER_CLIMATE_DOUBTS),
         )
-        self.state = list(self._filters[0].state)
-        self.slot_start = 0
+        self.state, self.dome, self._was_open = list(self._filters[0].state), Dome(), True
+        self.slot_start = self._night_number = 0
         self.hidden_efficiency = 1.0  # the part of the present quality that the snapshot does not show
-        self.survey_nights = GUESSED_SURVEY_NIGHTS
-        self._night_number = 0
-        self._chill = 1.0
-        self._usual_efficiency = 1.0
+        self.survey_nights = 1  # Survey keeps it up to date
+        self._chill = self._usual_efficiency = 1.0
         self._event_ids: list[str] = []
         self._forecasts: list[Json] = []
-        self._forecast_until = 0
+        self._forecast_span = 0, 0  # when they were issued, and the last start that they name
+        self._later: dict[float, tuple[float, float]] = {}  # what `later_tonight` has said in this slot
 
     def read_forecasts(self, forecasts: list[Json], now: int) -> None:
         self._forecasts = [each for each in forecasts if each["spatial_scope_type"] == "ALL"]
-        self._forecast_until = max([now + FORECAST_SECONDS, *(unix(each["predicted_start_utc"]) for each in forecasts)])
+        self._forecast_span = now, max((unix(each["predicted_start_utc"]) for each in forecasts), default=now)
 
-    def observe(self, site: Json, night: Night) -> None:
+    def observe(self, snapshot: Json, night: Night, closed_unseen: bool = False) -> None:
+        site = snapshot["current_site_weather"]
         slot_start, slot_seconds = unix(site["timestamp_utc"]), site["duration_seconds"]
         if slot_start == self.slot_start:
             return
-        if night.number != self._night_number:
-            self._relax(NIGHT_LEVEL, NIGHT_CORRELATION ** (night.number - self._night_number), NIGHT_SPREAD)
-            self._relax(SLOT_DEVIATION, 0.0, 0.0)
+        was_open = self._was_open or night.number != self._night_number  # each night starts afresh
+        self._was_open, self._event_ids = site["is_observable"], site["active_event_ids"]
+        if was_open or not self._event_ids:  # rain says nothing about the length of other closures
+            self.dome.learn(was_open, site["is_observable"] and not closed_unseen)
+        slots_passed = (slot_start - max(self.slot_start, min(slot_start, night.start) - slot_seconds)) / slot_seconds
+        for each in self._filters:
+            if night.number != self._night_number:
+                each.relax(NIGHT_LEVEL, NIGHT_CORRELATION ** (night.number - self._night_number), NIGHT_SPREAD)
+                each.relax(SLOT_DEVIATION, 0.0, 0.0)
             if not self._night_number:  # a survey starts from the year's mean, and drifts to the season's
-                for each in self._filters:
-                    each.state[NIGHT_LEVEL] = -NIGHT_CORRELATION * each.state[1] * self._season(night.number)[1]
-            self._night_number, self.slot_start = night.number, min(slot_start, night.start) - slot_seconds
-        self._relax(SLOT_DEVIATION, SLOT_CORRELATION ** ((slot_start - self.slot_start) / slot_seconds), SLOT_SPREAD)
-        self.slot_start = slot_start
+                each.state[NIGHT_LEVEL] = -NIGHT_CORRELATION * each.state[1] * self._season(night.number)[1]
+            each.relax(SLOT_DEVIATION, SLOT_CORRELATION**slots_passed, SLOT_SPREAD)
+        self._night_number, self.slot_start, self._later = night.number, slot_start, {}
+        if not site["is_observable"]:
+            return
 
         # A site-wide event that leaves the dome open is a cold wave. Four fifths of its harm is to the efficiency.
-        self._event_ids = site["active_event_ids"]
         if "instrument_efficiency" not in site:
-            self._usual_efficiency = HIDDEN_EFFICIENCY
-            self.hidden_efficiency = HIDDEN_EFFICIENCY * (1 - 0.8 * COLD_LOSS * USUAL_SEVERITY) ** len(self._event_ids)
-        efficiency = site.get("instrument_efficiency", self.hidden_efficiency)
+            guess = HIDDEN_EFFICIENCY * (1 - 0.8 * COLD_LOSS * USUAL_SEVERITY) ** len(self._event_ids)
+            self._usual_efficiency, self.hidden_efficiency = snapshot.get("efficiencies", (HIDDEN_EFFICIENCY, guess))
+        efficiency = max(0.01, site.get("instrument_efficiency", self.hidden_efficiency))
         if not self._event_ids:
             self._usual_efficiency = efficiency
         self._chill = min(1.0, efficiency / self._usual_efficiency) ** 1.25
         quality = efficiency * site["transparency"] * site["sky_quality"] / site["seeing_arcsec"]
-        self._correct(log(quality / self._chill / self._usual_efficiency))
-
-    def _relax(self, index: int, kept: float, spread: float) -> None:
-        for each in self._filters:
-            each.relax(index, kept, spread)
+        self._correct(log(max(1e-3, quality / self._chill / self._usual_efficiency)))
 
     def _correct(self, log_quality: float) -> None:
-        shipped, other = self._filters
         for each in self._filters:
             each.correct([*self._season(self._night_number), 1.0, 1.0], log_quality)
-        trust = 1 / (1 + exp(clamp(other.log_odds - shipped.log_odds, -50, 50)))
-        self.state = [trust * ours + (1 - trust) * theirs for ours, theirs in zip(shipped.state, other.state)]
+        top = max(each.log_odds for each in self._filters)
+        trusts = [exp(each.log_odds - top) for each in self._filters]
+        self.state = [dot(trusts, terms) / sum(trusts) for terms in zip(*(each.state for each in self._filters))]
 
     @staticmethod
     def _season(night_number: int) -> list[float]:
@@ -534,11 +534,12 @@ class Weather:
 
     def outlook(self, when: float) -> Outlook:
         ahead_seconds = max(0.0, when - self.slot_start)
-        unforeseen = UNFORECAST_SHARE if when < self._forecast_until else 1.0
-        unforeseen *= (1 - exp(-ahead_seconds / ONSET_SECONDS)) / self.survey_nights
-        # Events overlap, so even the shortest survey is not cold or closed throughout.
+        issued, last_start = self._forecast_span
+        horizon = max(last_start, issued + clamp(self.survey_nights - 3, 1, FORECAST_DAYS) * DAY_SECONDS)
+        unforeseen = UNFORECAST_SHARE if when < horizon else 1.0
+        unforeseen *= (1 - exp(-ahead_seconds / ONSET_SECONDS)) / max(3, self.survey_nights)  # events overlap
         chill = 1 - min(0.6, unforeseen * COLD_NIGHTS) * USUAL_SEVERITY * COLD_LOSS
-        open_chance = 1 - min(0.35, unforeseen * CLOSED_NIGHTS)
+        open_chance = exp(-unforeseen * CLOSED_NIGHTS)
         lasting = exp(-ahead_seconds / COLD_SECONDS)
         for forecast in self._forecasts:
             start, end = unix(forecast["predicted_start_utc"]), unix(forecast["predicted_end_utc"])
@@ -554,18 +555,19 @@ class Weather:
                 chill *= 1 - chance * forecast["severity"] * COLD_LOSS
             else:
                 open_chance *= 1 - chance
-        return Outlook(chill * (1 - lasting * (1 - self._chill)), max(0.01, open_chance))
+        return chill * (1 - lasting * (1 - self._chill)), max(0.01, open_chance)
 
     def later_tonight(self, when: float, slot_seconds: int) -> tuple[float, float]:
         """The site's expected quality, and the chance that the dome is open."""
-        chill, open_chance = self.outlook(when)
-        deviation = self.state[SLOT_DEVIATION] * SLOT_CORRELATION ** ((when - self.slot_start) // slot_seconds)
-        return exp(self.climate(self._night_number) + self.state[NIGHT_LEVEL] + deviation) * chill, open_chance
+        if when not in self._later:
+            chill, open_chance = self.outlook(when)
+            deviation = self.state[SLOT_DEVIATION] * SLOT_CORRELATION ** ((when - self.slot_start) // slot_seconds)
+            quality = exp(self.climate(self._night_number) + self.state[NIGHT_LEVEL] + deviation)
+            self._later[when] = quality * chill, open_chance * self.dome.open_share
+        return self._later[when]
 
 
-# ======================================================================================================
-# 4. Survey
-# ======================================================================================================
+# ==== 4. Survey =======================================================================================
 
 QUALITY_STEPS = 1000  # a unit of quality, in the table of payoffs
 MAX_QUALITY = 3.0  # the scorer's cap
@@ -580,32 +582,30 @@ def quality_index(quality: float) -> float:
 
 
 class Clock:
-    """The wall clock. It changes nothing unless the budget would otherwise run out."""
+    """The wall clock. It matters only if it would end the survey early, or if planning takes more than its share."""
 
-    def __init__(self, sequence: int) -> None:
-        self.thinking_seconds = 0.0
+    def __init__(self) -> None:
         self._budget_seconds = float(os.environ.get("SAC_WALLCLOCK_SECONDS") or inf)
-        self._started, self._first_sequence = time.monotonic(), sequence
+        self._started = self._answered = time.monotonic()
+        self._thinking_seconds, self._first_sequence, self._sequence = 0.0, 0, 0
+        self._round_trips: deque[float] = deque(maxlen=DECISIONS_TO_TIME)
+        self.decisions_left = inf
 
-    def decisions_left(self, sequence: int) -> float:
-        decisions, elapsed_seconds = sequence - self._first_sequence, time.monotonic() - self._started
-        if decisions < DECISIONS_TO_TIME:
-            return inf
-        pace_seconds = max(1e-9, (elapsed_seconds - self.thinking_seconds) / decisions)
-        return CLOCK_MARGIN * ((self._budget_seconds - elapsed_seconds) / pace_seconds - self._first_sequence)
+    @contextmanager
+    def thinking(self, sequence: int) -> Iterator[None]:
+        asked = time.monotonic()
+        self._round_trips.append((asked - self._answered) / max(1, sequence - self._sequence))
+        self._first_sequence, self._sequence = self._first_sequence or sequence, sequence
+        if len(self._round_trips) == DECISIONS_TO_TIME:
+            decisions = (self._budget_seconds - (asked - self._started)) / max(1e-9, median(self._round_trips))
+            self.decisions_left = CLOCK_MARGIN * (decisions - self._first_sequence)
+        yield
+        self._answered = time.monotonic()
+        self._thinking_seconds += self._answered - asked
 
     def may_think(self, progress: float) -> bool:
         """Whether planning is within its allowance, this far (0 to 1) through the survey. The start needs most."""
-        return self.thinking_seconds < THINKING_SHARE * self._budget_seconds * (0.2 + 0.8 * progress)
-
-
-class Appointment(NamedTuple):
-    """A short window tonight, of a REQUIRED or requested tile."""
-
-    tile_id: str
-    opens: int
-    last_start: int
-    cost: float  # of missing it
+        return self._thinking_seconds < THINKING_SHARE * self._budget_seconds * (0.2 + 0.8 * progress)
 
 
 class Survey:
@@ -613,49 +613,102 @@ class Survey:
 
     def __init__(self, site: Site, snapshot: Json) -> None:
         self.config: Json = {**DEFAULT_SCORE_CONFIG, **(snapshot.get("score_config") or {})}
-        self.coverage_weight: float = self.config.get("coverage_bonus_weight", 0.0)
         self.allows_repeats = "tile_last_finished" in snapshot
+        unstated_weight = FINALS_COVERAGE_WEIGHT if self.allows_repeats and "score_config" not in snapshot else 0.0
+        self.coverage_weight: float = self.config.get("coverage_bonus_weight", unstated_weight)
         self.wait_rate: float = self.config["penalties"]["avoidable_wait_per_second"]
-        self.sky, self.clock = Sky(site, snapshot), Clock(snapshot["decision_sequence"])
-        self.weather = Weather(site, self.wait_rate == USUAL_WAIT_RATE)
-        self.now = unix(snapshot["cursor"]["timestamp_utc"])
+        self.sky, self.clock, self.weather = Sky(site, snapshot), Clock(), Weather(site)
+        self.now = unix([*snapshot.get("missed_snapshots", ()), snapshot][0]["cursor"]["timestamp_utc"])
         self.tonight = self.sky.night(self.sky.night_number(self.now))
         self.first_night = self.last_night = self.tonight.number
+        self.goes_on = 1.0  # less if `last_night` is a guess, or if the dome may be shut on all the nights left
         self.tiles: dict[str, Tile] = {}
         self.region_pulls: defaultdict[str, float] = defaultdict(float)  # what one more tile adds to the coverage bonus
         self.visit_values: dict[tuple[str, str], float] = {}  # by tile id and request id
-        self.exposing: Optional[tuple[Tile, float]] = None  # our last choice, and the score that we expect of it
+        self.requested: dict[Tile, tuple[float, float]] = {}  # what a pending tile's visit pays, and its deadline
+        self._exposing = ("", 0.0)  # our last choice, and the score that we expect of it
         # Points for each unit of a tile's value, by quality.
         self.payoffs = [self._payoff((step + 0.5) / QUALITY_STEPS) for step in range(int(quality_index(inf)) + 1)]
         self._until: dict[str, int] = {}  # by tile id, also for tiles that have not risen yet
         self._short_windows: defaultdict[int, dict[str, Json]] = defaultdict(dict)  # by night number and tile id
         self._end = 0
-        self._zeniths_seen: dict[int, Direction] = {}
-        self._first_zenith = site.zenith(self.now)
-        self._twins: dict[tuple[Tile, int], Tile] = {}
-        self._requested: list[Tile] = []
         self._fault: Optional[Json] = None
+        self.completed_ids: set[str] = set()
+        self._flexible_counts: dict[str, int] = {}  # of completed tiles, by region
+        self._most_events = 0  # seen at once
+        self._next_sequence = 0  # at which we will be asked again if the dome stays open; 0 if we cannot tell
+        self._has_catalogue = "publication" in snapshot
+        if self._has_catalogue:
+            self._read_publication(snapshot["publication"])
 
     def _payoff(self, quality: float) -> float:
         bonus, thresholds = self.config["program_bonus"], self.config["quality_thresholds"]
         graded = quality / HIDDEN_EFFICIENCY if self.allows_repeats else quality  # the finals' bands leave it out
         share = 1 + bonus["BACKUP"] + self.coverage_weight * USUAL_EVENNESS
-        share += (bonus["BRIGHT"] - bonus["BACKUP"]) * normal_below((graded / thresholds["bright"] - 1) / BAND_BLUR)
-        share += (bonus["DARK"] - bonus["BRIGHT"]) * normal_below((graded / thresholds["dark"] - 1) / BAND_BLUR)
+        for below, band in (("BACKUP", "BRIGHT"), ("BRIGHT", "DARK")):
+            edge = max(1e-9, thresholds[band.lower()])
+            share += (bonus[band] - bonus[below]) * normal_below((graded / edge - 1) / BAND_BLUR)
         return float(quality * share)
 
+    def _read_publication(self, publication: Json) -> None:
+        for row in publication["tile_catalog"]["tiles"]:
+            ra, dec = radians(float(row["ra_deg"])), radians(float(row["dec_deg"]))
+            tile = self._add_tile(row, Direction(ra, sin(dec), max(1e-6, cos(dec))))
+            tile.since, tile.until = unix(row["available_from_utc"]), unix(row["available_until_utc"])
+        last_midnight = unix(publication["calendar"]["last_night"] + "T00:00:00Z") + DAY_SECONDS
+        self._end = last_midnight - round(3600 * publication["site"]["utc_offset_hours"])
+
+    def _add_tile(self, listing: Json, direction: Direction) -> Tile:
+        tile = self.tiles[listing["tile_id"]] = Tile(listing, direction)
+        tile.done = tile.tile_id in self.completed_ids
+        penalties = self.config["penalties"]
+        flexible = penalties["flexible_shortfall_per_tile"] * (self._shortfall(tile.region_id) > 0)
+        tile.penalty_avoided = CAUTION * penalties["required_miss"] if tile.required else flexible
+        return tile
+
     def read(self, snapshot: Json) -> None:
+        for missed in snapshot.get("missed_snapshots", ()):
+            self._read_news(missed)
+        completed_ids = snapshot["progress"]["completed_tile_ids"]
+        others_chose = len(completed_ids) > len(self.completed_ids) + bool(self._exposing[0])
+        self._read_news(snapshot, 0 < self._next_sequence < snapshot["decision_sequence"] and not others_chose)
+        if len(completed_ids) != len(self.completed_ids):
+            self.completed_ids = set(completed_ids)
+            self._flexible_counts = snapshot["progress"]["flexible_completed_by_region"]
+            for tile in self.tiles.values():
+                tile.done = tile.tile_id in self.completed_ids
+                tile.penalty_avoided *= tile.required or self._shortfall(tile.region_id) > 0
+        self._read_tiles(snapshot["candidate_tiles"])
+        for tile_id, factor in snapshot.get("tile_factors", {}).items():  # from anomalies.py, in the full agent
+            self.tiles[tile_id].factor = factor
+        self._find_last_night(snapshot["decision_sequence"], snapshot["candidate_tiles"])
+        self._read_requests(snapshot["active_requests"])
+
+    def note_choice(self, tile_id: str, expected_score: float, candidates: list[Json], sequence: int) -> None:
+        """A bare file is not called while the dome is closed, so it notices that by a gap where it had work left."""
+        self._exposing, lasts_until = (tile_id, expected_score), self.now + 4 * self.sky.slot_seconds
+        others = (self.tiles[each["tile_id"]].listing for each in candidates if each["tile_id"] != tile_id)
+        has_work = not self._has_catalogue and any(unix(each["window_end_utc"]) > lasts_until for each in others)
+        self._next_sequence = sequence + 1 if has_work else 0
+
+    def _read_news(self, snapshot: Json, closed_unseen: bool = False) -> None:
+        """The parts of a snapshot that the next one does not repeat."""
         self.now = unix(snapshot["cursor"]["timestamp_utc"])
         self.tonight = self.sky.night(self.sky.night_number(self.now))
         if snapshot.get("night_start"):
             self._read_windows((snapshot.get("weekly") or snapshot["night_start"])["tile_windows"])
         if snapshot.get("weekly"):
             self.weather.read_forecasts(snapshot["weekly"]["weather_forecast"], self.now)
-        self.weather.observe(snapshot["current_site_weather"], self.tonight)
-        self._read_tiles(snapshot["candidate_tiles"])
-        self._read_result(snapshot)
-        self._find_last_night(snapshot["decision_sequence"])
-        self._read_requests(snapshot["active_requests"])
+        self.weather.observe(snapshot, self.tonight, closed_unseen)
+        if status := snapshot.get("fault_status"):
+            self._fault = status if status["status"] == "fault" else None
+        (chosen_id, expected), self._exposing = self._exposing, ("", 0.0)
+        finished = snapshot.get("tile_last_finished")
+        if finished and finished["score"] > 0 and (tile := self.tiles.get(finished["tile_id"])):
+            tile.best_score = max(tile.best_score, finished["score"])
+            ratio = finished["score"] / max(expected, 1e-9)
+            if tile.tile_id == chosen_id and not 1 / ODD_RATIO < ratio < ODD_RATIO:
+                tile.factor *= ratio
 
     def _read_windows(self, windows: list[Json]) -> None:
         for window in windows:
@@ -663,63 +716,38 @@ class Survey:
                 opens = unix(window["window_start_utc"])
                 self._short_windows[self.sky.night_number(opens)][window["tile_id"]] = window
             self._until[window["tile_id"]] = until = unix(window["available_until_utc"])
-            self._end = max(self._end, until)
-            if window["tile_id"] in self.tiles:
-                self.tiles[window["tile_id"]].until = until
+            self._end = self._end if self._has_catalogue else max(self._end, until)
+            if tile := self.tiles.get(window["tile_id"]):
+                tile.until = until
 
     def _read_tiles(self, listings: list[Json]) -> None:
-        site = self.sky.site
-        zenith = site.zenith(self.now)
-        self._zeniths_seen.setdefault(round(zenith.ra * 8), zenith)  # one for each half hour
         for listing in listings:
             if tile := self.tiles.get(listing["tile_id"]):
                 tile.listing = listing
                 tile.until = max(tile.until, self.tonight.end)  # it has outlasted a guess
                 continue
-            self.tiles[listing["tile_id"]] = tile = Tile(listing, site.locate(listing["geometry"]))
-            tile.done = listing["already_completed"]
-            if tile.required:
-                tile.penalty_avoided = CAUTION * self.config["penalties"]["required_miss"]
+            tile = self._add_tile(listing, self.sky.site.locate(listing["geometry"]))
             if tile.tile_id in self._until:
                 tile.until = self._until[tile.tile_id]
-            elif tile.required and site.transit_near(tile.direction, self.now) < self.tonight.end:
+            elif tile.required and self.sky.site.transit_near(tile.direction, self.now) < self.tonight.end:
                 tile.until = self.tonight.end + GUESSED_LIMIT_NIGHTS * DAY_SECONDS
 
-    def _read_result(self, snapshot: Json) -> None:
-        """What came of our last exposure; and in the finals, what is known of tags and faults."""
-        if self.exposing:
-            (tile, expected), self.exposing = self.exposing, None
-            tile.done = tile.tile_id in snapshot["progress"]["completed_tile_ids"]
-            finished = snapshot.get("tile_last_finished")
-            if finished and finished["tile_id"] == tile.tile_id and finished["score"] > 0:
-                ratio = finished["score"] / max(expected, 1e-9)
-                tile.factor *= 1.0 if 1 / ODD_RATIO < ratio < ODD_RATIO else ratio
-                tile.best_score = max(tile.best_score, finished["score"])
-                tile.worth_after = {}
-        if self.allows_repeats:
-            for listing in snapshot["candidate_tiles"]:  # the wrapper may have overruled us
-                self.tiles[listing["tile_id"]].done = listing["already_completed"]
-        for tile_id, factor in snapshot.get("tile_factors", {}).items():  # from anomalies.py, in the full agent
-            if tile_id in self.tiles:
-                self.tiles[tile_id].factor = factor
-        if status := snapshot.get("fault_status"):
-            self._fault = status if status["status"] == "fault" else None
-
-    def _find_last_night(self, sequence: int) -> None:
+    def _find_last_night(self, sequence: int, listings: list[Json]) -> None:
         """The survey's last night, or the last that the wall clock will let us see."""
-        tonight = self.tonight
-        last = self.sky.night_number(self._end) if self._end else tonight.number + GUESSED_SURVEY_NIGHTS
+        tonight, last = self.tonight, self.sky.night_number(self._end)
+        self.goes_on = (1.0 if self._end else GOES_ON) * (1 - (1 - self.weather.dome.night_chance) ** 2 / 2)
+        if not self._end:
+            event_ids = {event_id for each in listings for event_id in each["effective_weather"]["active_event_ids"]}
+            self._most_events = min(max(self._most_events, len(event_ids)), len(GUESSED_NIGHTS_LEFT) - 1)
+            last = tonight.number + GUESSED_NIGHTS_LEFT[self._most_events]
         self.weather.survey_nights = max(1, last - self.first_night + 1)
-        night_decisions = max(
-            (tonight.end - tonight.start) / self.sky.slot_seconds, sequence / (tonight.number - self.first_night + 1)
-        )
-        affordable_nights = self.clock.decisions_left(sequence) / night_decisions
+        slots, nights_past = (tonight.end - tonight.start) / self.sky.slot_seconds, tonight.number - self.first_night
+        affordable_nights = self.clock.decisions_left / max(slots, sequence / (nights_past + 1))
         self.last_night = floor(max(tonight.number, min(last, tonight.number + affordable_nights - 1)))
 
     def _read_requests(self, requests: list[Json]) -> None:
         """Share out each request that can still be met, and among completed tiles alone if they suffice."""
-        self.visit_values = {}
-        stakes: dict[Tile, tuple[float, float]] = {}
+        self.visit_values, self.requested = {}, {}
         for request in sorted(requests, key=lambda each: each["deadline_utc"], reverse=True):
             visits_left = request["required_tile_count"] - request["satisfied_tile_count"]
             if visits_left <= 0:
@@ -737,18 +765,13 @@ class Survey:
             for tile_id in chosen_ids + (yet_to_rise if len(done) < visits_left else []):
                 self.visit_values[tile_id, request["request_id"]] = share
                 if (tile := self.tiles.get(tile_id)) and not tile.done:
-                    stakes[tile] = share, deadline
-        for tile in (*self._requested, *stakes):
-            if tile.request != stakes.get(tile, (0.0, 0.0)):
-                tile.request, tile.worth_after = stakes.get(tile, (0.0, 0.0)), {}
-        self._requested = list(stakes)
+                    self.requested[tile] = share, deadline
 
     def nights_left(self) -> list[Night]:
         return [self.sky.night(number) for number in range(self.tonight.number, self.last_night + 1)]
 
     def can_reach(self, tile: Tile, deadline: float = inf) -> bool:
-        for number in range(self.tonight.number, self.last_night + 1):
-            night = self.sky.night(number)
+        for night in map(self.sky.night, range(self.tonight.number, self.last_night + 1)):
             if night.start >= deadline:
                 break
             if (view := self.sky.view(tile, night)) and self.now <= view.end - tile.seconds and view.start < deadline:
@@ -767,47 +790,37 @@ class Survey:
         """What an exposure gains beside its science. A repeat gives up the score that it replaces."""
         if tile.done:
             return -tile.best_score * (1 + self.coverage_weight * USUAL_EVENNESS / USUAL_PROGRAM_FACTOR)
-        request_value, deadline = tile.request
+        request_value, deadline = self.requested.get(tile, (0.0, 0.0))
         return tile.penalty_avoided + self.region_pulls[tile.region_id] + (request_value if when < deadline else 0.0)
 
-    def appointments(self) -> Iterator[Appointment]:
+    def appointments(self) -> Iterator[tuple[Json, float]]:
+        """Tonight's short windows of REQUIRED and requested tiles, each with the cost of missing it."""
         for tile_id, window in self._short_windows[self.tonight.number].items():
-            tile = self.tiles.get(tile_id)
             stake = sum(share for (wanted_id, _), share in self.visit_values.items() if wanted_id == tile_id)
-            if window["scheduling_class"] == "REQUIRED" and not (tile and tile.done):
+            if window["scheduling_class"] == "REQUIRED" and tile_id not in self.completed_ids:
                 stake += CAUTION * self.config["penalties"]["required_miss"]
             if stake:
                 later_nights = min(self.last_night, self.sky.night_number(self._until[tile_id])) - self.tonight.number
-                opens, closes = unix(window["window_start_utc"]), unix(window["window_end_utc"])
-                last_start = closes - window["nominal_exptime_seconds"]
-                yield Appointment(tile_id, opens, last_start, stake * NIGHT_FAILURE**later_nights)
+                yield window, stake * NIGHT_FAILURE**later_nights
 
-    def assign_quotas(self, pending: Sequence[Tile]) -> None:
-        """Only the shortest tiles that a region's quota still needs avoid its penalty."""
-        counts = Counter(tile.region_id for tile in self.tiles.values() if tile.done and not tile.required)
-        for tile in sorted((tile for tile in pending if not tile.required), key=lambda tile: tile.seconds):
+    def signature(self, tile: Tile) -> object:
+        """It changes whenever the tile's worth under one plan does."""
+        return self.stake(tile, inf), tile.factor, self.requested.get(tile)
+
+    def assign_quotas(self, reachable: Sequence[Tile]) -> None:
+        """A region's penalty is at stake for its shortest tiles: twice as many as it needs, since some will be lost."""
+        penalty, counts = self.config["penalties"]["flexible_shortfall_per_tile"], Counter[str]()
+        for tile in sorted((tile for tile in reachable if not (tile.required or tile.done)), key=lambda t: t.seconds):
             counts[tile.region_id] += 1
-            needed = counts[tile.region_id] <= self.config["flexible_quota_per_region"]
-            tile.penalty_avoided = self.config["penalties"]["flexible_shortfall_per_tile"] if needed else 0.0
+            tile.penalty_avoided = penalty if counts[tile.region_id] <= 2 * self._shortfall(tile.region_id) else 0.0
 
-    def unseen_tiles(self) -> Iterator[Tile]:
-        """Stand-ins for the sky that has not risen yet: copies of the sixth that was first overhead."""
-        sample = [tile for tile in self.tiles.values() if abs(wrap(tile.direction.ra - self._first_zenith.ra)) < pi / 6]
-        for tile in sample:
-            for turn in range(1, 6):
-                direction = tile.direction._replace(ra=(tile.direction.ra + turn * pi / 3) % (2 * pi))
-                if all(direction.cos_angle_to(z) < self.sky.sin_altitude_limit for z in self._zeniths_seen.values()):
-                    region_id = f"R{int(direction.ra / (2 * pi) * GUESSED_REGION_COUNT):02d}"
-                    listing = {**tile.listing, "region_id": region_id, "scheduling_class": "FLEXIBLE"}
-                    yield self._twins.setdefault((tile, turn), Tile(listing, direction))
+    def _shortfall(self, region_id: str) -> int:
+        return int(self.config["flexible_quota_per_region"] - self._flexible_counts.get(region_id, 0))
 
 
-# ======================================================================================================
-# 5. Market
-#
+# ==== 5. Market =======================================================================================
 # Telescope time is cut into lots. Each tile bids for the lots in which it gains most a second, and a
 # lot's price rises until its bids just fit. Where time is plentiful, nearly every price stays at zero.
-# ======================================================================================================
 
 
 class Offer(NamedTuple):
@@ -822,8 +835,7 @@ class Auction:
     """Sinkhorn's iteration: a tile spreads its bid over lots in proportion to exp(net gain a second / softness)."""
 
     def __init__(self, offers: Sequence[Offer], capacities_seconds: Sequence[float], softness: float, breadth: float):
-        self._softness = softness
-        self._capacities_seconds = capacities_seconds
+        self._softness, self._capacities_seconds = softness, capacities_seconds
         self._unit_seconds = breadth * sum(capacities_seconds)
         self._bids = []
         self._bidders: list[tuple[list[int], list[float]]] = [([], []) for _ in capacities_seconds]
@@ -890,11 +902,13 @@ class Market:
             auction = Auction(offers, list(capacities.values()), softness, MARKET_BREADTH)
             for _ in range(MARKET_ROUNDS if offers else 0):
                 chances = auction.settle(prices, [survey.stake(offer.tile, inf) for offer in offers])
-                self._pull_regions(offers, chances)
+                if survey.coverage_weight:
+                    self._pull_regions(offers, chances)
+                elif not any(prices):
+                    break
 
-        self._prices = dict(zip(capacities, prices))
+        self._prices, self._curves = dict(zip(capacities, prices)), {}
         self.usual_price = dot(prices, capacities.values()) / max(1.0, sum(capacities.values()))
-        self._curves = {}
         for (block, sidereal_hour, grade), price in self._prices.items():
             log_qualities, curve = self._curves.setdefault((block, sidereal_hour), ([], []))
             log_qualities.append(grade * GRADE_STEP)
@@ -917,7 +931,7 @@ class Market:
             log_quality = weather.climate(night.number) + kept * weather.state[NIGHT_LEVEL]
             for hour, (chill, open_chance) in zip(night.hours, outlooks[night.number]):
                 if hour.end > survey.now:
-                    seconds = (hour.end - max(hour.start, survey.now)) * open_chance * OPEN_SHARE
+                    seconds = (hour.end - max(hour.start, survey.now)) * open_chance * weather.dome.open_share
                     centre = (log_quality + log(chill)) / GRADE_STEP
                     grades = range(round(centre - 2.2 * spread), round(centre + 2.2 * spread) + 1)  # 97 % of it
                     for grade, weight in zip(grades, normal_weights(grades, centre, spread)):
@@ -943,8 +957,6 @@ class Market:
     def _pull_regions(self, offers: Sequence[Offer], chances: Sequence[float]) -> None:
         """Credit each region with the slope of the coverage bonus at the counts that the market expects."""
         survey = self._survey
-        if not survey.coverage_weight:
-            return
         counts: defaultdict[str, float] = defaultdict(float)
         for tile in survey.tiles.values():
             counts[tile.region_id] += tile.done
@@ -953,18 +965,15 @@ class Market:
         total, squares = max(1.0, sum(counts.values())), max(1.0, dot(counts.values(), counts.values()))
         evenness = total**2 / (max(GUESSED_REGION_COUNT, len(counts)) * squares)
         quality = 0.8 * exp(survey.weather.climate(survey.tonight.number))  # airmass, Moon and events take a fifth
-        base_science = total * quality * mean(offer.tile.value for offer in offers[:50])
+        base_science = total * quality * fmean(offer.tile.value for offer in offers[:50])
         for region_id, count in counts.items():
             slope = survey.coverage_weight * base_science * 2 * evenness * (1 / total - count / squares)
             survey.region_pulls[region_id] += COVERAGE_STEP * (slope - survey.region_pulls[region_id])
 
 
-# ======================================================================================================
-# 6. Plan
-#
+# ==== 6. Plan =========================================================================================
 # A tile is taken once, and nobody knows which night will be best: an optimal stopping problem. It is
 # solved backwards over the nights and their levels of weather, net of prices and of the cost of waiting.
-# ======================================================================================================
 
 
 class Prospect(NamedTuple):
@@ -989,22 +998,23 @@ class Plan:
         self.market = Market(survey)
         self._survey = survey
         self._prospects: list[Prospect] = []
-        self._next_levels = [self._levels_after(level) for level in LEVELS]
+        spread = sqrt(1 - NIGHT_CORRELATION**2)
+        self._next_levels = [normal_weights(LEVELS, NIGHT_CORRELATION * level, spread) for level in LEVELS]
         self._last_levels = [list(column) for column in zip(*self._next_levels)]
-        self._made_on = self._made_until = self._tiles_known = self._tiles_done = 0
-
-    @staticmethod
-    def _levels_after(level: float) -> list[float]:
-        return normal_weights(LEVELS, NIGHT_CORRELATION * level, sqrt(1 - NIGHT_CORRELATION**2))
+        self._worths: dict[Tile, tuple[object, dict[int, list[float]]]] = {}  # see `_induct`; and what they rest on
+        self._wait_loads: defaultdict[int, dict[Tile, float]] = defaultdict(dict)  # by night: logs of the weights
+        self.wait_costs: defaultdict[int, dict[Tile, float]] = defaultdict(dict)  # by which it shares its waiting out
+        self._made_on, self._made_until, self._tiles_known, self._tiles_done, self._night_chance = 0, 0, 0, 0, 1.0
 
     def is_stale(self) -> bool:
         survey = self._survey
         age_nights, nights_left = survey.tonight.number - self._made_on, survey.last_night - survey.tonight.number
         return (
-            len(survey.tiles) > 1.7 * self._tiles_known  # once or twice in the first night, as the sky rises
-            or abs(survey.last_night - self._made_until) > 1 + 0.1 * nights_left  # the clock's estimate wavers
+            len(survey.tiles) > 1.4 * self._tiles_known  # a few times in a bare file's first night, as the sky rises
+            or abs(survey.last_night - self._made_until) > 0.2 * nights_left  # the clock's estimate wavers
+            or abs(log(survey.weather.dome.night_chance / self._night_chance)) > 0.15
             or age_nights > PLAN_LIFE * nights_left
-            or (age_nights > 0 and sum(tile.done for tile in survey.tiles.values()) != self._tiles_done)
+            or (age_nights > 0 and len(survey.completed_ids) != self._tiles_done)
         )
 
     def wants(self, tile: Tile) -> bool:
@@ -1021,39 +1031,36 @@ class Plan:
         nights = survey.nights_left()
         outlooks = {night.number: [survey.weather.outlook(h.middle.when) for h in night.hours] for night in nights}
         tiles = [tile for tile in survey.tiles.values() if self.wants(tile) and survey.can_reach(tile)]
-        survey.assign_quotas([tile for tile in tiles if not tile.done])
-        tiles += filter(survey.can_reach, survey.unseen_tiles())
+        survey.assign_quotas(tiles)
         self.market.clear(tiles, outlooks)
         self._prospects = [self._prospect(night, outlooks[night.number]) for night in nights]
-        for tile in survey.tiles.values():
-            tile.worth_after = {}
+        self._worths, self._night_chance = {}, survey.weather.dome.night_chance
         self._made_on, self._made_until = survey.tonight.number, survey.last_night
-        self._tiles_known, self._tiles_done = len(survey.tiles), sum(tile.done for tile in survey.tiles.values())
+        self._tiles_known, self._tiles_done = len(survey.tiles), len(survey.completed_ids)
         self._share_waiting(tiles, nights)
 
     def worth_after_tonight(self, tile: Tile) -> float:
         if not self.wants(tile):
             return 0.0
-        if not tile.worth_after:
+        survey = self._survey
+        if tile not in self._worths or self._worths[tile][0] != survey.signature(tile):
             self._induct(tile, self._options(tile))
-        by_level = tile.worth_after.get(self._survey.tonight.number)
-        return interpolate(LEVELS, by_level, self._survey.weather.level) if by_level else 0.0
+        by_level = self._worths[tile][1].get(survey.tonight.number)
+        return survey.goes_on * interpolate(LEVELS, by_level, survey.weather.level) if by_level else 0.0
 
     def _prospect(self, night: Night, outlooks: list[Outlook]) -> Prospect:
         freedom = max(0.0, 1 - self.market.usual_price / (CROWDED_PRICE * self.market.typical_rate))
         climate = self._survey.weather.climate(night.number) + freedom * NIGHT_LIFT
-        centres = [climate + log(outlook.chill) for outlook in outlooks]
+        centres = [climate + log(chill) for chill, _ in outlooks]
         logs = [[centre + level * NIGHT_SPREAD for level in LEVELS] for centre in centres]
-        return Prospect(
-            night,
-            [[quality_index(exp(each)) for each in row] for row in logs],
-            [self.market.prices(night, hour, row) for hour, row in zip(night.hours, logs)],
-            [outlook.open_chance for outlook in outlooks],
-        )
+        qualities = [[quality_index(exp(each)) for each in row] for row in logs]
+        prices = [self.market.prices(night, hour, row) for hour, row in zip(night.hours, logs)]
+        return Prospect(night, qualities, prices, [open_chance for _, open_chance in outlooks])
 
     def _options(self, tile: Tile) -> list[Optional[Option]]:
         survey, payoffs, seconds = self._survey, self._survey.payoffs, tile.seconds
-        cloudless = 1 - min(0.2, CLOUDY_NIGHTS / survey.weather.survey_nights)
+        usable = self._night_chance * (1 - survey.weather.dome.closing_risk) ** (seconds / survey.sky.slot_seconds)
+        usable *= 1 - min(0.2, CLOUDY_NIGHTS / survey.weather.survey_nights)
         options: list[Optional[Option]] = []
         for night, qualities, prices, open_chances in self._prospects:
             if not (view := survey.sky.view(tile, night)):
@@ -1065,28 +1072,25 @@ class Plan:
             for index, clarity in zip(view.hours, view.clarities):
                 if open_chances[index] > 0.6 * best_chance:  # not in the hours when rain is forecast
                     for level, (quality, price) in enumerate(zip(qualities[index], prices[index])):
-                        net = value * payoffs[int(clarity * quality)] - seconds * price
-                        if net > science[level]:
+                        if (net := value * payoffs[int(clarity * quality)] - seconds * price) > science[level]:
                             science[level] = net
-            chance = cloudless * best_chance * (1 - SHORT_WINDOW_RISK * seconds / (view.end - view.start))
+            chance = usable * best_chance * (1 - SHORT_WINDOW_RISK * seconds / (view.end - view.start))
             noise = NIGHT_NOISE * max(1.0, science[len(LEVELS) // 2])
             options.append(Option([each + stake for each in science], chance, noise))
         return options
 
     def _induct(self, tile: Tile, options: list[Optional[Option]]) -> None:
-        """Work `tile.worth_after` out, from the last night back."""
-        worth = [0.0] * len(LEVELS)
+        """Work out the tile's worth after each night, by that night's level, from the last night back."""
+        worth, worth_after = [0.0] * len(LEVELS), dict[int, list[float]]()
+        self._worths[tile] = self._survey.signature(tile), worth_after
         for prospect, option in zip(reversed(self._prospects), reversed(options)):
             number = prospect.night.number
-            tile.worth_after[number] = worth
-            half_cost = tile.wait_costs.get(number, 0.0) / 2  # it pays one half before its best hour and one after
+            worth_after[number] = worth
+            half_cost = self.wait_costs[number].get(tile, 0.0) / 2  # one half before its best hour, and one after
             at_dusk = [each - 2 * half_cost for each in worth]
             if option:
                 gains, chance, noise = option
-                at_dusk = [
-                    kept + chance * expected_excess(gain - half_cost - kept, noise)
-                    for gain, kept in zip(gains, at_dusk)
-                ]
+                at_dusk = [k + chance * expected_excess(gain - half_cost - k, noise) for gain, k in zip(gains, at_dusk)]
             worth = product(self._next_levels, at_dusk)
 
     def _survival(self, tile: Tile, options: list[Optional[Option]]) -> list[float]:
@@ -1097,7 +1101,7 @@ class Plan:
             before = sum(pending)
             if option:
                 gains, chance, noise = option
-                leads = [gain - kept for gain, kept in zip(gains, tile.worth_after[prospect.night.number])]
+                leads = [gain - kept for gain, kept in zip(gains, self._worths[tile][1][prospect.night.number])]
                 width = 2 * UNIFORM_REACH * noise
                 pending = [p * (1 - chance * clamp(0.5 + lead / width, 0, 1)) for p, lead in zip(pending, leads)]
             survival.append((before + sum(pending)) / 2)
@@ -1112,52 +1116,43 @@ class Plan:
         survey, rate = self._survey, self._survey.wait_rate
         idle_seconds = sum(night.end - night.start for night in nights) - sum(tile.seconds for tile in tiles)
         if survey.allows_repeats or rate * idle_seconds < 2 * len(tiles):  # too little to change a choice
-            for tile in tiles:
-                tile.wait_costs = {}
+            self.wait_costs.clear()
             return
         options = [self._options(tile) for tile in tiles]
-        newcomers = sum(not tile.wait_loads for tile in tiles)
+        newcomers = sum(tile not in self._wait_loads[nights[0].number] for tile in tiles)
         rate *= WAIT_SHARE * max(1.0, rate / USUAL_WAIT_RATE) ** WAIT_DEAR
         for _ in range(FIRST_WAIT_ROUNDS if newcomers > len(tiles) / 2 else WAIT_ROUNDS):
             for tile, its_options in zip(tiles, options):
                 self._induct(tile, its_options)
             survivals = [self._survival(tile, its_options) for tile, its_options in zip(tiles, options)]
             for night, chances in zip(nights, zip(*survivals)):
-                self._shift_loads(night, tiles, chances)
-                self._share_night(night, tiles, rate)
+                self._share_night(night, dict(zip(tiles, chances)), rate)
         for tile, its_options in zip(tiles, options):
             self._induct(tile, its_options)
 
-    @staticmethod
-    def _shift_loads(night: Night, tiles: list[Tile], pending_chances: Sequence[float]) -> None:
+    def _share_night(self, night: Night, pending_chances: dict[Tile, float], rate: float) -> None:
         """Multiplicative weights: the load moves to the tiles that are still likely to be pending under it."""
-        loads = [tile.wait_loads[night.number] for tile in tiles if night.number in tile.wait_loads]
-        usual = sum(loads) / max(1, len(loads))
-        for tile, chance in zip(tiles, pending_chances):
-            tile.wait_loads[night.number] = WAIT_MEMORY * tile.wait_loads.get(night.number, usual) + WAIT_STEP * chance
-
-    def _share_night(self, night: Night, tiles: list[Tile], rate: float) -> None:
+        loads = self._wait_loads[night.number]
+        usual = fmean([loads[tile] for tile in pending_chances if tile in loads] or [0.0])
         step = 1800  # seconds: fine enough for the edges of windows
         crowds = [0.0] * (DAY_SECONDS // step + 1)
         spans = []
-        for tile in tiles:
+        for tile, chance in pending_chances.items():
+            loads[tile] = WAIT_MEMORY * loads.get(tile, usual) + WAIT_STEP * chance
             if view := self._survey.sky.view(tile, night):
-                weight = exp(tile.wait_loads[night.number])
+                weight = exp(loads[tile])
                 first = round((view.start - night.start) / step)
                 stop = round((view.end - tile.seconds / 2 - night.start) / step)
                 crowds[first:stop] = [crowd + weight for crowd in crowds[first:stop]]
                 spans.append((tile, weight, first, stop))
         costs = [crowd and rate * step / crowd for crowd in crowds]
         for tile, weight, first, stop in spans:
-            tile.wait_costs[night.number] = weight * sum(costs[first:stop])
+            self.wait_costs[night.number][tile] = weight * sum(costs[first:stop])
 
 
-# ======================================================================================================
-# 7. Tonight
-#
+# ==== 7. Tonight ======================================================================================
 # The same two steps on a finer scale, with the weather that is actually overhead: a market for the
 # night's remaining half hours, and optimal stopping over its remaining slots.
-# ======================================================================================================
 
 
 class Tonight:
@@ -1171,32 +1166,34 @@ class Tonight:
         self._tracks: dict[Tile, list[tuple[int, float]]] = {}
         self._rivals: list[Tile] = []
         self._rivals_at = self._priced_at = 0
-        self._ahead: dict[int, tuple[float, float]] = {}
 
-    def reserve(self, tile: Tile, after_tonight: float, may_think: bool) -> float:
+    def least_reserve(self, tile: Tile) -> float:
+        """A quick floor under `reserve`, as if tonight held nothing but waiting."""
+        return self._plan.worth_after_tonight(tile) - self._plan.wait_costs[self.night.number].get(tile, 0.0)
+
+    def reserve(self, tile: Tile) -> float:
         """What the tile is worth if it is not taken now."""
         survey, night, slot = self._survey, self.night, self._survey.sky.slot_seconds
-        if self._priced_at != survey.weather.slot_start:
-            later = range(survey.weather.slot_start + slot, night.end, slot)
-            self._ahead = {start: survey.weather.later_tonight(start + slot / 2, slot) for start in later}
-            if may_think:
-                self._clear_market()
-            self._priced_at = survey.weather.slot_start
-        end = min(unix(tile.listing["window_end_utc"]), night.end)
-        slot_cost = (
-            tile.wait_costs.get(night.number, 0.0) * slot / max(slot, end - unix(tile.listing["window_start_utc"]))
-        )
+        weather, after_tonight = survey.weather, self._plan.worth_after_tonight(tile)
+        opens, end = unix(tile.listing["window_start_utc"]), min(unix(tile.listing["window_end_utc"]), night.end)
+        slot_cost = self._plan.wait_costs[night.number].get(tile, 0.0) * slot / max(slot, end - opens)
         value, stake, reserve = survey.value_at(tile, survey.now), survey.stake(tile, survey.now), after_tonight
-        for start in reversed(range(max(night.start, self._priced_at + slot), end - tile.seconds + 1, slot)):
-            lot, (quality, open_chance) = (start - night.start) // self._lot_seconds, self._ahead[start]
+        for start in reversed(range(max(night.start, weather.slot_start + slot), end - tile.seconds + 1, slot)):
+            lot = (start - night.start) // self._lot_seconds
+            quality, open_chance = weather.later_tonight(start + slot / 2, slot)
             clarity = survey.sky.clarity(tile, self._middles[lot], start + tile.seconds / 2)
             science = value * survey.payoffs[int(clarity * quality_index(quality))] - tile.seconds * self._prices[lot]
             reserve += open_chance * expected_excess(science + stake - reserve, SLOT_NOISE * max(science, 1.0))
-            reserve -= SLOT_RISK * max(0.0, reserve - after_tonight) + slot_cost
+            # Half of the closures, and all rain that sets in with this slot, outlast the tile's window.
+            rain_risk = max(0.0, 1 - open_chance / weather.later_tonight(start - slot / 2, slot)[1])
+            reserve -= min(1.0, weather.dome.closing_risk / 2 + rain_risk) * max(0.0, reserve - after_tonight)
+            reserve -= slot_cost
         return reserve
 
-    def _clear_market(self) -> None:
+    def clear_market(self) -> None:
         survey = self._survey
+        if self._priced_at == survey.weather.slot_start:
+            return
         first = max(0, (survey.now - self.night.start) // self._lot_seconds)
         qualities, capacities = [], []
         for start in self._starts[first:]:
@@ -1213,7 +1210,7 @@ class Tonight:
             auction = Auction(offers, capacities, softness, TONIGHT_BREADTH)
             for _ in range(TONIGHT_ROUNDS if capacities else 0):
                 auction.settle(prices, [0.0] * len(offers))
-        self._prices[first:] = prices
+        self._prices[first:], self._priced_at = prices, survey.weather.slot_start
 
     def _offers(self, tiles: Iterable[Tile], first: int, qualities: list[float]) -> list[Offer]:
         """Each tile's gains from lot `first` on, net of what it would be worth after tonight."""
@@ -1229,8 +1226,7 @@ class Tonight:
     def _track(self, tile: Tile) -> list[tuple[int, float]]:
         """The lots in which the tile can start, and its clarity in each."""
         if tile not in self._tracks:
-            sky = self._survey.sky
-            view = sky.view(tile, self.night)
+            sky, view = self._survey.sky, self._survey.sky.view(tile, self.night)
             self._tracks[tile] = [
                 (lot, sky.clarity(tile, middle, middle.when))
                 for lot, (start, middle) in enumerate(zip(self._starts, self._middles))
@@ -1248,17 +1244,21 @@ class Tonight:
         return [offers[number].tile for number in sorted(numbers)]
 
 
-# ======================================================================================================
-# 8. Ranker
-# ======================================================================================================
+# ==== 8. Ranker =======================================================================================
 
 
 class Verdict(NamedTuple):
-    priority: float
     candidate: Json
     score: float  # as the scorer would report it
     gain: float
     reserve: float
+    timing: float
+    seconds: float
+    priority: float
+
+
+def standing(verdict: Verdict) -> tuple[float, int]:
+    return -verdict.priority, verdict.candidate["rank"]
 
 
 class Ranker:
@@ -1267,10 +1267,11 @@ class Ranker:
         self._plan = Plan(survey)
         self._tonight = Tonight(survey, self._plan)
         self._now = survey.sky.moment(survey.now)
-        self._timing: dict[int, float] = {}  # by the seconds of each candidate's exposure
+        self._timing: dict[int, float] = {}  # these two are by the seconds of a candidate's exposure
+        self._spent: dict[int, float] = {}
 
-    def choose(self, candidates: list[Json], snapshot: Json) -> Optional[Json]:
-        """Observe the candidate of highest priority if that is above zero, and otherwise wait.
+    def choose(self, candidates: list[Json], snapshot: Json) -> tuple[Optional[Json], str]:
+        """Observe the candidate of highest priority if that is above `LEAST_PRIORITY`, or else wait; and say why.
 
             priority = (gain - reserve + timing) / seconds
 
@@ -1294,26 +1295,37 @@ class Ranker:
             self._tonight = Tonight(survey, self._plan)
         self._now = survey.sky.moment(survey.now)
         self._timing = self._timing_values(candidates)
+        self._spent = {seconds: self._seconds_spent(seconds) for seconds in self._timing}
 
-        best = None
-        for ceiling, candidate, seconds in self._by_ceiling(candidates):
-            if ceiling <= (best.priority if best else 0.0):
+        # Ceilings on the priorities are quick to find, so that few candidates need their full reserve.
+        ceilings = sorted((self._weigh(each, self._tonight.least_reserve) for each in candidates), key=standing)
+        best = ceilings[0]
+        if best.priority > LEAST_PRIORITY:
+            if may_think:
+                self._tonight.clear_market()
+            best = self._weigh(best.candidate, self._tonight.reserve)
+        for ceiling in ceilings[1:]:
+            if ceiling.priority < max(best.priority, LEAST_PRIORITY):
                 break
-            verdict = self._weigh(candidate, seconds, may_think)
-            if verdict.priority > (best.priority if best else 0.0):
-                best = verdict
-        if not best:
-            return None
-        survey.exposing = survey.tiles[best.candidate["tile_id"]], best.score
-        return {**best.candidate, "reason": self._explain(best)}
+            best = min(best, self._weigh(ceiling.candidate, self._tonight.reserve), key=standing)
+        chosen = best.candidate if best.priority > LEAST_PRIORITY else None
+        survey.note_choice(chosen["tile_id"] if chosen else "", best.score, candidates, snapshot["decision_sequence"])
+        return chosen, self._explain(best)
+
+    def appraise(self, candidate: Json) -> Json:
+        """The figures of one of the latest candidates."""
+        verdict = self._weigh(candidate, self._tonight.reserve)
+        return {name: getattr(verdict, name) for name in ("gain", "reserve", "timing", "seconds", "priority")}
 
     def _timing_values(self, candidates: list[Json]) -> dict[int, float]:
         """What an exposure does for the appointments that cannot begin yet, by its seconds."""
         survey, slot = self.survey, self.survey.sky.slot_seconds
         values = {candidate["nominal_exptime_seconds"]: 0.0 for candidate in candidates}
         next_choice = min(survey.now + min(values), survey.weather.slot_start + slot)
-        for tile_id, opens, last_start, cost in survey.appointments():
-            if next_choice <= last_start and all(candidate["tile_id"] != tile_id for candidate in candidates):
+        for window, cost in survey.appointments():
+            opens = unix(window["window_start_utc"])
+            last_start = opens + window["window_seconds"] - window["nominal_exptime_seconds"]
+            if next_choice <= last_start and all(each["tile_id"] != window["tile_id"] for each in candidates):
                 for seconds in values:
                     if survey.now + seconds > last_start:
                         values[seconds] -= cost
@@ -1321,42 +1333,29 @@ class Ranker:
                         values[seconds] += cost * max(0, survey.now + seconds - opens) / slot
         return values
 
-    def _by_ceiling(self, candidates: list[Json]) -> list[tuple[float, Json, float]]:
-        """The candidates by a quick ceiling on their priority, so that few need weighing; and their seconds."""
-        survey = self.survey
-        seconds_left, slot = survey.tonight.end - survey.now, survey.sky.slot_seconds
-        shortest, headroom = min(self._timing), 1 + MAX_RISE + survey.allows_repeats * REPEAT_LUCK
-        rows = []
-        for candidate in candidates:
-            tile = survey.tiles[candidate["tile_id"]]
-            quality = headroom * candidate["combined_quality"] * survey.weather.hidden_efficiency
-            ceiling = survey.value_at(tile, survey.now) * survey.payoffs[int(quality_index(quality))]
-            ceiling += survey.stake(tile, inf) + tile.wait_costs.get(survey.tonight.number, 0.0)
-            if not tile.done:
-                ceiling -= self._used_up(tile, ceiling, self._plan.worth_after_tonight(tile))
-            ceiling = max(ceiling, 0.0) + self._visit_value(candidate) + self._timing[tile.seconds]
-            seconds: float = seconds_left if 0 < seconds_left - tile.seconds < shortest else tile.seconds
-            exposed_by_each_slot = range(survey.weather.slot_start + slot - survey.now, tile.seconds, slot)
-            seconds += CLOSING_RISK * sum(exposed_by_each_slot)
-            rows.append((ceiling / seconds, candidate, seconds))
-        return sorted(rows, key=lambda row: -row[0])
+    def _seconds_spent(self, seconds: int) -> float:
+        """For each completed exposure of this length: a closure at any slot's start wastes the part before it."""
+        survey, slot = self.survey, self.survey.sky.slot_seconds
+        seconds_left, stays_open = survey.tonight.end - survey.now, 1 - survey.weather.dome.closing_risk
+        exposed_by_each_slot = reversed(range(survey.weather.slot_start + slot - survey.now, seconds, slot))
+        wasted = sum(each * (1 - stays_open) / stays_open**n for n, each in enumerate(exposed_by_each_slot, 1))
+        return wasted + (seconds_left if 0 < seconds_left - seconds < min(self._timing) else seconds)
 
     def _visit_value(self, candidate: Json) -> float:
         return self.survey.visit_values.get((candidate["tile_id"], candidate["request_id"]), 0.0)
 
-    def _weigh(self, candidate: Json, seconds: float, may_think: bool) -> Verdict:
+    def _weigh(self, candidate: Json, reserve_of: Callable[[Tile], float]) -> Verdict:
         survey, tile = self.survey, self.survey.tiles[candidate["tile_id"]]
-        visit, timing = self._visit_value(candidate), self._timing[tile.seconds]
-        if tile.done and not survey.allows_repeats:
-            return Verdict((visit + timing) / seconds, candidate, 0.0, visit, 0.0)
-        score, science = self._science_now(candidate, tile)
-        gain = science + survey.stake(tile, inf)
-        if survey.allows_repeats:
-            gain = expected_excess(gain, REPEAT_LUCK * science)
-        reserve = self._tonight.reserve(tile, self._plan.worth_after_tonight(tile), may_think)
-        reserve = self._used_up(tile, gain + tile.request[0], reserve)
-        gain += visit if tile.done else min(visit, tile.request[0])
-        return Verdict((gain - reserve + timing) / seconds, candidate, score, gain, reserve)
+        visit, timing, seconds = self._visit_value(candidate), self._timing[tile.seconds], self._spent[tile.seconds]
+        score = gain = reserve = 0.0
+        planned_visit, _ = survey.requested.get(tile, (0.0, 0.0))
+        if survey.allows_repeats or not tile.done:
+            score, science = self._science_now(candidate, tile)
+            gain = science + survey.stake(tile, inf)
+            gain = expected_excess(gain, REPEAT_LUCK * science) if survey.allows_repeats else gain
+            reserve = self._used_up(tile, gain + planned_visit, reserve_of(tile))
+        gain += visit if tile.done else min(visit, planned_visit)
+        return Verdict(candidate, score, gain, reserve, timing, seconds, (gain - reserve + timing) / seconds)
 
     def _used_up(self, tile: Tile, gain: float, reserve: float) -> float:
         """In the finals an exposure uses up only part of the reserve, since a better one can still replace it."""
@@ -1371,7 +1370,7 @@ class Ranker:
         unknown_share = max(0.0, 1 - (weather.slot_start + sky.slot_seconds - survey.now) / tile.seconds)
         quality = candidate["combined_quality"]
         quality *= sky.clarity(tile, self._now, survey.now + tile.seconds / 2)
-        quality /= sky.clarity(tile, self._now, survey.now)
+        quality /= max(1e-30, sky.clarity(tile, self._now, survey.now))
         quality *= 1 - unknown_share * (1 - SLOT_CORRELATION) * weather.state[SLOT_DEVIATION]
 
         # The listed program pays only for the segments that stay inside its band.
@@ -1386,40 +1385,39 @@ class Ranker:
 
     def _explain(self, verdict: Verdict) -> str:
         survey, candidate = self.survey, verdict.candidate
-        tile = survey.tiles[candidate["tile_id"]]
-        if tile.done and not survey.allows_repeats:
-            return f"Revisit for {candidate['request_id']}: worth {verdict.gain:.0f}, and no tile needs the time more."
+        tile, visit = survey.tiles[candidate["tile_id"]], self._visit_value(candidate)
         sky = f"airmass {tile.listing['geometry']['airmass']:.2f}, quality {candidate['combined_quality']:.2f}"
-        visit = self._visit_value(candidate)
-        notes = [
-            f"a repeat to beat its best of {tile.best_score:.0f}" if tile.done else "",
-            "REQUIRED" if tile.required and not tile.done else "",
-            f"{visit:.0f} of it for {candidate['request_id']}" if visit else "",
-        ]
         # A penalty that a later exposure would avoid as well is in both figures, and only hides their difference.
-        shared = 0.0 if tile.done else min(tile.penalty_avoided, verdict.reserve)
-        gain, reserve = verdict.gain - shared, round(verdict.reserve - shared)
+        shared = 0.0 if tile.done else clamp(verdict.reserve, 0.0, tile.penalty_avoided)
+        gain, reserve = round(verdict.gain - shared), round(verdict.reserve - shared)
+        if verdict.priority <= LEAST_PRIORITY:
+            cause = "would overrun a short window" if verdict.timing < 0 else f"can expect {reserve} or more later"
+            return f"Waits: the best, {tile.tile_id}, would gain {gain} at {sky}{f', but {cause}' * (gain > 0)}."
+        if tile.done and not survey.allows_repeats:
+            return f"Revisit for {candidate['request_id']}: worth {gain}, and no tile needs the time more."
         if tile.required and not tile.done and shared < tile.penalty_avoided:
             risk = 1 - shared / tile.penalty_avoided
             return f"Gains {verdict.score:.0f} at {sky}; REQUIRED, with a {risk:.0%} risk of a miss if it waits."
-        return (
-            f"Gains {gain:.0f} at {sky}{''.join(f'; {note}' for note in notes if note)}. "
-            f"Left for a later hour or night, it could expect {reserve} after the cost of waiting and of that time."
-        )
+        notes = f"; a repeat to beat its best of {tile.best_score:.0f}" if tile.done else "; REQUIRED" * tile.required
+        notes += f"; {visit:.0f} of it for {candidate['request_id']}" if visit else ""
+        return f"Gains {gain} at {sky}{notes}. Left for later, it could expect {reserve} after the cost of waiting."
 
 
 def choose_action(candidates: list[Json], snapshot: Json, memory: Json) -> Optional[Json]:
     if "ranker" not in memory:
         snapshots = memory["snapshots"] = [*memory.get("snapshots", ()), snapshot]
-        if not (site := find_site([listing["geometry"] for each in snapshots for listing in each["candidate_tiles"]])):
+        place = snapshot.get("publication", {}).get("site")
+        site = place and Site(radians(place["latitude_deg"]), wrap(radians(place["longitude_deg"])))
+        site = site or find_site([listing["geometry"] for each in snapshots for listing in each["candidate_tiles"]])
+        if not site:
+            memory["wait_reason"] = "Waits: the tiles seen so far do not tell where the telescope is."
             return None
         survey = Survey(site, snapshots[0])
         for earlier in memory.pop("snapshots")[:-1]:
             survey.read(earlier)
         memory["ranker"] = Ranker(survey)
     ranker: Ranker = memory["ranker"]
-    started = time.monotonic()
-    try:
-        return ranker.choose(candidates, snapshot)
-    finally:
-        ranker.survey.clock.thinking_seconds += time.monotonic() - started
+    with ranker.survey.clock.thinking(snapshot["decision_sequence"]):
+        chosen, reason = ranker.choose(candidates, snapshot)
+    memory.update(appraise=ranker.appraise, wait_reason=None if chosen else reason)
+    return chosen and {**chosen, "reason": reason}

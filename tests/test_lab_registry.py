@@ -37,8 +37,8 @@ def fingerprints(name):
     return tuple(hashlib.sha256(repr([tuple(row) for row in trace(run)]).encode()).hexdigest()[:12] for run in runs)
 
 
-def suite_fingerprint():
-    return digest_of([case_configs(case) for name in SUITES for case in suite_cases(name)])[:12]
+def suite_fingerprint(names):
+    return digest_of([case_configs(case) for name in names for case in suite_cases(name)])[:12]
 
 
 class RegistryTest(unittest.TestCase):
@@ -58,13 +58,22 @@ class RegistryTest(unittest.TestCase):
 
 class SuitesTest(unittest.TestCase):
     def test_no_seed_serves_twice_and_confirmation_is_apart(self):
-        for confirm, allowed in ((False, range(1000)), (True, range(1000, 2000))):
-            seeds = [case.seed for name in SUITES for case in suite_cases(name, confirm)]
-            self.assertEqual(len(seeds), len(set(seeds)))
-            self.assertLessEqual(set(seeds), set(allowed))
+        tuning, confirmation = (
+            [case.seed for name in SUITES for case in suite_cases(name, each)] for each in (False, True)
+        )
+        self.assertEqual(len({*tuning, *confirmation}), len(tuning) + len(confirmation))
+        self.assertFalse({seed + 1000 for seed in tuning} & set(confirmation))  # they would share a random stream
 
     def test_the_suites_are_fixed(self):
-        self.assertEqual(suite_fingerprint(), "aa222a190e30")
+        first = ("season", "short", "crowded", "shifted", "finals-short", "finals-crowded")
+        self.assertEqual(suite_fingerprint(first), "aa222a190e30")
+        self.assertEqual(suite_fingerprint(name for name in SUITES if name not in first), "f1186793e558")
+
+    @unittest.skipUnless(FULL, "plays 1,600 tiles for 30 nights")
+    def test_stock_scores_what_an_entrant_published_under_the_competitions_settings(self):
+        folder = scratch() / "scenario"
+        suite_cases("finals-competition")[0]._replace(seed=101).generate(folder)
+        self.assertEqual(total(played("finals-stock-v1", load_scenario(folder))), 174742.786703)
 
     def test_the_first_cases_mix_the_kinds(self):
         self.assertEqual([case.kind.nights for case in suite_cases("short")[:4]], [7, 14, 30, 7])

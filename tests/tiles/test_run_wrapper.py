@@ -2,12 +2,14 @@
 
 import json
 import unittest
+from importlib import import_module
 from types import SimpleNamespace
 
 from challenge.run.hosted import HostedPlayer
 from challenge.run.play import play
 from tests.support import kit, scratch, tiny
 from tests.tiles.worlds import tile, world
+from tests.tiles.wrappers import full_agent
 
 SCENARIO = world(tile("T1", 450), tile("T2", 900), sky={"A1": None})
 
@@ -40,6 +42,19 @@ class Answers(unittest.TestCase):
         unlisted = {"tile_id": "T2", "program": "BRIGHT"}, {"tile_id": "T2", "program": "DARK", "request_id": "R"}
         for answer in (True, 2, -1, 1.0, "T9", "wait", ["T2"], {}, *unlisted):
             self.assertEqual(first_decision(answer), ("observe", "T1", 1), answer)
+
+    def test_a_request_id_of_none_falls_back_and_the_log_says_why(self):
+        run, log = host(lambda candidates, snapshot, memory: {**candidates[-1], "request_id": None})
+        self.assertEqual((run.episode.survey.actions[0].decision.tile_id, run.fallbacks), ("T1", 3))
+        self.assertIn(b"its request_id is None", log)
+
+    def test_a_wait_carries_the_reason_left_in_memory_once(self):
+        def choose_action(candidates, snapshot, memory):
+            if snapshot["decision_sequence"] == 1:
+                memory["wait_reason"] = "too low"
+
+        reasons = [each.decision.reason for each in host(choose_action)[0].episode.survey.actions[:3]]
+        self.assertEqual(reasons, ["too low", "no candidate", "the strategy chose to wait"])
 
     def test_a_reason_is_cut_at_240_characters(self):
         run, _ = host(lambda candidates, snapshot, memory: {**candidates[0], "reason": "x" * 300})
@@ -81,6 +96,37 @@ class Arguments(unittest.TestCase):
                 "estimated_gain_per_second": 0.111111111,
             },
         )
+
+
+class FullAgent(unittest.TestCase):
+    def test_any_strategy_gets_the_publication_and_each_snapshot_that_it_missed(self):
+        snapshots = []
+        scenario = world(tile("T1"), sky={"A0": None, "A1": None, "B0": None})
+        full_agent(scenario, choose_action=lambda candidates, snapshot, memory: snapshots.append(snapshot))
+        missed = [[each["cursor"]["slot_id"] for each in snapshot["missed_snapshots"]] for snapshot in snapshots]
+        self.assertEqual(missed, [["A0", "A1"], [], ["B0"], [], []])
+        self.assertTrue(snapshots[0]["missed_snapshots"][0]["weekly"])
+        self.assertEqual(snapshots[0]["publication"]["calendar"]["night_count"], 2)
+
+    def test_it_is_also_told_of_the_decisions_that_a_model_took(self):
+        def choose(candidates, snapshot):
+            return {**candidates[0], "reason": "mine"} if snapshot["decision_sequence"] == 1 else None
+
+        snapshots, model = [], SimpleNamespace(choose=choose, record=dict)
+        full_agent(SCENARIO, choose_action=lambda candidates, snapshot, memory: snapshots.append(snapshot), model=model)
+        self.assertEqual([each["decision_sequence"] for each in snapshots[0]["missed_snapshots"]], [1])
+
+    def test_an_exception_in_any_step_of_the_detector_is_counted_and_logged_once(self):
+        scenario = world(tile("T1"), tile("T2"), base="finals-preview")
+        for step, fallbacks in (("__init__", 1), ("reports", 8), ("prepare", 8), ("review", 8)):
+
+            def broken(publication, step=step):
+                ours = import_module("anomalies").Detector
+                return type("Broken", (ours,), {step: lambda *arguments: 1 / 0})(publication)
+
+            run = full_agent(scenario, choose_action=lambda *arguments: 0, detector=broken)
+            self.assertEqual((run.termination_reason, run.fallbacks), ("survey_complete", fallbacks), step)
+            self.assertEqual((len(run.episode.survey.banked), run.log.count("ZeroDivisionError")), (2, 1), step)
 
 
 class ThroughThePipe(unittest.TestCase):

@@ -7,10 +7,12 @@ import unittest
 from types import SimpleNamespace
 from unittest import mock
 
+from challenge.games import GAMES
 from challenge.games.tiles.facts import run_facts
 from challenge.games.tiles.rules.settlement import score_report
+from challenge.games.tiles.wrapper import WRAPPER
 from challenge.paths import KIT_ROOT
-from challenge.run.hosted import HostedPlayer, strategy_loader
+from challenge.run.hosted import HostedPlayer, strategy_loader, wrapper_imports
 from challenge.run.play import play
 from tests.lab_support import calm, played, trace
 from tests.support import FULL, generated, scratch
@@ -102,6 +104,16 @@ class Surroundings(unittest.TestCase):
         scenario = calm(days=3)
         for change in (older, newer):
             self.assertEqual(trace(seen_through(change, scenario)), trace(played(OURS, scenario)))
+
+    def test_asked_to_explain_it_gives_each_candidates_figures(self):
+        episode = GAMES["tiles"].start(staged(field("A", EVENING), field("B", EVENING + 5), skies=[0.6, 0.6]))
+        with wrapper_imports(WRAPPER):
+            decide = WRAPPER.start(episode.initial_payload(), strategy_loader(OURS))
+            appraisals = decide({**episode.snapshot(), "explain": True})["appraisals"]
+        self.assertEqual(sorted(each["tile_id"] for each in appraisals), ["A", "B"])
+        for each in appraisals:
+            self.assertAlmostEqual(each["priority"] * each["seconds"], each["gain"] - each["reserve"] + each["timing"])
+            self.assertGreater(each["reserve"], 200)
 
     def test_one_night(self):
         self.assert_clean(played(OURS, calm(days=1)), 20)

@@ -11,7 +11,8 @@ from .scenario.config import Configs, read_configs
 from .scenario.generate.folder import derive_configs, generate_scenario
 from .variations import VARIATIONS
 
-# Not a whole thousand: the generator draws its tables from seed, seed + 1000, seed + 2000 and so on.
+# Not a whole thousand: the generator draws its tables from seed, seed + 1000, seed + 2000 and so on. For the same
+# reason a suite of more than 50 seeds moves its confirmation seeds further.
 CONFIRMATION_OFFSET = 1050
 COMPETITION_START = "2026-10-05"
 COMPETITION_COVERAGE_WEIGHT = 0.35
@@ -67,20 +68,51 @@ _SHIFTED = (
     Kind(75, "2027-09-14", 20, ("tropical",)),
 )
 
+# Climates and penalties vary apart from each other here, so that neither tells anything about the other.
+_HARSH = (
+    Kind(1),
+    Kind(2),
+    Kind(3),
+    Kind(7, variations=("shut",)),
+    Kind(14, "2027-02-01", variations=("showery",)),
+    Kind(60, variations=("south", "reversed")),
+    Kind(60, variations=("waiting-x20",)),
+    Kind(21, "2027-01-12", variations=("poor",)),
+    Kind(14, "2027-05-05", variations=("fine", "strict")),
+    Kind(30, "2027-03-20", variations=("reversed", "waiting-x5")),
+)
+
+_FINALS_HARSH = tuple(
+    Kind(7, variations=variations, base="finals-preview")
+    for variations in (
+        ("jitter-85",),
+        ("jitter-80",),
+        ("jitter-70",),
+        ("jitter-78-92",),
+        ("bitter-cold",),
+        ("jitter-80", "mild-cold"),
+    )
+)
+
+_COMPETITION = _crowded(30, "finals-preview")._replace(variations=("competition",))
+
 SUITES = {
     "season": Suite("dev-reference's configuration: 64 tiles, 180 nights", 100, 20, (Kind(180, None),)),
     "short": Suite("64 tiles over 7, 14 and 30 nights", 200, 30, (Kind(7), Kind(14), Kind(30))),
     "crowded": Suite("1,600 tiles over 10 and 30 nights, with coverage", 300, 12, (_crowded(10), _crowded(30))),
     "shifted": Suite("other dates, lengths, climates, sites, densities and penalties", 400, 24, _SHIFTED),
+    "harsh": Suite("1 to 3 nights, a mostly closed dome, and odd climates and penalties", 10_000, 120, _HARSH),
     "finals-short": Suite("finals rules: 64 tiles, 7 nights", 500, 30, (Kind(7, base="finals-preview"),)),
     "finals-crowded": Suite("finals rules: 1,600 tiles, 30 nights", 600, 6, (_crowded(30, "finals-preview"),)),
+    "finals-harsh": Suite("finals rules: other ranges of jitter, and other cold waves", 800, 36, _FINALS_HARSH),
+    "finals-competition": Suite("finals rules with the competition's published settings", 900, 6, (_COMPETITION,)),
 }
 
 
 def suite_cases(suite: str, confirm: bool = False) -> list[Case]:
     """A suite's cases on its tuning seeds, or on its confirmation seeds."""
     _, first_seed, size, kinds_in_turn = SUITES[suite]
-    first_seed += CONFIRMATION_OFFSET if confirm else 0
+    first_seed += max(CONFIRMATION_OFFSET, 1000 + size) if confirm else 0
     kinds = islice(cycle(kinds_in_turn), size)
     return [Case(f"{suite}-{seed}-{kind.nights}n", seed, kind) for seed, kind in enumerate(kinds, first_seed)]
 

@@ -1,4 +1,4 @@
-"""The ways in which the shifted suite departs from the shipped site, climate and penalties."""
+"""The ways in which suites depart from the shipped site, climate, penalties and instrument."""
 
 from __future__ import annotations
 
@@ -21,10 +21,19 @@ def _move(latitude_deg: float, longitude_deg: float, dec_range_deg: tuple[float,
         configs.weather["quality"]["seasonal_phase_day"] -= HALF_YEAR_DAYS
 
 
+def _reverse_seasons(configs: Configs) -> None:
+    quality = configs.weather["quality"]
+    quality["seasonal_phase_day"] = (quality["seasonal_phase_day"] + HALF_YEAR_DAYS) % (2 * HALF_YEAR_DAYS)
+
+
+def _set_closures(closing: float, reopening: float, configs: Configs) -> None:
+    closure = configs.weather["background_closure"]
+    closure.update(start_probability_per_open_slot=closing, reopen_probability_per_closed_slot=reopening)
+
+
 def _wet(configs: Configs) -> None:
     """The dome is closed about a sixth of the time, and rain and cloud come twice as often."""
-    closure = configs.weather["background_closure"]
-    closure.update(start_probability_per_open_slot=0.025, reopen_probability_per_closed_slot=0.15)
+    _set_closures(0.025, 0.15, configs)
     for condition in ("rainy", "cloudy"):
         configs.weather["events"][condition]["count"] *= 2
 
@@ -37,9 +46,8 @@ def _scale_spread(factor: float, night_correlation: float, configs: Configs) -> 
             quality[field][key] *= factor
 
 
-def _poor(configs: Configs) -> None:
-    """Site quality is about 0.6 of the shipped climate's, so that the DARK band is rare."""
-    for field, nominal in zip(SKY_FIELDS, (1.45, 0.78, 0.9)):
+def _set_sky(nominals: tuple[float, float, float], configs: Configs) -> None:
+    for field, nominal in zip(SKY_FIELDS, nominals):
         configs.weather["quality"][field]["nominal"] = nominal
 
 
@@ -50,6 +58,25 @@ def _scale_penalties(factor: float, configs: Configs) -> None:
     configs.request["miss_penalty_per_required_tile"] *= factor
 
 
+def _scale_waiting(factor: float, configs: Configs) -> None:
+    configs.score["penalties"]["avoidable_wait_per_second"] *= factor
+
+
+def _set_jitter(low: float, high: float, configs: Configs) -> None:
+    configs.weather["quality"]["instrument_efficiency"].update(jitter_minimum=low, jitter_maximum=high)
+
+
+def _set_cold(efficiency: float, configs: Configs) -> None:
+    configs.weather["events"]["cold_wave"]["instrument_efficiency_multiplier"] = efficiency
+
+
+def _competition(configs: Configs) -> None:
+    """What the competition's published configs have, and finals-preview's do not."""
+    configs.tile["anomaly_tags"].update(nova_count=10, reddening_count=10)
+    configs.tile["catalog"]["time_limited_window_days"] = 14
+    configs.weather["forecast"]["horizon_days"] = 7
+
+
 VARIATIONS: dict[str, Callable[[Configs], None]] = {
     "south": partial(_move, -30.1697, -70.8065, (-65.0, 5.0)),  # Cerro Tololo
     "north": partial(_move, 43.6468, 41.4405, (5.0, 75.0)),  # the northern Caucasus
@@ -57,7 +84,20 @@ VARIATIONS: dict[str, Callable[[Configs], None]] = {
     "wet": _wet,
     "steady": partial(_scale_spread, 0.4, 0.9),
     "changeable": partial(_scale_spread, 1.5, 0.4),
-    "poor": _poor,
+    "reversed": _reverse_seasons,
+    "showery": partial(_set_closures, 0.15, 0.1),  # closed more than half of the time
+    "shut": partial(_set_closures, 0.5, 0.05),  # closed nine tenths of the time
+    "poor": partial(_set_sky, (1.45, 0.78, 0.9)),  # 0.6 of the shipped quality, so that the DARK band is rare
+    "fine": partial(_set_sky, (0.85, 0.93, 1.1)),  # 1.5 times the shipped quality
     "strict": partial(_scale_penalties, 2.5),
     "lenient": partial(_scale_penalties, 0.3),
+    "waiting-x5": partial(_scale_waiting, 5),
+    "waiting-x20": partial(_scale_waiting, 20),
+    "jitter-85": partial(_set_jitter, 0.85, 1.0),
+    "jitter-80": partial(_set_jitter, 0.8, 1.0),
+    "jitter-70": partial(_set_jitter, 0.7, 1.0),
+    "jitter-78-92": partial(_set_jitter, 0.78, 0.92),
+    "bitter-cold": partial(_set_cold, 0.4),
+    "mild-cold": partial(_set_cold, 0.9),
+    "competition": _competition,
 }
