@@ -77,7 +77,7 @@ DOMES = {(0.014, 0.32): 0.9, (0.04, 0.15): 0.05, (0.15, 0.1): 0.03, (0.5, 0.05):
 GUESSED_NIGHTS_LEFT = (7, 3, 1, 0)  # by the most weather events seen at once, since they crowd a short survey
 GOES_ON = 0.8  # the chance that there is another night at all
 GUESSED_LIMIT_NIGHTS = 5  # a time-limited tile stays for at least six nights
-GUESSED_REGION_COUNT = 8  # as in every published scenario; with fewer, the full pulls would oscillate
+GUESSED_REGION_COUNT = 8  # as in every published scenario
 
 # The markets. A softer one settles in fewer rounds, and tells good lots from bad less sharply.
 MARKET_BLOCKS = 6  # spells of nights that share their prices: enough to tell dark time from bright

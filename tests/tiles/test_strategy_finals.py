@@ -5,7 +5,7 @@ import subprocess
 import sys
 import unittest
 
-from challenge.games.tiles.facts import finals_counts
+from challenge.games.tiles.facts import exposures_under, finals_counts
 from challenge.games.tiles.rules import publisher_for, start_survey
 from challenge.games.tiles.rules.wire import Wire
 from challenge.paths import KIT_ROOT
@@ -64,7 +64,7 @@ class Reports(unittest.TestCase):
         self.assertEqual(reports(run), [("report_instrument_failure", "")])
         self.assertEqual(finals_counts(run.episode.survey)["max_fault_readings_before_report"], 1)
         nights = [night_of(each) for tile in tiles[1::2] for each in exposures(run, tile.tile_id)]
-        self.assertEqual(nights.count(2), 0)
+        self.assertEqual(len(exposures_under(run.episode.survey, fault)), 1)
         self.assertGreater(nights.count(4), 20)
 
     def test_a_fault_that_begins_inside_an_exposure_is_no_reddening(self):
