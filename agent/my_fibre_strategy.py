@@ -21,6 +21,6 @@ def choose_pointing(candidates: list[Json], snapshot: Json, memory: Json) -> Jso
     """Return one of the candidates, or None to wait for the next slot.
 
     They come best first. Each has `rank`, `pointing`, `assignments`, `gain` and `reserve` (in points) and `priority`
-    (gain less reserve, a second). You may change its `duration_seconds`, its `program` and its `reason`.
+    (about gain less reserve, a second). You may change its `duration_seconds`, its `program` and its `reason`.
     """
     return candidates[0]

@@ -7,6 +7,12 @@ from typing import NamedTuple
 from .sky import Vector
 from .targets import Target
 
+VISIT_SECONDS = 80  # slewing is free, but each exposure uses up a good field, so a very short one is no bargain
+
+
+def priority_of(surplus: float, seconds: float) -> float:
+    return surplus / (seconds + VISIT_SECONDS)
+
 
 class Placed(NamedTuple):
     """A target on a fibre. `x` and `y` lead from the centre of the fibre's cell to it, in cells."""
@@ -30,7 +36,7 @@ class Exposure(NamedTuple):
 
     @property
     def priority(self) -> float:
-        return self.surplus / self.seconds
+        return priority_of(self.surplus, self.seconds)
 
     @property
     def middle_utc(self) -> float:

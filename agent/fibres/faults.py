@@ -9,8 +9,10 @@ from __future__ import annotations
 from .card import Card
 from .quality import QualityFilter
 
-SUSPICION = 0.1  # below this chance the losses so far are forgotten
-FREE_REPORT_COST = 0.08  # of the penalty: the last free report may be missed later. Each one before it costs less
+LEAST_CHANCE = 0.02  # for a report, even a free one
+# A free report may be missed later. The last is worth this share of the penalty at the season's start, and nothing at
+# its end. Those before it are worth far less.
+FREE_REPORT_COST = 0.12
 
 
 class Faults:
@@ -20,25 +22,26 @@ class Faults:
         self._penalty: float = -reporting["false_penalty"]
         self._allowance: int = reporting["false_report_free_allowance"]
         self._false_reports = 0  # since the last correct one
-        self._lost_points = 0.0
+        self._lost_points = self._last_chance = 0.0
         self._is_decided = True  # no reading has come since the last report
 
     def note_exposure(self, quality: QualityFilter, usual_points: float) -> None:
         """`usual_points` is what an exposure of that length scores with a sound instrument."""
+        if quality.fault_chance < self._last_chance:  # the earlier losses are in doubt too
+            self._lost_points *= quality.fault_chance / self._last_chance
         self._lost_points += quality.fault_loss * usual_points
-        if quality.fault_chance < SUSPICION:
-            self._lost_points = 0.0
-        self._is_decided = False
+        self._last_chance, self._is_decided = quality.fault_chance, False
 
     def note_report(self, correct: bool) -> None:
         self._false_reports = 0 if correct else self._false_reports + 1
         self._lost_points, self._is_decided = 0.0, True
 
-    def reason_to_report(self, quality: QualityFilter, points_to_come: float) -> str | None:
+    def reason_to_report(self, quality: QualityFilter, points_to_come: float, season_left: float) -> str | None:
+        """`season_left` is a share of the whole."""
         chance, free = quality.fault_chance, self._allowance - self._false_reports
-        risk = (1 - chance) * self._penalty * (FREE_REPORT_COST / free if free > 0 else 1.0)
+        risk = (1 - chance) * self._penalty * (FREE_REPORT_COST * season_left / free**2 if free > 0 else 1.0)
         pays = chance * self._reward + quality.fault_loss * points_to_come > risk
-        if self._is_decided or chance < SUSPICION or self._lost_points < risk or not pays:
+        if self._is_decided or chance < LEAST_CHANCE or self._lost_points < risk or not pays:
             return None
         price = "is free" if free > 0 else f"costs {self._penalty:g}"
         return (

@@ -7,7 +7,7 @@ from math import cos, degrees, fsum, inf, radians
 from operator import or_
 
 from .card import Card
-from .exposure import Exposure, Placed
+from .exposure import Exposure, Placed, priority_of
 from .reserves import Reserves
 from .sky import Sky
 from .targets import Target
@@ -59,14 +59,14 @@ class Field:
             for up, row_keys in zip(ups, rows):
                 if (total := _total(zip(map(or_, row_keys, column_keys), surpluses))) > best:
                     best, self._right, self._up = total, right, up
-        self.priority = best / self._seconds
+        self.priority = priority_of(best, self._seconds)
 
         keys = _keys(card, spots, self._right, self._up)
         inside = [index for index in everything if keys[index] != OFF_GLASS]
         for stretch in stretches:
             if (seconds := self._view.allowed(self._seconds * stretch)) != self._seconds:
                 total = _total(sorted(zip([keys[index] for index in inside], self._surpluses(inside, seconds))))
-                if (priority := total / seconds) > self.priority:
+                if (priority := priority_of(total, seconds)) > self.priority:
                     self.priority, self._seconds = priority, seconds
 
     def exposure(self) -> Exposure:

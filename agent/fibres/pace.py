@@ -11,7 +11,7 @@ from math import fsum
 from .card import Card, Json
 
 # A step is about a microsecond on the machine where the costs in scan.py were measured.
-STEPS_PER_CARD = 250e6  # with the rest of the work, about half of the usual budget
+STEPS_PER_CARD = 170e6  # with the rest of the work, about half of the usual budget
 MAX_STEPS_PER_DECISION = 40e3  # beyond this, breadth gains little
 USUAL_EXPOSURE_SECONDS = 900.0  # until there are some to measure
 MEMORY_DECISIONS = 60  # long enough to hold a night's repricing
@@ -25,7 +25,7 @@ class Pace:
         self.shortest_seconds = 0.0  # an exposure, when even the least search is too slow for shorter ones
         self.is_exhausted = False
         self._card = card
-        self._steps_per_sky_second = STEPS_PER_CARD / self.sky_seconds_left(card.nights[0].start_utc)
+        self.sky_seconds = self.sky_seconds_left(card.nights[0].start_utc)
         self._exposure_seconds = USUAL_EXPOSURE_SECONDS
         self._budget_left_seconds: float | None = None
         self._searches = self._steps_taken = self._seconds_taken = 0.0  # fading sums
@@ -45,7 +45,7 @@ class Pace:
             self._steps_taken = kept * self._steps_taken + self.steps
             self._seconds_taken = kept * self._seconds_taken + self._budget_left_seconds - left_seconds
         self._budget_left_seconds = left_seconds if self.steps else None  # the first search is mostly setting up
-        self.steps = min(MAX_STEPS_PER_DECISION, self._steps_per_sky_second * self._exposure_seconds)
+        self.steps = min(MAX_STEPS_PER_DECISION, STEPS_PER_CARD * self._exposure_seconds / self.sky_seconds)
         self.is_exhausted = left_seconds < LAST_SECONDS
         if self._searches < MEMORY_DECISIONS / 6 or not self._seconds_taken or self.is_exhausted:
             return

@@ -1,15 +1,15 @@
 """Each target's top score and its cost, from the market's prices. `worth.py` makes a surplus of them.
 
 cost   = the patch's price x effort
-effort = (need in thousands of seconds)^NEED_POWER x weight^WEIGHT_POWER x crowding^CROWD_POWER
+effort = (need in thousands of seconds)^NEED_POWER x weight^WEIGHT_POWER
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from math import fsum, log
+from math import log
 
-from .atlas import Atlas, squares
+from .atlas import squares
 from .card import Card
 from .duties import Duties
 from .market import Market, Patch, effort_of
@@ -17,7 +17,6 @@ from .targets import Ledger, Target
 from .worth import Worth
 
 WEIGHT_POWER = 0.35  # a later chance may not come at all, which costs a valuable target more
-CROWD_POWER, CROWD_CELLS = 0.15, 0.8  # targets this close need the same fibre, so each needs a visit of its own
 COST_SCALE = 1.1
 GOOD_NIGHT = 1.25  # a faint target can wait for a night this much better than usual
 REPRICE_RATIO = 0.03  # a smaller change of a price is not worth the time that it takes to pass on
@@ -31,13 +30,10 @@ class Reserves:
         self.is_finished = [False] * len(targets)  # nothing more can be gained
         self._card, self._targets, self._ledger = card, targets, ledger
         self._best_multiplier = max(*card.multipliers, card.mismatch_multiplier)
-        atlas = Atlas(targets, CROWD_CELLS * card.pitch_rad)
-        self._rivals = [[each.number for each in atlas.near(t.direction) if each is not t] for t in targets]
         counts = sorted(map(len, squares(targets, 2 * card.field_rad).values()))
         self._per_cell = counts[len(counts) * 3 // 4] / 4 / card.fibres  # the emptier squares are on an edge
         self._tops = [0.0] * len(targets)
         self._efforts = [1.0] * len(targets)
-        self._pressures = [0.0] * len(targets)  # the effort that a target is expected to take from its rivals' fibre
         self._preferences = [1.0] * len(targets)
         self._prices = dict.fromkeys(self.market.patches, 0.0)  # as last passed on
         self._observed = set(self.market.patches)  # since their demand was last counted
@@ -89,23 +85,14 @@ class Reserves:
 
     def _count_demand(self, patch: Patch, usual_quality: float) -> None:
         most_light = self._card.max_seconds * usual_quality * GOOD_NIGHT * max(LEAST_CLARITY, *patch.clarities)
-        gaps, unfinished = {}, 1.0
+        wants, unfinished = [], 1.0
         for number, _, _, need_seconds, weight, _ in patch.targets:
             top = self._tops[number] = weight * self._best_multiplier * min(1.0, most_light / need_seconds)
-            self._pressures[number] = 0.0
             if (gap := top - self._ledger.best_scores[number]) > LEAST_GAP:
-                effort = effort_of(min(need_seconds, most_light)) * weight**WEIGHT_POWER
-                self._efforts[number], gaps[number] = effort, gap
-                self._pressures[number] = effort * (1 + (patch.price * effort / gap) ** 2) ** -1.5
+                self._efforts[number] = effort_of(min(need_seconds, most_light)) * weight**WEIGHT_POWER
+                wants.append((gap, self._efforts[number]))
                 unfinished += gap / top
-        pressure = self._pressures.__getitem__
-        crowding = {number: (1 + fsum(map(pressure, self._rivals[number]))) ** CROWD_POWER for number in gaps}
-        weighted = fsum(pressure(number) * each for number, each in crowding.items())
-        scale = fsum(map(pressure, gaps)) / weighted if weighted else 1.0  # crowding only shifts effort within a patch
-        for number, each in crowding.items():
-            self._efforts[number] *= each * scale
-        per_cell = self._per_cell * unfinished / len(patch.targets)
-        patch.set_demand(((gap, self._efforts[number]) for number, gap in gaps.items()), per_cell)
+        patch.set_demand(wants, self._per_cell * unfinished / len(patch.targets))
 
     def _revalue(self, number: int) -> None:
         gap = self._targets[number].weight * self._best_multiplier - self._ledger.best_scores[number]

@@ -7,6 +7,7 @@ from math import ceil, degrees, radians, sqrt, tan
 from typing import NamedTuple
 
 from .card import Card
+from .exposure import priority_of
 from .lanes import MAX_LANE, LaneGrid
 from .reserves import Reserves
 from .sky import Sky
@@ -14,7 +15,7 @@ from .view import Window
 from .zones import Member, Zone
 
 BINS_PER_FIELD = 12  # to a side
-ZONE_FIELDS = 1.0  # a zone's side
+ZONE_FIELDS = 1.25  # a zone's side
 LANES = 9
 LANE_RATIO = 1.5  # between two lanes' light
 LONGEST_LIGHT = 1.1  # the first lane: the longest exposure at this site quality x q0, as on the best nights
@@ -71,7 +72,7 @@ class Scanner:
         for lane, total in enumerate(self._grid.best_sums(sums) if sums else ()):
             light, is_last = self._lights[lane], lane == LANES - 1
             seconds = max(light / window.quality, window.shortest_seconds)
-            priority = total * self._unit * light / seconds
+            priority = priority_of(total * self._unit * light, seconds)
             if is_last or seconds < self._card.max_seconds * STRETCH:
                 offer = max(offer, priority / window.quality)
             if total and (is_last or seconds < window.longest_seconds * STRETCH):
@@ -111,8 +112,10 @@ class Scanner:
     def _pack(self, number: int, band: int) -> bytes:
         """A target's surplus a second of light, for each lane."""
         surplus, multiplier = self._reserves.worth(number).surplus, self._card.multipliers[band]
-        values = [min(MAX_TARGET, ceil(surplus(light, multiplier) * scale)) for light, scale in self._scales]
-        return self._grid.pack(values) if any(values) else self._grid.empty_bin
+        values = [ceil(surplus(light, multiplier) * scale) for light, scale in self._scales]
+        if (greatest := max(values)) > MAX_TARGET:
+            values = [min(MAX_TARGET, value) for value in values]
+        return self._grid.pack(values) if greatest else self._grid.empty_bin
 
     def _set_unit(self, priority: float) -> None:
         self._unit = priority / USUAL_SUM

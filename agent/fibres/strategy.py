@@ -1,6 +1,6 @@
 """The ranker. For each request it learns from what has happened, and then reports, waits or ranks exposures:
 
-    priority = the sum, over the fibres, of each target's surplus / the exposure's seconds
+    priority = the sum, over the fibres, of each target's surplus / (the exposure's seconds + VISIT_SECONDS)
 
 `worth.py` defines the surplus. Every part is a plain object made in `Strategy.__init__`, so one can be replaced alone.
 """
@@ -68,7 +68,8 @@ class Strategy:
         now_utc = parse_utc(snapshot["now_utc"])
         self._learn(snapshot, now_utc, advice)
         sky_seconds = self.pace.sky_seconds_left(now_utc)
-        if reason := self.faults.reason_to_report(self.conditions.quality, self._score_rate(snapshot) * sky_seconds):
+        to_come = self._score_rate(snapshot) * sky_seconds, sky_seconds / self.pace.sky_seconds
+        if reason := self.faults.reason_to_report(self.conditions.quality, *to_come):
             return Report(reason)
         if wait := self._reason_to_wait(now_utc):
             return wait

@@ -45,19 +45,23 @@ class Worth:
             cost,
         )
         self._stakes, self._preference = stakes, preference
-        self._regret_now = self._regret(best)
+        gap = top - best
+        self._regret_now = gap * cost / sqrt(gap * gap + cost * cost) if gap > 0.0 else gap
 
     def surplus(self, light: float, multiplier: float) -> float:
         """`light` is an exposure's seconds times its quality."""
-        share, full = light / self._need, self._weight * multiplier
-        low, high = full * share * (1 - LIGHT_DOUBT), full * share * (1 + LIGHT_DOUBT)
-        if low >= full:
-            surplus = self._regret_now - self._regret(full) if full > self._best else 0.0
-        elif (high := high if high < full else full) > self._best:
-            worse = self._regret(low) if low > self._best else self._regret_now
-            surplus = self._regret_now - (worse + self._regret(high)) / 2
-        else:
-            surplus = 0.0
+        share, full, best = light / self._need, self._weight * multiplier, self._best
+        low, high, surplus = full * share * (1 - LIGHT_DOUBT), full * share * (1 + LIGHT_DOUBT), 0.0
+        if high > best < full:  # the regret is written out each time, since this is the search's inner loop
+            top, cost = self._top, self._cost
+            gap = top - (high if high < full else full)
+            surplus = self._regret_now - (gap * cost / sqrt(gap * gap + cost * cost) if gap > 0.0 else gap)
+            if low <= best:
+                surplus /= 2
+            elif low < full:
+                gap = top - low
+                surplus += self._regret_now - (gap * cost / sqrt(gap * gap + cost * cost) if gap > 0.0 else gap)
+                surplus /= 2
         return (surplus + self._stakes_met(share) if self._stakes else surplus) * self._preference
 
     def gain(self, light: float, multiplier: float) -> float:
@@ -66,10 +70,6 @@ class Worth:
         scores = (self._weight * multiplier * min(1.0, share * (1 + doubt)) for doubt in (-LIGHT_DOUBT, LIGHT_DOUBT))
         low, high = (max(0.0, score - self._best) for score in scores)
         return ((low + high) / 2 + self._stakes_met(share)) * self._preference
-
-    def _regret(self, score: float) -> float:
-        gap, cost = self._top - score, self._cost
-        return gap * cost / sqrt(gap * gap + cost * cost) if gap > 0.0 else gap
 
     def _stakes_met(self, share: float) -> float:
         met = 0.0

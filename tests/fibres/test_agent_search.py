@@ -125,7 +125,10 @@ class SearchTest(unittest.TestCase):
                 cells.setdefault(field.fibre_at(*place), []).append(number)
             cells.pop(None, None)
             for seconds, values in surpluses.items():
-                best = max(best, fsum(max(values[n] for n in cell) for cell in cells.values()) / seconds)
+                best = max(
+                    best,
+                    agent.exposure.priority_of(fsum(max(values[n] for n in cell) for cell in cells.values()), seconds),
+                )
         strategy.search.candidates(view, [], 1)  # the first search sets the lanes' unit
         found = strategy.search.candidates(view, [], 40_000)
         self.assertGreater(len(card.targets), 25)
