@@ -24,6 +24,7 @@ from challenge.games.tiles.suites import suite_cases
 from challenge.lab.store.cache import Store, generate_case
 from challenge.paths import KIT_ROOT, SCENARIOS_DIR
 from tests.fibres.benchmark import CASES as CARD_CASES
+from tests.fibres.benchmark_search import search
 
 CROWDED = {"days": 30, "start_date": "2026-10-05", "tiles_per_region": 200, "coverage_weight": 0.35}
 # name: (base scenario, settings to generate with, highest ratio allowed)
@@ -134,7 +135,13 @@ def lab_workers(name, work):
     return one / two >= LAB_SPEED_UP
 
 
-CASES = {**dict.fromkeys(RUNS, whole_run), "lab-season": lab_season, "lab-workers": lab_workers, **CARD_CASES}
+CASES = {
+    **dict.fromkeys(RUNS, whole_run),
+    "lab-season": lab_season,
+    "lab-workers": lab_workers,
+    **CARD_CASES,
+    "card-search": search,
+}
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:

@@ -20,7 +20,7 @@ ROUNDS = (
 )
 REACH = fsum(max(nudges) for nudges, _ in ROUNDS)
 EDGE_CELLS = 1e-4  # rounding in the command must not carry a target over an edge
-SETTING_MARGIN_SECONDS = 2.0
+SETTING_MARGIN_SECONDS = 2.0  # nor below the lowest altitude
 HIGHEST_DEG = 89.5  # a pointing offset must not carry the centre past the zenith
 ROW_BITS = 10  # a cell's key is its row above its column
 OFF_GLASS = -1  # all bits set, so that it survives in a key

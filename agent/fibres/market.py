@@ -20,13 +20,13 @@ from .targets import Target
 
 EFFORT_SECONDS = 1000.0  # of one fibre at a quality of 1: the unit that is priced
 NEED_POWER = 0.88  # below 1, since even a short visit has a cost
-PATCH_DEG = 8.0
+PATCH_DEG = 8.0  # about the sky's turn in one bin
 KEENNESS = 12.0  # a bin is shared as this power of the bids: the ranker's choice between near bids is luck
 USEFUL_SHARE = 0.75  # of the fibres' time, while there are targets enough to fill every cell
 THINNING = 0.52  # what it takes to thin the targets out by a factor of e, in exposures of each cell
 LOG_PRICE_STEP = 0.3  # demand is tabulated at these steps
-LEAST_PRICE, FIRST_PRICE, GREATEST_PRICE = 3e-4, 0.5, 25.0
-FIRST_ROUNDS, ROUNDS = 200, 25
+LEAST_PRICE, FIRST_PRICE, GREATEST_PRICE = 3e-4, 0.5, 25.0  # from time to spare to none at all
+FIRST_ROUNDS, ROUNDS = 200, 25  # later nights start from the last night's prices
 MAX_LOG_MOVE = 0.3  # of a price, in one round
 SHARED_MOVE = 0.3  # bidding only sorts the prices, so all of them also move together, by this share of the excess
 

@@ -10,11 +10,13 @@ from math import fsum
 
 from .card import Card, Json
 
-# A step is about a microsecond on the machine where the costs in scan.py were measured.
+# A step is one or two microseconds. scan.py and search.py say what their work costs in steps.
 STEPS_PER_CARD = 170e6  # with the rest of the work, about half of the usual budget
 MAX_STEPS_PER_DECISION = 40e3  # beyond this, breadth gains little
 USUAL_EXPOSURE_SECONDS = 900.0  # until there are some to measure
 MEMORY_DECISIONS = 60  # long enough to hold a night's repricing
+LEAST_SEARCHES = 10  # before their cost is believed
+LEAST_SHARE = 0.02  # of the steps: about one zone
 BUDGET_SHARE = 0.9  # the rest is a margin
 LAST_SECONDS = 0.5  # with less than this there is only time to wait for the survey's end
 
@@ -47,10 +49,10 @@ class Pace:
         self._budget_left_seconds = left_seconds if self.steps else None  # the first search is mostly setting up
         self.steps = min(MAX_STEPS_PER_DECISION, STEPS_PER_CARD * self._exposure_seconds / self.sky_seconds)
         self.is_exhausted = left_seconds < LAST_SECONDS
-        if self._searches < MEMORY_DECISIONS / 6 or not self._seconds_taken or self.is_exhausted:
+        if self._searches < LEAST_SEARCHES or not self._seconds_taken or self.is_exhausted:
             return
         seconds_per_sky_second = BUDGET_SHARE * (left_seconds - LAST_SECONDS / 2) / self.sky_seconds_left(now_utc)
         affordable = seconds_per_sky_second * self._exposure_seconds * self._steps_taken / self._seconds_taken
-        is_starved = affordable < self.steps / 50
+        is_starved = affordable < self.steps * LEAST_SHARE
         self.shortest_seconds = self._seconds_taken / self._searches / seconds_per_sky_second if is_starved else 0.0
-        self.steps = max(self.steps / 50, min(self.steps, affordable))
+        self.steps = max(self.steps * LEAST_SHARE, min(self.steps, affordable))

@@ -14,12 +14,12 @@ from typing import NamedTuple
 from .card import Card
 from .exposure import Exposure
 
-KEPT_CLUES = 120
+KEPT_CLUES = 120  # old ones were drawn round a worse estimate
 NEAR_EDGE = 0.94  # of the glass. Once there are enough clues, a hit is only news beyond this
 GRID_STEPS = 6  # to each side of the estimate
 ZOOMS, ZOOM = 5, 3.5  # down to a thousandth of a cell
 WIDEST_DEG = 5.0  # forty times the published offsets
-UNSETTLED_MISS_SHARE = 0.2
+UNSETTLED_MISS_SHARE = 0.2  # a settled estimate misses one target in a hundred
 
 
 class Clue(NamedTuple):

@@ -30,6 +30,7 @@ EVENT_EFFECTS = {"overcast": -0.95, "haze": -0.63, "cold_snap": -0.08}
 EVENT_DOUBT = 0.3  # as a share of the effect: severities run from 0.55 to 1
 QUAKE_EFFECT, QUAKE_SPREAD = -0.7, 0.8
 QUAKE_KEPT, QUAKE_DOUBT = 0.76, 0.4  # of the loss, each night; the doubt is a share of that night's recovery
+UNEXPLAINED_DAMAGE = 0.1  # a false report may mean that the instrument is poorer than the published one
 
 FAULT_DEPTHS = (0.8, 0.72, 0.64, 0.56, 0.48, 0.41, 0.33)  # efficiencies, about two deviations of a reading apart
 FAULTS_PER_SLOT = 0.002  # between one fault a season and six a month
@@ -108,7 +109,9 @@ class QualityFilter:
         belief = merged([*faulty.values()] if self.fault_chance > NEGLIGIBLE else [self._beliefs[1.0]])
         if not repaired and faulty:
             drop = log(max(faulty, key=lambda depth: faulty[depth].weight))
-            belief = belief.moved(NIGHT, 1.0, drop, drop**2).moved(DAMAGE, 1.0, 0.0, drop**2 if self._damaged else 0.01)
+            belief = belief.moved(NIGHT, 1.0, drop, drop**2).moved(
+                DAMAGE, 1.0, 0.0, drop**2 if self._damaged else UNEXPLAINED_DAMAGE**2
+            )
         self._beliefs = {1.0: belief._replace(weight=1.0)}
 
     def absorb(self, reading: Reading, cut_chance: float) -> float:

@@ -17,10 +17,10 @@ from .targets import Ledger, Target
 from .worth import Worth
 
 WEIGHT_POWER = 0.35  # a later chance may not come at all, which costs a valuable target more
-COST_SCALE = 1.1
+COST_SCALE = 1.1  # tuned; far above 1 leaves no reserve, and the ranker is a plain greedy
 GOOD_NIGHT = 1.25  # a faint target can wait for a night this much better than usual
 REPRICE_RATIO = 0.03  # a smaller change of a price is not worth the time that it takes to pass on
-LEAST_GAP = 1e-4
+LEAST_GAP = 1e-4  # points; less is rounding
 LEAST_CLARITY = 0.6  # about that of the lowest altitude
 
 

@@ -14,6 +14,7 @@ from .sky import Sky
 from .view import Window
 from .zones import Member, Zone
 
+# A finer grid or ladder gained nothing: the time is better spent on more zones, and on refining.
 BINS_PER_FIELD = 12  # to a side
 ZONE_FIELDS = 1.25  # a zone's side
 LANES = 9
@@ -21,8 +22,8 @@ LANE_RATIO = 1.5  # between two lanes' light
 LONGEST_LIGHT = 1.1  # the first lane: the longest exposure at this site quality x q0, as on the best nights
 STRETCH = 1.22  # a lane this much longer than allowed still stands for the longest allowed
 USUAL_SUM = MAX_LANE // 16  # a usual best field's, so that far better and far worse ones both fit the lanes
-MAX_TARGET = MAX_LANE // 4
-RESCALE_RATIO = 4.0
+MAX_TARGET = MAX_LANE // 4  # so that a few urgent duties in one field do not overflow it
+RESCALE_RATIO = 4.0  # a new unit empties the caches, so it is kept while the priorities stay within this
 FIRST_PRIORITY = 0.01  # points a second, until a search has told
 MAX_BEND = 8.0  # the tangent of 83 degrees. Higher up the grid is too bent to follow
 # What a scan costs, in the steps of pace.py.

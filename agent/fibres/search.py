@@ -18,8 +18,8 @@ from .worth import PASS_AT, Stake
 from .zones import Zone, Zones
 
 SCAN_SHARE = 0.6  # of the steps; the rest refines
-STEPS_PER_FIELD = 1200.0
-CANDIDATES = 4
+STEPS_PER_FIELD = 1200.0  # what refining one costs
+CANDIDATES = 4  # each costs one more projection
 URGENT_AIMS = 2  # duties that get a pointing of their own at each decision
 MAX_EMPTY_ZONES = 400  # after so many, the sky that is up is taken to be finished
 LEAST_CHANCE = 0.02  # of an open view, for a zone to be scanned

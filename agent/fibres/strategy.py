@@ -29,7 +29,7 @@ from .view import View
 
 LAST_NIGHTS, LAST_NIGHTS_REPRICE_SECONDS = 6, 7200  # prices move fast at the end; before it once a night will do
 UNSURE_SPREAD, UNSURE_SECONDS = 0.11, 450  # a short exposure first, while the quality is this uncertain
-MAY_BE_CLOSED, SURELY_CLOSED = 0.15, 0.9
+MAY_BE_CLOSED, SURELY_CLOSED = 0.15, 0.9  # end with the slot, which risks nothing; wait, which saves CPU time
 CLOSURES_PER_EXPOSURE = 0.3  # where closures are common, exposures stay short enough to meet no more than this
 RUSH_RATIO = 10.0  # of a rising duty's priority to the present one
 LEAST_USEFUL_SECONDS = 30  # of a night's end

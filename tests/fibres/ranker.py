@@ -49,6 +49,16 @@ def publication(card):
     return messages.initial_payload(card, CpuClock(900))
 
 
+def strategy_at(card, now_utc):
+    """A strategy with its prices set, and its view of the sky."""
+    ours = agent.card.Card(publication(card))
+    strategy = agent.strategy.Strategy(ours, publication(card)["targets"])
+    strategy.market.survey(strategy.conditions.obstacles)
+    strategy.reserves.reprice(agent.hours.open_seconds(ours, card.start_utc, card.end_utc, 1.0, ()), 1.0)
+    outlook = agent.quality.Outlook(STEADY_QUALITY, STEADY_QUALITY, 0.0)
+    return strategy, agent.view.View(ours, now_utc, outlook, strategy.conditions.obstacles, 60, 3600)
+
+
 def play(card, steps=800, budget_left=None, **hooks):
     """`budget_left` makes up the clock: it is given the strategy, and returns the seconds that are left."""
     survey, clock, responses = Survey(card), CpuClock(900), []

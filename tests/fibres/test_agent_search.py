@@ -8,17 +8,7 @@ from random import Random
 
 from challenge.games.fibres.cards.records import Instrument
 from challenge.games.fibres.rules.field import Field
-from tests.fibres.ranker import STEADY_QUALITY, agent, calm, play, publication
-
-
-def strategy_at(card, now_utc):
-    """A strategy with its prices set, and its view of the sky."""
-    ours = agent.card.Card(publication(card))
-    strategy = agent.strategy.Strategy(ours, publication(card)["targets"])
-    strategy.market.survey(strategy.conditions.obstacles)
-    strategy.reserves.reprice(agent.hours.open_seconds(ours, card.start_utc, card.end_utc, 1.0, ()), 1.0)
-    outlook = agent.quality.Outlook(STEADY_QUALITY, STEADY_QUALITY, 0.0)
-    return strategy, agent.view.View(ours, now_utc, outlook, strategy.conditions.obstacles, 60, 3600)
+from tests.fibres.ranker import agent, calm, play, publication, strategy_at
 
 
 class LanesTest(unittest.TestCase):
