@@ -8,7 +8,7 @@ import unittest
 from challenge.paths import AGENT_DIR
 from tests.agent_folders import agent_folder, command
 from tests.loopback import chat, reply, serve
-from tests.support import kit, scratch, tiny
+from tests.support import FULL, kit, scratch, tiny
 
 KEY = "sk-test-0123456789"
 OUR_STRATEGY = {"my_strategy.py": (AGENT_DIR / "my_strategy.py").read_text(encoding="utf-8")}
@@ -126,14 +126,16 @@ class ModelTest(unittest.TestCase):
         self.assertEqual((summary["model"], len(self.server.requests)), (self.summary["model"], calls))
         self.assertEqual((self.out / "decisions.csv").read_bytes(), decisions)
 
+    @unittest.skipUnless(FULL, "it waits for eleven time-outs")
     def test_a_silent_model_leaves_our_strategy_s_decisions_as_they_are(self):
         def silence(request):
-            time.sleep(1)
+            time.sleep(5)
             return b""
 
         traces = []
         for provider in ("none", "local"):
-            self.play(silence, files=OUR_STRATEGY, MODEL_PROVIDER=provider, LLM_TIMEOUT_SECONDS=0.2)
+            flags = "--scenario", "demo-week", "--wallclock", 60
+            self.play(silence, *flags, files=OUR_STRATEGY, MODEL_PROVIDER=provider, LLM_TIMEOUT_SECONDS=1)
             traces.append((self.out / "decisions.csv").read_bytes())
         self.assertEqual((list(self.summary["model"]["failure_causes"]), traces[1]), (["timeout"], traces[0]))
 

@@ -10,7 +10,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 from typing import NamedTuple
 
 HOUR, DAY, NOON = 3600, 86_400, 43_200
@@ -32,6 +32,7 @@ DAYS_FROM_TODAY = {"大后[天晚]": 3, "after tomorrow|后[天晚]": 2, "tomorr
 MONTH = rf"\b({'|'.join(MONTHS)})[a-z]*\b\.?"
 ORDINAL = r"(?<![\d:])(\d\d?)(?:st|nd|rd|th)?\b(?!:)"
 YEAR = r"(?:,? 20\d\d\b)?"
+ZONE = r"(?:utc|gmt|(?<=:\d\d:\d\d)(?=[+-]\d))(?: ?([+-])(\d\d?)(?::(\d\d))?)?|(?<=\d)z\b|\but\b|世界时"
 LENGTH = r"(\d+(?:\.\d+)?) ?个?(半?) ?(minutes?|mins?|分钟|hours?|hrs?|h\b|小时|钟头|days?|天)"
 NIGHT = r"night|evening|晚|夜|宿"
 DUSK = r"dusk|sunset|nightfall|天黑|日落|黄昏|入夜"
@@ -102,7 +103,7 @@ def time_of(
 
 def _take_zone(text: str, calendar: Calendar, in_utc: bool) -> tuple[str, int]:
     """The text without its zone, and the zone's offset."""
-    if zone := re.search(r"(?:utc|gmt)(?: ?([+-])(\d\d?)(?::(\d\d))?)?|(?<=\d)z\b|\but\b|世界时", text):
+    if zone := re.search(ZONE, text):
         offset_seconds = int(zone[2] or 0) * HOUR + int(zone[3] or 0) * 60
         return text.replace(zone[0], " "), -offset_seconds if zone[1] == "-" else offset_seconds
     if re.search("beijing|北京", text):
@@ -122,9 +123,7 @@ def _take_day(text: str, calendar: Calendar, issued_utc: int, offset_seconds: in
         return "", None
     if written := _month_and_day(text):
         words, readings = written
-        near = (
-            date.fromordinal(EPOCH.toordinal() + day) for day in range(today - MAX_DAYS_BEHIND, today + MAX_DAYS_AHEAD)
-        )
+        near = (EPOCH + timedelta(today + days) for days in range(-MAX_DAYS_BEHIND, MAX_DAYS_AHEAD))
         days = [(each - EPOCH).days for each in near if {(each.month, each.day), (0, each.day)} & readings]
         return (text.replace(words, " "), min(days, key=lambda day: abs(day - today))) if days else ("", None)
     if found := re.search(rf"(下下|下|next)?个? ?\b({'|'.join(WEEKDAYS)})(?:s|rs|(?:s|nes|rs|ur)?day)?\b", text):

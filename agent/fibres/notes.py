@@ -17,6 +17,7 @@ from .note_times import DAY, HOUR, Calendar, plain, time_of, with_digits
 
 MIN_NOTE_CHARACTERS = 31  # a shorter reason is a label, as the organisers' example has it
 MAX_NOTE_CHARACTERS = 20_000  # the longest known logs have 40 lines; the rest of a longer one is not read
+MAX_CODE_WORD_CHARACTERS = 2000  # carried from note to note; the latest are kept
 MAX_FACTS = 40  # kept at a time, which bounds each prompt
 MAX_SPAN_SECONDS = 7 * DAY  # a longer closure or sector is taken for a misreading
 OPEN_END_SECONDS = 2 * HOUR  # for a closure or sector whose end is not given
@@ -113,7 +114,7 @@ class Notebook:
                     self._fact_count += 1
                     new.append(fact._replace(id=f"F{self._fact_count}"))
             self.facts = [*kept, *new][-MAX_FACTS:]
-            self._code_words = f"{self._code_words} {answer['code_words']}".strip()[-MAX_NOTE_CHARACTERS // 10 :]
+            self._code_words = f"{self._code_words} {answer['code_words']}".strip()[-MAX_CODE_WORD_CHARACTERS:]
         self._log.write(
             "note",
             request_id=request["request_id"],
@@ -133,7 +134,8 @@ class Notebook:
             span = self._span_of(claim, issued_utc)
             is_directed = kind in ("sector", "terrain")
             top_deg = altitude_of(claim["height"]) or (USUAL_TOP_ALTITUDE_DEG if kind == "sector" else None)
-            if not span or any(word not in source for word in re.findall(r"\w+", plain(" ".join(quotes)))):
+            words = re.findall(r"\d+|[^\W\d]+", plain(" ".join(quotes)))  # a day and its hour may be lines apart
+            if not span or any(word not in source for word in words):
                 continue
             quote = " … ".join(filter(None, quotes))
             if not is_directed:
