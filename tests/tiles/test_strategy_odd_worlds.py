@@ -165,11 +165,13 @@ class Ranking(unittest.TestCase):
             answers.append(answer)
             return answer
 
+        answers = []
         for base in ("demo-week", "finals-preview"):
-            choose_action, answers = strategy_loader(OURS)().choose_action, []
-            run = play(calm(days=2, base=base), HostedPlayer(lambda: SimpleNamespace(choose_action=check)))
-            self.assertEqual(run.fallbacks, 0, base)  # a failed assertion would be one
-            self.assertTrue(any(answers) and not all(answers))
+            choose_action = strategy_loader(OURS)().choose_action
+            player = HostedPlayer(lambda: SimpleNamespace(choose_action=check))
+            run = play(calm(days=2, base=base), player)
+            self.assertEqual(run.fallbacks, 0, player.log.getvalue().decode())  # a failed assertion would be one
+        self.assertTrue(any(answers) and not all(answers))
 
     def test_a_wait_says_what_it_is_waiting_for(self):
         wait = trace(played(OURS, staged(field("A"), field("B", EVENING), skies=[0.4, *ORDINARY[:2]])))[8]
