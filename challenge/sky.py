@@ -81,28 +81,37 @@ def _days_since_j2000(when: float) -> float:
     return when / 86400 + 2440587.5 - 2451545.0
 
 
-def _from_ecliptic(longitude: float, latitude: float, days: float) -> Position:
+def _from_ecliptic(longitude: float, latitude: float, days: float) -> Vector:
     """Both angles are radians."""
     obliquity = radians(23.439 - 0.0000004 * days)
     sin_tilt, cos_tilt, cos_latitude = sin(obliquity), cos(obliquity), cos(latitude)
     x, y, z = cos(longitude) * cos_latitude, sin(longitude) * cos_latitude, sin(latitude)
-    ra_deg = degrees(atan2(y * cos_tilt - z * sin_tilt, x)) % 360
-    return position(ra_deg, degrees(asin(y * sin_tilt + z * cos_tilt)))
+    return x, y * cos_tilt - z * sin_tilt, y * sin_tilt + z * cos_tilt
 
 
-def sun_position(when: float) -> Position:
-    days = _days_since_j2000(when)
+def _sun_vector(days: float) -> Vector:
     anomaly = radians((357.528 + 0.9856003 * days) % 360)
     longitude_deg = ((280.460 + 0.9856474 * days) % 360 + 1.915 * sin(anomaly) + 0.020 * sin(2 * anomaly)) % 360
     return _from_ecliptic(radians(longitude_deg), 0.0, days)
 
 
-def moon_position(when: float) -> Position:
-    days = _days_since_j2000(when)
+def _moon_vector(days: float) -> Vector:
     anomaly = radians((134.963 + 13.064993 * days) % 360)
     longitude = radians((218.316 + 13.176396 * days) % 360) + radians(6.289) * sin(anomaly)
     latitude_deg = 5.128 * sin(radians((93.272 + 13.229350 * days) % 360))
     return _from_ecliptic(longitude, radians(latitude_deg), days)
+
+
+def _position_of(x: float, y: float, z: float) -> Position:
+    return position(degrees(atan2(y, x)) % 360, degrees(asin(z)))
+
+
+def sun_position(when: float) -> Position:
+    return _position_of(*_sun_vector(_days_since_j2000(when)))
+
+
+def moon_position(when: float) -> Position:
+    return _position_of(*_moon_vector(_days_since_j2000(when)))
 
 
 class Sky:
@@ -125,6 +134,16 @@ class Sky:
     def altitude_deg(self, target: Position, when: float) -> float:
         hour_angle = radians((self.sidereal_deg(when) - target.ra_deg + 180) % 360 - 180)
         return degrees(asin(_clamp(self._sin_lat * target.sin_dec + self._cos_lat * target.cos_dec * cos(hour_angle))))
+
+    def alt_az_deg(self, target: Position, sidereal_deg: float) -> tuple[float, float]:
+        """The first two fields of `geometries` alone, to the same bits."""
+        ra_deg, _, sin_dec, cos_dec = target
+        hour_angle = radians((sidereal_deg - ra_deg + 180.0) % 360.0 - 180.0)
+        altitude = asin(_clamp(self._sin_lat * sin_dec + self._cos_lat * cos_dec * cos(hour_angle)))
+        cos_alt = cos(altitude)
+        east = -sin(hour_angle) * cos_dec / cos_alt
+        north = (sin_dec - sin(altitude) * self._sin_lat) / (cos_alt * self._cos_lat)
+        return degrees(altitude), degrees(atan2(east, north)) % 360.0
 
     def altitudes_deg(self, target: Position, sidereal_angles_deg: Iterable[float]) -> list[float]:
         """One target's altitude at many sidereal angles."""
@@ -149,10 +168,13 @@ class Sky:
 
     def sightings(self, targets: Iterable[Vector], when: float) -> Iterator[tuple[float, float, float]]:
         """The altitude, airmass and lunar factor of `geometries`, but for their last bits: an exposure's inner loop."""
-        zx, zy, zz = unit_vector(Position(self.sidereal_deg(when), self.latitude_deg, self._sin_lat, self._cos_lat))
-        moon = self._moon(when)
-        (mx, my, mz), penalty, lunar = unit_vector(moon.position), moon.penalty, 1.0
-        decay_scale = -radians(self.lunar_model.angular_decay_scale_deg)
+        days, sidereal = _days_since_j2000(when), radians(self.sidereal_deg(when))
+        zx, zy, zz = self._cos_lat * cos(sidereal), self._cos_lat * sin(sidereal), self._sin_lat
+        (mx, my, mz), (decay_scale_deg, exponent, maximum_penalty) = _moon_vector(days), self.lunar_model
+        if penalty := maximum_penalty * max(0.0, mx * zx + my * zy + mz * zz) ** exponent:
+            sx, sy, sz = _sun_vector(days)
+            penalty *= (1 - mx * sx - my * sy - mz * sz) / 2
+        lunar, decay_scale = 1.0, -radians(decay_scale_deg)
         for x, y, z in targets:
             sine = x * zx + y * zy + z * zz
             altitude_deg = degrees(asin(sine if -1.0 < sine < 1.0 else _clamp(sine)))

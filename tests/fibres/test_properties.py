@@ -164,3 +164,6 @@ class PropertyTest(unittest.TestCase):
             for (altitude, airmass, lunar), full in zip(fast, card.sky.geometries(positions, slot.start_utc)):
                 for ours, theirs in ((altitude, full[0]), (1 / airmass, 1 / full[3]), (lunar, full[5])):
                     self.assertAlmostEqual(ours, theirs, 10)
+            sidereal_deg = card.sky.sidereal_deg(slot.start_utc)
+            for each in positions:
+                self.assertEqual(card.sky.alt_az_deg(each, sidereal_deg), card.sky.geometry(each, slot.start_utc)[:2])

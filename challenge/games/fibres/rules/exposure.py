@@ -130,13 +130,14 @@ def _sum_pieces(
         seeing, transparency, sky, efficiency = weather = after_repairs(weather, mended, when)
         present = [event for event in sectors if event.start_utc <= when < event.end_utc]
         highest_deg = max((event.sector.max_altitude_deg for event in present if event.sector), default=-90.0)
+        sidereal_deg = card.sky.sidereal_deg(when)
         band_light, light = seconds * transparency * sky, seconds * efficiency * transparency * sky
         for index, (altitude_deg, airmass, lunar) in enumerate(card.sky.sightings(vectors, when)):
             dimming = airmass**exponent
             band[index] += band_light * lunar / seeing / dimming
             if altitude_deg > highest_deg:
                 quality[index] += light * lunar / seeing / dimming
-            elif local := _within_sectors(weather, present, *card.sky.geometry(positions[index], when)[:2]):
+            elif local := _within_sectors(weather, present, *card.sky.alt_az_deg(positions[index], sidereal_deg)):
                 local_light = seconds * local.instrument_efficiency * local.transparency * local.sky_quality
                 quality[index] += local_light * lunar / local.seeing_arcsec / dimming
             else:

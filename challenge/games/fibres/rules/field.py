@@ -69,16 +69,15 @@ def sort_assignments(
     """The assignments that are hits, and the others."""
     alt_offset_deg, az_offset_deg = card.pointing_offset_deg
     field = Field(card.instrument, observe.alt_deg + alt_offset_deg, observe.az_deg + az_offset_deg)
-    positions = [card.targets[target].position for target in observe.assignments.values()]
-    sky, limit_deg = card.sky, card.minimum_altitude_deg
+    sky, sidereal_deg, limit_deg = card.sky, card.sky.sidereal_deg(start_utc), card.minimum_altitude_deg
     safe_deg = limit_deg + _turn_deg(end_utc - start_utc)  # nothing sinks faster than the sky turns
     hits, misses = {}, []
-    for (fibre, target), spot, seen in zip(
-        observe.assignments.items(), positions, sky.geometries(positions, start_utc)
-    ):
-        if field.fibre_at(seen[0], seen[1]) != fibre:
+    for fibre, target in observe.assignments.items():
+        spot = card.targets[target].position
+        altitude_deg, azimuth_deg = sky.alt_az_deg(spot, sidereal_deg)
+        if field.fibre_at(altitude_deg, azimuth_deg) != fibre:
             misses.append(Miss(fibre, target, OFF_GLASS))
-        elif seen[0] < safe_deg and lowest_altitude_deg(sky, spot, start_utc, end_utc) < limit_deg:
+        elif altitude_deg < safe_deg and lowest_altitude_deg(sky, spot, start_utc, end_utc) < limit_deg:
             misses.append(Miss(fibre, target, TOO_LOW))
         else:
             hits[fibre] = target
