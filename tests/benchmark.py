@@ -4,16 +4,19 @@ Each time is a ratio to what `json.dumps` and `json.loads` alone need for the sa
 in the same run. Use a quiet machine. Memory is read on Linux only.
 """
 
+import gc
 import json
 import os
+import random
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import fmean
 
-from challenge.games import GAMES
+from challenge.games import GAMES, open_scenario
 from challenge.games.tiles.rules import publisher_for, start_survey
 from challenge.games.tiles.rules.decisions import REPORT_ACTIONS, read_decisions
 from challenge.games.tiles.rules.wire import Wire
@@ -21,10 +24,12 @@ from challenge.games.tiles.scenario.config import read_configs
 from challenge.games.tiles.scenario.generate.folder import derive_configs, generate_scenario
 from challenge.games.tiles.scenario.load import load_scenario
 from challenge.games.tiles.suites import suite_cases
+from challenge.lab.api import Env
 from challenge.lab.store.cache import Store, generate_case
 from challenge.paths import KIT_ROOT, SCENARIOS_DIR
 from tests.fibres.benchmark import CASES as CARD_CASES
 from tests.fibres.benchmark_search import search
+from tests.stepping import any_action
 
 CROWDED = {"days": 30, "start_date": "2026-10-05", "tiles_per_region": 200, "coverage_weight": 0.35}
 # name: (base scenario, settings to generate with, highest ratio allowed)
@@ -35,6 +40,8 @@ RUNS = {
     "finals-crowded": ("finals-preview", CROWDED, 1.5),
 }
 AGENT_MB, RUNNER_MB = 500, 1000
+FORKED = ("demo-week", "dev-reference", "finals-preview", "v4-demo", "v4-b")
+FORK_STEPS, FORK_EVERY, FORK_TARGET_STEPS = 1500, 25, 20
 LAB_SEASONS, LAB_SPEED_UP = 6, 1.7
 
 
@@ -135,10 +142,43 @@ def lab_workers(name, work):
     return one / two >= LAB_SPEED_UP
 
 
+def lab_fork(name, work):
+    worst = 0
+    for scenario in map(open_scenario, FORKED):
+        env, rng, steps, exact, redrawn = Env(scenario.folder), random.Random(0), [], [], []
+        snapshot, _ = env.reset()
+        gc.collect()
+        gc.freeze()  # or a sweep of the loaded scenarios would be charged to whichever call it fell in
+        while len(steps) < FORK_STEPS:
+            action = any_action(scenario, snapshot, rng)
+            if len(steps) % FORK_EVERY == 0:
+                exact.append(cpu_timed(env.fork)[0])
+                forking, twin = cpu_timed(env.fork, len(steps))
+                redrawn.append(forking + cpu_timed(twin.step, action)[0] - cpu_timed(env.fork().step, action)[0])
+            seconds, (snapshot, _, terminated, _, _) = cpu_timed(env.step, action)
+            steps.append(seconds)
+            if terminated:
+                break
+        costs = [fmean(each) / fmean(steps) for each in (exact, redrawn)]
+        worst = max(worst, *costs)
+        print(
+            f"{name}: on {scenario.folder.name} a step takes {fmean(steps) * 1000:.2f} ms, an exact fork"
+            f" {costs[0]:.1f} steps and a redrawn one {costs[1]:.1f}, target below {FORK_TARGET_STEPS}"
+        )
+    return worst < FORK_TARGET_STEPS
+
+
+def cpu_timed(call, *arguments):
+    started = time.process_time()
+    result = call(*arguments)
+    return time.process_time() - started, result
+
+
 CASES = {
     **dict.fromkeys(RUNS, whole_run),
     "lab-season": lab_season,
     "lab-workers": lab_workers,
+    "lab-fork": lab_fork,
     **CARD_CASES,
     "card-search": search,
 }

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import textwrap
 
 from challenge.games.tiles.scenario.config import read_configs
@@ -35,6 +36,14 @@ def written(source, name="strategy.py", folder=None):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(textwrap.dedent(source).encode())
     return path
+
+
+def manual_examples(page):
+    """A page's text, and a folder with those of its Python examples that start with their file's name."""
+    manual, folder = (KIT_ROOT / "docs" / page).read_text(encoding="utf-8"), scratch()
+    for source, name in re.findall(r"```python\n(# (\w+\.py)\n.*?)```", manual, re.DOTALL):
+        written(source, name, folder)
+    return manual, folder
 
 
 def played(agent, scenario, settings=None, pipe=False, observers=()):

@@ -90,14 +90,14 @@ def random_leaders(planted):
         point = planted.draw(rng)
 
 
-def optuna_leaders(planted, sampler):
+def optuna_leaders(planted):
     """With the pruner that Optuna's manual recommends for a mean over instances."""
     import optuna
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     study = optuna.create_study(
         direction="maximize",
-        sampler=getattr(optuna.samplers, sampler)(seed=planted.seed),
+        sampler=optuna.samplers.TPESampler(seed=planted.seed),
         pruner=optuna.pruners.WilcoxonPruner(p_threshold=0.1),
     )
     study.enqueue_trial({each.name: value for each, value in zip(planted.parameters, planted.untouched)})
@@ -137,11 +137,11 @@ def table(methods, seeds):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--optuna", action="store_true", help="set Optuna's default sampler beside them")
-    parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--optuna", action="store_true", help="set Optuna beside them; it needs scipy too")
+    parser.add_argument("--first-seed", type=int, default=2000)
     parser.add_argument("--seeds", type=int, default=21)
     args = parser.parse_args()
     methods = {"tune": our_leaders, "random search": random_leaders}
     if args.optuna:
-        methods["Optuna"] = lambda planted: optuna_leaders(planted, "TPESampler")
+        methods["Optuna"] = optuna_leaders
     print("\n".join(table(methods, range(args.first_seed, args.first_seed + args.seeds))))

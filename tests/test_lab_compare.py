@@ -17,7 +17,7 @@ from challenge.games import GAMES
 from challenge.lab.api import AgentWarning, compare, find_contestant
 from challenge.lab.comparing.results import Pair, summarise_pairs
 from challenge.paths import KIT_ROOT, PACKAGE_DIR
-from tests.lab_support import ANYWHERE, GREEDY, calm, written
+from tests.lab_support import ANYWHERE, GREEDY, calm, manual_examples, written
 from tests.support import FULL, kit, scratch
 
 CACHE = scratch()  # shared, so that greedy-v1 is played once
@@ -263,9 +263,7 @@ class CacheTest(unittest.TestCase):
 
 class DocsTest(unittest.TestCase):
     def test_the_manuals_example_runs(self):
-        manual, folder = (KIT_ROOT / "docs" / "lab.md").read_text(encoding="utf-8"), scratch()
-        for source, name in re.findall(r"```python\n(# (\w+\.py)\n.*?)```", manual, re.DOTALL):
-            written(source, name, folder)
+        manual, folder = manual_examples("lab.md")
         first = shlex.split(re.search(r"^python3 -m challenge (compare --agent patient.*)$", manual, re.MULTILINE)[1])
         done = kit(*first, "--limit", "1", cwd=folder, env=ANYWHERE)
         self.assertEqual(done.returncode, 0, done.stderr)

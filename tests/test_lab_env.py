@@ -2,8 +2,11 @@ import dataclasses
 import json
 import random
 import shutil
+import subprocess
+import sys
 import unittest
 from collections import Counter
+from importlib.util import find_spec
 from math import fsum
 from statistics import fmean
 
@@ -15,7 +18,7 @@ from challenge.games.fibres.cards.records import Card
 from challenge.lab.api import AgentWarning, Env
 from challenge.nights import Calendar, Weather
 from tests.fibres.cards import eventful
-from tests.lab_support import calm, written
+from tests.lab_support import ANYWHERE, calm, manual_examples, written
 from tests.stepping import any_action
 from tests.support import bundled, generated, kit, scratch
 
@@ -219,3 +222,19 @@ class ForkTest(unittest.TestCase):
         (folder / "v4_weather_config.json").write_text(json.dumps(config))
         for card, is_faulty in ((eventful(), False), (dataclasses.replace(eventful(), folder=folder), True)):
             self.assertEqual(len(game_of(card).start(card).fork(1).scenario.faults) > 20, is_faulty)
+
+
+class DocsTest(unittest.TestCase):
+    def run_example(self, name):
+        _, folder = manual_examples("env.md")
+        done = subprocess.run([sys.executable, name], cwd=folder, env=ANYWHERE, capture_output=True, text=True)
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        return done.stdout
+
+    def test_the_roll_out_agent_beats_its_own_plain_policy(self):
+        plain, rolled = (int(line.split()[-1]) for line in self.run_example("rollout.py").splitlines())
+        self.assertGreater(rolled, plain + 100)
+
+    @unittest.skipUnless(find_spec("gymnasium"), "needs gymnasium")
+    def test_the_wrapper_passes_gymnasiums_check(self):
+        self.assertEqual(self.run_example("gym_wrapper.py"), "check_env passed\n")

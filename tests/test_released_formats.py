@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 
 from challenge.lab.api import compare
-from challenge.pages.writing import write_comparison_page
+from challenge.lab.comparing.page import write_comparison_page
 from challenge.paths import KIT_ROOT
 from tests.agent_folders import command
 from tests.support import kit, scratch
@@ -58,6 +58,6 @@ class ReleasedFormats(unittest.TestCase):
 
     def test_the_comparison_has_its_page_and_comes_out_the_same(self):
         old, page = stored(SAMPLES / "comparison.json"), scratch() / "comparison.html"
-        write_comparison_page(page, old)
+        write_comparison_page(page, old, "agent-observer")
         self.assertIn(str(old["mean_difference"]), page.read_text(encoding="utf-8"))
         self.assert_keeps(compare("random-v1", suite=[SCENARIO], cache=scratch()), old)

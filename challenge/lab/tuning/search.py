@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from math import sqrt
+from math import inf, sqrt
 from operator import sub
 from random import Random
 from statistics import fmean, pvariance, stdev
@@ -22,6 +22,8 @@ FIRST_STAGE = 3  # scenarios before a trial can be dropped; each later stage dou
 DROP_ERRORS = 1.0  # how many standard errors behind the leader is hopeless
 FAR_POINTS, NEAR_POINTS = 150, 250  # looked at in each round: anywhere, and round the best trials
 NEAR_TRIALS = 4
+# In the best trial's leads over the median. A deeper crash would bend the surface, and hide an optimum at its edge.
+FLOOR_DEPTH = 2.0
 REACHES = (0.03, 0.1, 0.3)  # of the near points, in ranges
 
 
@@ -76,7 +78,10 @@ class Search:
 
     def surface(self) -> Surface:
         """The mean difference from the untouched agent, as the trials so far suggest it."""
-        surface = Surface(self.parameters, self._samples(), self._lengths).refitted()
+        return self._fit(self._samples())
+
+    def _fit(self, samples: Sequence[Sample]) -> Surface:
+        surface = Surface(self.parameters, samples, self._lengths).refitted()
         self._lengths = surface.lengths
         return surface
 
@@ -104,11 +109,14 @@ class Search:
 
     def _proposals(self) -> Iterator[Point]:
         rng, points = self._rng, self._spread(FAR_POINTS)
-        samples = sorted(self._samples(), key=lambda sample: -sample.score)[:NEAR_TRIALS]
+        samples = sorted(self._samples(), key=lambda sample: -sample.score)
         for _ in range(NEAR_POINTS):
-            centre, reach = rng.choice(samples).point, rng.choice(REACHES)
+            centre, reach = rng.choice(samples[:NEAR_TRIALS]).point, rng.choice(REACHES)
             points.append(tuple(each.near(value, reach, rng) for each, value in zip(self.parameters, centre)))
-        return self.surface().most_promising(self._untried(points))
+        best, middle = samples[0].score, samples[len(samples) // 2].score
+        floor = middle - FLOOR_DEPTH * (best - middle) if best > middle else -inf
+        floored = [sample._replace(score=max(floor, sample.score)) for sample in samples]
+        return self._fit(floored).most_promising(self._untried(points))
 
     def _untried(self, points: Sequence[Point]) -> list[Point]:
         tried = {trial.point for trial in self.trials}

@@ -57,6 +57,7 @@ def tune(
     with open_arena(selection.game, cache, out, pipe, executor) as arena:
         race = _Race(arena, space, selection, status)
         search = Search(space.parameters, race.untouched, race.play, seed)
+        race.heading = f"0/{trials} trials"
         for _ in search.rounds(trials):
             lead = race.describe(search.leader)["mean_difference"]
             race.heading = f"{len(search.trials) - 1}/{trials} trials  best so far {lead:+,.1f}"
