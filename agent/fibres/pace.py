@@ -18,25 +18,39 @@ MEMORY_DECISIONS = 60  # long enough to hold a night's repricing
 LEAST_SEARCHES = 10  # before their cost is believed
 LEAST_SHARE = 0.02  # of the steps: about one zone
 BUDGET_SHARE = 0.9  # the rest is a margin
+SPENT_SHARE = 0.03  # of the mean gain a second. Below it the sky is as good as finished, and haste gains nothing
 LAST_SECONDS = 0.5  # with less than this there is only time to wait for the survey's end
 
 
 class Pace:
     def __init__(self, card: Card) -> None:
         self.steps = 0.0  # for this decision
-        self.shortest_seconds = 0.0  # an exposure, when even the least search is too slow for shorter ones
+        self._affordable_seconds = 0.0  # the shortest exposure, when even the least search is too slow
         self.is_exhausted = False
         self._card = card
         self.sky_seconds = self.sky_seconds_left(card.nights[0].start_utc)
         self._exposure_seconds = USUAL_EXPOSURE_SECONDS
+        self._recent_gain = self._gain = self._seconds = 0.0
         self._budget_left_seconds: float | None = None
         self._searches = self._steps_taken = self._seconds_taken = 0.0  # fading sums
+
+    @property
+    def is_sky_spent(self) -> bool:
+        is_known = self._seconds > MEMORY_DECISIONS * USUAL_EXPOSURE_SECONDS
+        return is_known and self._recent_gain / self._exposure_seconds < SPENT_SHARE * self._gain / self._seconds
+
+    @property
+    def shortest_seconds(self) -> float:
+        """Of an exposure. Longer ones mean fewer searches."""
+        return max(self._affordable_seconds, self._card.max_seconds / 2 if self.is_sky_spent else 0.0)
 
     def sky_seconds_left(self, now_utc: float) -> float:
         nights = self._card.nights[self._card.night_index(now_utc) :]
         return max(1.0, fsum([night.end_utc - max(now_utc, night.start_utc) for night in nights]))
 
-    def note_exposure(self, seconds: float) -> None:
+    def note_exposure(self, seconds: float, gain: float) -> None:
+        self._gain, self._seconds = self._gain + gain, self._seconds + seconds
+        self._recent_gain += (gain - self._recent_gain) / MEMORY_DECISIONS
         self._exposure_seconds += (seconds - self._exposure_seconds) / MEMORY_DECISIONS
 
     def plan_search(self, now_utc: float, wallclock: Json) -> None:
@@ -54,5 +68,5 @@ class Pace:
         seconds_per_sky_second = BUDGET_SHARE * (left_seconds - LAST_SECONDS / 2) / self.sky_seconds_left(now_utc)
         affordable = seconds_per_sky_second * self._exposure_seconds * self._steps_taken / self._seconds_taken
         is_starved = affordable < self.steps * LEAST_SHARE
-        self.shortest_seconds = self._seconds_taken / self._searches / seconds_per_sky_second if is_starved else 0.0
+        self._affordable_seconds = self._seconds_taken / self._searches / seconds_per_sky_second if is_starved else 0.0
         self.steps = max(self.steps * LEAST_SHARE, min(self.steps, affordable))

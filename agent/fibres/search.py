@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from heapq import nlargest
-from itertools import chain
+from itertools import chain, islice
 from math import ceil, cos, degrees, radians
 
 from .card import Card
@@ -53,6 +53,14 @@ class Search:
         if exposures:
             self._scanner.follow(exposures[0].priority)
         return exposures
+
+    def lookouts(self, view: View) -> list[Exposure]:
+        """An exposure of probes alone, if any zone is up: a fault still pays when no target does."""
+        zones = islice(self._zones.ranked(view.sky, view.promise), MAX_EMPTY_ZONES)
+        if zone := max(zones, key=lambda zone: view.promise(zone.centre), default=None):
+            aim, seconds = view.sky.alt_az_deg(zone.centre), view.allowed(0)
+            return [Exposure(view.now_utc, seconds, *aim, zone.centre, view.window(zone.centre).band, [], 0.0, 0.0)]
+        return []
 
     def with_probes(self, exposure: Exposure) -> Exposure:
         return with_probes(self._card, exposure, self._zones.near(exposure.centre))

@@ -79,20 +79,24 @@ class Strategy:
         self._revalue(snapshot, now_utc)
         view = self._view(now_utc, advice)
         candidates = self.search.candidates(view, self.duties.urgent(), self.pace.steps)
+        if not candidates and self.pace.is_sky_spent:
+            candidates = self.search.lookouts(view)
         if not candidates:
-            self.pace.note_exposure(IDLE_SECONDS)
+            self.pace.note_exposure(IDLE_SECONDS, 0.0)
             return Wait(now_utc + IDLE_SECONDS, "No target that is up can gain.")
         return candidates
 
     def begin(self, exposure: Exposure) -> Exposure:
         """Returns it as it is to be commanded, with probes on its idle fibres."""
         self.search.note_observed(exposure)
-        self.pace.note_exposure(exposure.seconds)
+        self.pace.note_exposure(exposure.seconds, exposure.gain)
         self._last_priority = exposure.priority
         self._under_way = self.search.with_probes(exposure)
         return self._under_way
 
     def reason_for(self, exposure: Exposure) -> str:
+        if not exposure.surplus:
+            return "No target that is up can gain, so this exposure only watches for a fault."
         duties = sum(bool(self.duties.stakes_of(each.target)) for each in exposure.placed)
         return (
             f"{len(exposure.placed)} targets{f' ({duties} required or requested)' if duties else ''} should gain "

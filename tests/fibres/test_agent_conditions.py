@@ -55,6 +55,15 @@ class QualityTest(unittest.TestCase):
             self.assertEqual([row.verdict.correct for row in run.reports], [True])
             self.assertLess(run.reports[0].start_utc - fault.start_utc, 7200)
 
+    def test_a_fault_is_still_found_after_every_target_is_finished(self):
+        card = calm(8)
+        bright = sorted(card.targets, key=lambda each: abs(each.feature_flux - 0.3))[:60]
+        last = card.nights[-1].slot_indices[10]
+        events = [fault_from(card, last, 0.4)]
+        run = play(planted(card, lambda slot: dimmed(0.4 if slot >= last else 1), targets=bright, events=events))
+        self.assertTrue(any("watches for a fault" in each["reason"] for each in run.responses))
+        self.assertEqual(run.report["components"]["report_settlement"], 100)
+
     def test_the_same_drop_is_no_fault_under_an_announced_earthquake_or_cloud(self):
         for kind, weather in (("earthquake", dimmed(0.45)), ("overcast", STEADY._replace(transparency=0.4))):
             card = planted(
