@@ -1,7 +1,7 @@
 """The size and speed of a run's replay: python3 -m tests.page_benchmark RUN [OTHER_RUN]
 
 A run of a card gets a different reason of the longest length for each decision. Times are CPU time: of this process
-for writing, and of all Chromium's processes for the rest, so a busy machine changes them little.
+for writing, and of all Chromium's processes for the rest. A busy machine inflates them.
 """
 
 import sys
@@ -15,11 +15,12 @@ from challenge.game import Shown
 from challenge.games import game_of
 from challenge.games.fibres.episode import FibreEpisode, Remark
 from challenge.run.stored import load_other_run, load_run
-from tests.browsers import launch_chromium
+from tests.browsers import PATIENCE_SECONDS, launch_chromium
 from tests.support import scratch
 
 MAX_MEGABYTES, MAX_OPENING_SECONDS, MAX_STEP_MS = 6, 3, 100
 STEPS = 20
+WARMING_SECONDS = 10  # for the browser to finish starting, which is no cost of the page
 PAINTED = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
@@ -50,7 +51,9 @@ def browse(path):
                 page.evaluate(PAINTED)
             return 1000 * (cpu_seconds() - before) / STEPS
 
-        time.sleep(3)  # for the browser to finish starting
+        page.set_default_timeout(1000 * PATIENCE_SECONDS)
+        page.goto(scratch().as_uri())
+        time.sleep(WARMING_SECONDS)
         before = cpu_seconds()
         page.goto(path.as_uri())
         return cpu_seconds() - before, key_ms("ArrowRight"), key_ms("n")

@@ -48,7 +48,7 @@ class PlayerChecks:
         page.go_forward()
         self.assertEqual(page.inner_text("main"), after)
 
-        page.evaluate("goToStep(0); chooseSpeed(3); setPlaying(true)")
+        page.evaluate("goToStep(0); chooseSpeed(2); setPlaying(true)")
         page.wait_for_function("() => cursor.row.step.index > 4")
         page.evaluate("addEventListener('pagehide', () => (sessionStorage.seen = byId('position').textContent))")
         page.reload()

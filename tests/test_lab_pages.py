@@ -6,6 +6,7 @@ from functools import cache
 
 from challenge.lab.comparing.page import write_comparison_page
 from tests.browsers import MARKUP, PHONE, PageTest, amount, slow
+from tests.fibres.cards import eventful
 from tests.lab_support import calm, written
 from tests.support import kit, scratch
 
@@ -27,8 +28,8 @@ def played(command, page, *words):
 
 
 @cache
-def compared(count=2):
-    scenarios = (calm(seed, tiles_per_region=2).folder for seed in range(1, count + 1))
+def compared():
+    scenarios = (calm(seed, tiles_per_region=2).folder for seed in (1, 2))
     return played("compare", "comparison.html", "--agent", "random-v1", "--suite", *scenarios)
 
 
@@ -45,8 +46,9 @@ class ComparisonTest(PageTest):
         super().setUpClass()
         cls.path, cls.result = compared()
 
-    def test_it_shows_each_scenario_and_term_with_or_without_an_interval(self):
-        for path, result in ((self.path, self.result), compared(1)):
+    def test_it_shows_each_scenario_and_term_of_either_game_with_or_without_an_interval(self):
+        of_one_card = played("compare", "comparison.html", "--agent", "fibre-idle-v1", "--suite", eventful().folder)
+        for path, result in ((self.path, self.result), of_one_card):
             page, count = self.open(path, viewport=PHONE), len(result["seeds"])
             differences = {seed["name"]: round(seed["difference"], 1) for seed in result["seeds"]}
             self.assertEqual({row[0]: amount(row[1]) for row in self.cells(page, "#seed-table")}, differences)

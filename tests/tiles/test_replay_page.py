@@ -2,7 +2,9 @@
 
 import csv
 import json
+import re
 from math import fsum
+from operator import mul
 from pathlib import Path
 
 from agent.scoring_preview import preview_actions
@@ -87,6 +89,16 @@ class ReplayTest(PlayerChecks, PageTest):
         page.wait_for_url("**tile=T00009")
         address, text = page.url[page.url.index("#") :], page.text_content("main")
         self.assertEqual(self.open(self.path, address).text_content("main"), text)
+
+    def test_the_altitude_curves_stand_out_in_the_dark_theme(self):
+        page = self.open(self.path, color_scheme="dark")
+
+        def luminance(selector, style):
+            colour = page.locator(selector).first.evaluate(f"each => getComputedStyle(each).{style}")
+            channels = (((int(part) / 255 + 0.055) / 1.055) ** 2.4 for part in re.findall(r"\d+", colour))
+            return fsum(map(mul, channels, (0.2126, 0.7152, 0.0722))) + 0.05
+
+        self.assertGreater(luminance("#night .curve", "stroke") / luminance("section", "backgroundColor"), 3)  # WCAG
 
     def test_a_completed_request_leads_to_the_visit_that_earned_its_reward(self):
         page, reward = self.open(self.path), self.report["score"]["request_reward"]

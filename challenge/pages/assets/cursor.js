@@ -45,8 +45,11 @@ function keepingFocus(redraw) {
   (controls()[index] ?? configure(card, { tabindex: -1 })).focus({ preventScroll: true });
 }
 
-/** Where a click on a chart leads: to the start of the row in progress, or past the run's end to that time. */
-const placeAt = (when) => (when < RUN.end_utc ? { row: RUN.rowAt(when) } : { when });
+/** Where a click on a chart leads: to the start of the row in progress, but not back to the night before. */
+function placeAt(when) {
+  const row = RUN.rowAt(when);
+  return row === RUN.end ? { when } : { row, when: Math.max(row.start_utc, nightAt(when).start_utc) };
+}
 
 const goToRow = (row) => row && goTo({ row });
 const goToStep = (index) => goToRow(RUN.steps[index]?.rows[0]);

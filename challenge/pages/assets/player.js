@@ -1,20 +1,26 @@
 // Playing: the buttons, the slider, the speed and the keys.
 "use strict";
 
+const FRAME_MS = 1000 / 60;
+const FASTEST_PLAY_SECONDS = 20; // for a whole run, however many steps it has
+
 let playTimer = null;
 
+/** Steps are skipped where drawing each would fall behind the speed. */
 function setPlaying(playing) {
   clearInterval(playTimer);
   playTimer = null;
   byId("play").setAttribute("aria-pressed", playing);
   if (!playing) return;
-  playTimer = setInterval(
-    () => {
-      moveByStep(1);
-      if (cursor.row === RUN.end) setPlaying(false);
-    },
-    1000 / Number(byId("speed").value),
-  );
+  const stepMs = 1000 / Number(byId("speed").value);
+  let shownMs = performance.now();
+  const advance = () => {
+    const count = Math.max(1, Math.round((performance.now() - shownMs) / stepMs));
+    shownMs = performance.now();
+    goToStep(Math.min(cursor.row.step.index + count, RUN.steps.length - 1));
+    if (cursor.row === RUN.end) setPlaying(false);
+  };
+  playTimer = setInterval(advance, Math.max(FRAME_MS, stepMs));
 }
 
 function togglePlaying() {
@@ -63,6 +69,9 @@ function connectPlayer() {
   for (const button of document.querySelectorAll("header button, #player button, #release"))
     button.onmousedown = (event) => event.preventDefault();
   byId("play").onclick = togglePlaying;
+  const fastest = [...byId("speed").options].at(-1);
+  fastest.value = Math.max(fastest.value, Math.round(RUN.steps.length / FASTEST_PLAY_SECONDS));
+  fastest.text = `${fastest.value} steps/s`;
   byId("speed").onchange = (event) => chooseSpeed(event.target.selectedIndex);
   byId("slider").max = RUN.steps.length - 1;
   byId("slider").oninput = (event) => goToStep(Number(event.target.value));
