@@ -82,7 +82,9 @@ function drawChart(host, height, description, marks, probe) {
   };
   host.onpointerleave = () => showTooltip(null);
   host.onclick = (event) => probeAt(event)?.go?.();
-  host.querySelector(":scope > svg")?.remove();
+  const shown = host.querySelector(":scope > svg");
+  if (shown?.isEqualNode(chart)) return; // which spares laying it out and painting it
+  shown?.remove();
   host.prepend(chart);
 }
 

@@ -31,7 +31,8 @@ class SeasonChart {
     const y = linearScale(lowest(values), highest([1, ...values]), bottom, top);
     const curve = (run) => {
       const [tone, end] = [run === RUN ? "ours" : "other", this.xOf(run.end_utc)];
-      const steps = run.history.map((each) => `H${this.xOf(each.start_utc).toFixed(1)}V${y(each[field]).toFixed(1)}`);
+      const byPixel = new Map(run.history.map((each) => [Math.round(this.xOf(each.start_utc)), each[field]]));
+      const steps = [...byPixel].map(([at, value]) => `H${at}V${y(value).toFixed(1)}`);
       return [
         shape(`line ${tone}`, `M${point(this.x.start, y(0))}${steps.join("")}H${end.toFixed(1)}`),
         field === "score" && [
@@ -59,11 +60,17 @@ class SeasonChart {
   weatherMap() {
     const shadeOf = ({ quality }) =>
       quality === null ? "closed" : `sky-${this.qualityEdges.filter((edge) => quality >= edge).length}`;
-    const cells = (slots) => slots.map((slot) => this.box(slot, 0, 1));
+    const spans = []; // of slots with one shade, since a season has too many slots to draw quickly
+    for (const slot of SLOTS) {
+      const [last, shade] = [spans.at(-1), shadeOf(slot)];
+      if (last?.shade === shade && last.night === slot.night) last.end_utc = slot.end_utc;
+      else spans.push({ shade, night: slot.night, start_utc: slot.start_utc, end_utc: slot.end_utc });
+    }
+    const cells = (group) => group.map((span) => this.box(span, 0, 1));
     const hourText = (hour) => `${String((hour + 12) % 24).padStart(2, "0")}:00`;
     return [
       verticalAxis(this.x, this.y, LOCAL_TIME, roundTicks(this.y.from, this.y.to, 7, 1), hourText),
-      [...groupBy(SLOTS, shadeOf)].map(([shade, slots]) => shape(`cells ${shade}`, cells(slots))),
+      [...groupBy(spans, (span) => span.shade)].map(([shade, group]) => shape(`cells ${shade}`, cells(group))),
       nightAxis(this.x, this.y.end + 2),
     ];
   }

@@ -59,7 +59,7 @@ function drawShares(host, { end, title, ticks }, bars) {
   const box =
     (shade) =>
     ({ from, to, countFrom }) => {
-      const [top, bottom] = [shade, shade + 1].map((least) => y((100 * countFrom(least)) / countFrom(0)));
+      const [top, bottom] = [shade, shade + 1].map((least) => Math.round(y((100 * countFrom(least)) / countFrom(0))));
       return boxPath(x(from), top, Math.max(1, x(to) - x(from) - 1), bottom - top);
     };
 

@@ -6,12 +6,13 @@ const EFFICIENCIES = unpacked(RUN.efficiency); // by slot, after this run's repa
 
 const isOpen = (slot) => slot.quality !== null;
 
-/** A line with a step for each open slot, and a gap where the dome was closed. */
+/** A line with a step for each open slot, or for the mean of those that share a pixel, and a gap for each closure. */
 function slotSteps(slots, xOf, yOf) {
-  const joins = (slot) => slot !== slots[0] && isOpen(SLOTS[slot.index - 1]);
-  const step = (slot) =>
-    `${joins(slot) ? "L" : "M"}${point(xOf(slot.start_utc), yOf(slot))}H${xOf(slot.end_utc).toFixed(1)}`;
-  return slots.filter(isOpen).map(step);
+  const byPixel = groupBy(slots.filter(isOpen), (slot) => Math.floor(xOf(slot.start_utc)));
+  return [...byPixel].map(([left, group]) => {
+    const pen = byPixel.has(left - 1) || (group[0] !== slots[0] && isOpen(SLOTS[group[0].index - 1])) ? "L" : "M";
+    return `${pen}${point(left, sum(group, yOf) / group.length)}H${Math.floor(xOf(group.at(-1).end_utc))}`;
+  });
 }
 
 const reportMarks = (rows, xOf, height) =>
