@@ -55,6 +55,10 @@ class PlainCardTest(PageTest):
         self.assertEqual(self.figure(page, "#target-figures", "Passed over"), "1 time")
         self.assertEqual(self.figure(page, "#target-figures", "In reach"), "2.0 h, 2 nights")
 
+    def test_a_required_target_that_just_fell_short_does_not_seem_to_have_reached_its_factor(self):
+        page = self.open(page_of(shown(plain(star(0.49999, required=True)), look())))
+        self.assertIn("T0 factor 0.49", page.inner_text("#required"))
+
     def test_a_fault_a_request_and_a_data_loss_each_lead_to_their_moment(self):
         card = plain(
             star(),

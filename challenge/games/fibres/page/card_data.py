@@ -63,7 +63,9 @@ def _targets(card: Card) -> Json:
         "kind": packed(map(class_numbers.__getitem__, classes)),
         "required": packed(required),
     }
-    return {"target_ids": ids, "target_classes": list(class_numbers), "targets": columns}
+    are_usual = all(target_id == f"V4T{number:06d}" for number, target_id in enumerate(ids, 1))
+    own_ids = None if are_usual else ids  # the page can count, which saves a tenth of its size
+    return {"target_ids": own_ids, "target_classes": list(class_numbers), "targets": columns}
 
 
 def _event(card: Card, event: Event) -> Json:

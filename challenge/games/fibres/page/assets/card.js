@@ -33,11 +33,16 @@ for (const [name, column] of Object.entries(CATALOGUE)) {
   });
 }
 
-const TARGETS = SCENARIO.target_ids.map((id, index) => new Target(id, index));
-const SUBJECTS = { noun: "target", all: TARGETS, find: (id) => TARGETS[SCENARIO.target_ids.indexOf(id)] };
+const usualId = (_, index) => `V4T${String(index + 1).padStart(6, "0")}`;
+const TARGET_IDS = SCENARIO.target_ids ?? Array.from(CATALOGUE.flux, usualId);
+const TARGETS = TARGET_IDS.map((id, index) => new Target(id, index));
+const SUBJECTS = { noun: "target", all: TARGETS, find: (id) => TARGETS[TARGET_IDS.indexOf(id)] };
 const GRID = SCENARIO.grid;
 const EVENTS = SCENARIO.events;
 const SECTORS = EVENTS.filter((event) => event.sector);
+
+/** Rounded down, so that 0.498 does not seem to reach a threshold of 0.5. */
+const factorText = (factor) => number(Math.floor(100 * factor + 1e-9) / 100, 2);
 
 const isDuring = ({ start_utc, end_utc }, when) => start_utc <= when && when < end_utc;
 

@@ -115,7 +115,7 @@ function startCompletion() {
   const map = new SkyMap(byId("map"), "The targets on the sky, by their best factor so far", {
     prefix: "done",
     shades: () => shades,
-    describe: (target) => `Best factor so far ${number(factors[target.index], 2)}`,
+    describe: (target) => `Best factor so far ${factorText(factors[target.index])}`,
     fixedMarks: () =>
       marking.checked &&
       shape(

@@ -48,8 +48,8 @@ function assignmentTable(spots) {
     each.fibre,
     subjectLink(each.target),
     badge(words(each.outcome), OUTCOME_TONES[each.outcome]),
-    number(each.before, 2),
-    number(each.factor, 2),
+    factorText(each.before),
+    factorText(each.factor),
     number(each.score, 3),
   ];
   const assigned = spots.filter((spot) => spot.row).sort((a, b) => a.fibre - b.fibre);

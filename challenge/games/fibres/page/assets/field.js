@@ -78,8 +78,8 @@ function spotLines({ target, outcome, fibre, factor, score, before, isOutside })
   const fate = isOutside ? "outside the field" : OUTCOME_MARKS[outcome][2];
   return [
     `${target.id}${target.required ? ", required" : ""}: ${fate}`,
-    fibre !== undefined && `Fibre ${fibre}: factor ${number(factor, 2)}, score ${number(score, 3)}`,
-    `Flux ${number(target.flux, 2)}; best factor before ${number(before, 2)}`,
+    fibre !== undefined && `Fibre ${fibre}: factor ${factorText(factor)}, score ${number(score, 3)}`,
+    `Flux ${number(target.flux, 2)}; best factor before ${factorText(before)}`,
   ];
 }
 

@@ -21,7 +21,7 @@ function showLosses() {
 
 function missedParts(target) {
   const tries = RUN.assignmentsOf(target).length;
-  const fate = tries ? `factor ${number(RUN.best.factor[target.index], 2)}` : "never assigned";
+  const fate = tries ? `factor ${factorText(RUN.best.factor[target.index])}` : "never assigned";
   return [[subjectLink(target), " ", html("small", {}, fate)], signed(-SCENARIO.required.penalty, 0)];
 }
 

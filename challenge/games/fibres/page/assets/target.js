@@ -39,7 +39,7 @@ function drawChances(target, chances, assignments, passes) {
   function probe(left, height) {
     const mark = nearest([...dots, ...ticks], left, height);
     if (mark) {
-      const fate = mark.target ? `${words(mark.outcome)}, factor ${number(mark.factor, 2)}` : "passed over";
+      const fate = mark.target ? `${words(mark.outcome)}, factor ${factorText(mark.factor)}` : "passed over";
       return {
         lines: [capitalised(momentText(mark.row.start_utc)), fate],
         go: () => jumpTo({ row: mark.row, pick: target }),
@@ -85,7 +85,7 @@ function exposureTable(target, assignments) {
       outcomeBadges(each),
       each.score > 0 && each.band !== each.row.program ? `${each.row.program}, not ${each.band}` : each.row.program,
       number(each.row.seconds),
-      number(each.factor, 2),
+      factorText(each.factor),
       number(each.score, 3),
     ],
     class: each === kept ? "chosen" : null,
@@ -121,7 +121,7 @@ function showTarget(target) {
     figures([
       ["Final score", html("span", { id: "target-score" }, number(RUN.best.score[index], 3))],
       OTHER && ["Other run", number(OTHER.best.score[index], 3)],
-      ["Best factor", number(RUN.best.factor[index], 2)],
+      ["Best factor", factorText(RUN.best.factor[index])],
       ["In reach", `${number(sum(chances, (slot) => slot.seconds) / 3600, 1)} h, ${counted(nightCount, "night")}`],
       ["Passed over", counted(passes.length, "time")],
     ]),
