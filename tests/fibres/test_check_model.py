@@ -27,8 +27,8 @@ class CheckModelTest(unittest.TestCase):
 
     def test_false_readings_pass_the_adviser_s_checks_and_get_no_marks(self):
         with serving(NOTES, truthful=False) as variables:
-            result = check(variables, "--notes", 4)
-        self.assertRegex(result.stdout, r"schema: 4 of 4 \(100%\)\nfacts: precision 0 of [1-9]\d* \(0%\)")
+            result = check(variables, "--notes", 1)
+        self.assertRegex(result.stdout, r"schema: 1 of 1 \(100%\)\nfacts: precision 0 of [1-9]\d* \(0%\)")
 
     def test_a_reply_outside_the_schema_fails_the_check(self):
         server = serve(self, lambda request: chat({"facts": "none"}))

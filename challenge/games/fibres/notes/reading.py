@@ -64,7 +64,7 @@ def mark(truths: Sequence[Json], readings: Sequence[Json]) -> Marks:
         by_id.update((fact["id"], fact) for fact in reading["facts"])
         counts.update(
             notes=1,
-            notes_read=reading["read"],
+            notes_read=int(reading["read"]),
             true_facts=len(truth["facts"]),
             found_facts=len(reading["facts"]),
             right_facts=_shared(truth["facts"], reading["facts"], MARKED_KEYS),
