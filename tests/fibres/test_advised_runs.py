@@ -10,6 +10,7 @@ from challenge.games.fibres.cards.generate.draft import draw_card
 from challenge.games.fibres.cards.generate.folder import write_card
 from challenge.games.fibres.cards.spec import adjusted
 from challenge.games.fibres.notes.oracle import serving
+from challenge.lab.api import compare
 from challenge.paths import AGENT_DIR
 from challenge.timestamps import parse_utc
 from tests.agent_folders import agent_folder, command
@@ -31,9 +32,13 @@ def card():
     return folder, draft
 
 
-def play(variables, *flags):
+def agent_with(variables):
     dotenv = "".join(f"{name}={value}\n" for name, value in variables.items())
-    agent, out = agent_folder({".env": dotenv, "fibres/pace.py": LITTLE_SEARCH}), scratch()
+    return agent_folder({".env": dotenv, "fibres/pace.py": LITTLE_SEARCH})
+
+
+def play(variables, *flags):
+    agent, out = agent_with(variables), scratch()
     result = command("run", "--agent", agent, "--scenario", card()[0], "--out", out, "--no-replay", *flags)
     result.out, result.summary = out, json.loads(result.stdout)
     result.actions = (out / "actions.jsonl").read_bytes()
@@ -76,3 +81,12 @@ class AdvisedRunTest(unittest.TestCase):
         self.assertNotEqual(result.actions, alone().actions)
         self.assertRegex(kit("inspect", result.out).stdout, r"instrument_work .*: probe_fault")
         self.assertEqual(play({}, "--replay-model", result.out).actions, result.actions)
+
+    @unittest.skipUnless(FULL, "slow")
+    def test_a_comparison_counts_the_calls_and_keeps_their_log(self):
+        cache = scratch()
+        with serving(card()[1].notes, truthful=True) as variables:
+            result = compare(agent_with(variables), suite=[card()[0]], cache=cache, workers=1)
+        model = result["agent"]["model"]
+        self.assertEqual((model["name"], model["calls"], model["failures"]), ("true-facts", 2, 0))
+        self.assertEqual(len(list(cache.rglob("model_log.jsonl"))), 1)

@@ -14,6 +14,7 @@ from ...files import read_json, write_json
 from ...folders import publishing
 from ...games import game_of, open_scenario
 from ...paths import LOG_FILE, RUN_FILE, WORKFLOW_FILE
+from ...run.model_log import MODEL_LOG_FILE
 from ...run.outputs import write_outputs
 from ..contestants.contestant import Contestant
 from .imports import ImportWatch
@@ -53,6 +54,8 @@ def _publish(played: Played, folder: Path, imports: dict[str, str]) -> None:
         raise KeyboardInterrupt
     with publishing(folder) as draft:
         (draft / LOG_FILE).write_bytes(played.log)
+        if played.model_log:
+            (draft / MODEL_LOG_FILE).write_bytes(played.model_log)
         report = write_outputs(run, draft, ignore)
         (draft / WORKFLOW_FILE).unlink()  # it repeats the report, and a sweep keeps thousands of runs
         facts = {

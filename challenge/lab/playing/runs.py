@@ -20,6 +20,7 @@ from ...run.agent_files import DOTENV_FILE, write_files
 from ...run.agents import Agent, check_game
 from ...run.hosted import HostedPlayer, strategy_loader
 from ...run.launch import prepare_launch
+from ...run.model_log import MODEL_LOG_FILE, logging_to, model_counts
 from ...run.play import play
 from ...run.process import ProcessPlayer, without_secrets
 from ..contestants.contestant import Contestant, as_contestant
@@ -38,6 +39,7 @@ class Played(NamedTuple):
     log: bytes
     is_piped: bool = False
     was_killed: bool = False  # by a signal
+    model_log: bytes = b""
 
 
 class AgentWarning(UserWarning):
@@ -112,12 +114,16 @@ def _play_piped(contestant: Contestant, scenario: Scenario, audience: Audience, 
         scratch, log_path = Path(temporary, "scratch"), Path(temporary, LOG_FILE)
         scratch.mkdir()
         launch = prepare_launch(_unpack(contestant, Path(temporary)), game_of(scenario), scratch)
-        launch = launch._replace(dotenv=contestant.dotenv)
+        launch = logging_to(scratch, launch._replace(dotenv=contestant.dotenv))
         player = ProcessPlayer(watch.watching(launch) if watch else launch, log_path)
         before = _children_cpu_seconds()
         run = play(scenario, audience.watching(player), watchers=audience.watchers)
         cpu_seconds = None if sys.platform == "win32" else _children_cpu_seconds() - before
-        return Played(run, cpu_seconds, log_path.read_bytes(), is_piped=True, was_killed=player.was_killed)
+        run.model = run.model or model_counts(scratch)
+        model_log = path.read_bytes() if (path := scratch / MODEL_LOG_FILE).exists() else b""
+        return Played(
+            run, cpu_seconds, log_path.read_bytes(), is_piped=True, was_killed=player.was_killed, model_log=model_log
+        )
 
 
 def _children_cpu_seconds() -> float:
