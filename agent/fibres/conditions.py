@@ -5,9 +5,11 @@ from __future__ import annotations
 from .advice import Advice
 from .card import Card, Json, parse_utc
 from .dome import CLIMATE_SLOTS, Dome
+from .hours import Hours, open_hours
 from .obstacles import Obstacles
 from .quality import EVENT_EFFECTS, QualityFilter
 from .readings import Reading
+from .season import Season
 from .sky import Sky
 
 CLOSING_KINDS = ("rain", "storm")
@@ -22,6 +24,7 @@ MAX_CUT_CHANCE = 0.95  # a reading always says a little
 class Conditions:
     def __init__(self, card: Card) -> None:
         self.quality = QualityFilter(card)
+        self.season = Season(card)
         self.dome = Dome(card)
         self.obstacles = Obstacles()
         self.wet_dates: set[str] = set()  # the nights for which an event that closes the whole sky is forecast
@@ -30,21 +33,15 @@ class Conditions:
         self._heeded_claims_utc: set[float] = set()
         self._slots = float(CLIMATE_SLOTS)
         self._open_slots = CLIMATE_SLOTS * USUAL_OPEN_SHARE
-        self._quality_sum = self._open_slots * self.quality.outlook().quality
 
     @property
     def closing_kind(self) -> str:
         """The announced event that closes the whole sky, if there is one."""
         return next((kind for kind in CLOSING_KINDS if kind in self._whole_sky), "")
 
-    @property
-    def usual_quality(self) -> float:
-        """The mean over the open slots so far."""
-        return self._quality_sum / self._open_slots
-
-    @property
-    def open_share(self) -> float:
-        return self._open_slots / self._slots
+    def open_hours(self, now_utc: float, end_utc: float) -> Hours:
+        qualities = self.season.qualities(now_utc, self.quality.outlook().quality)
+        return open_hours(self._card, now_utc, end_utc, self._open_slots / self._slots, self.wet_dates, qualities)
 
     def update(self, now_utc: float, messages: list[Json], reading: Reading | None, advice: Advice) -> None:
         """Take in the last exposure, and the messages that have come since it began."""
@@ -99,7 +96,7 @@ class Conditions:
         open_chance = 0.0 if self.closing_kind else 1 - self.dome.closed_chance(now_utc)
         self._slots += 1
         self._open_slots += open_chance
-        self._quality_sum += open_chance * self.quality.outlook().quality
+        self.season.note_slot(now_utc, self.quality.outlook().quality, open_chance)
 
 
 def _whole_sky_kinds(bulletin: Json) -> frozenset[str]:

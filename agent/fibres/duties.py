@@ -12,7 +12,7 @@ from operator import mul
 
 from .belief import normal_below
 from .card import Card, Json, parse_utc
-from .hours import BINS
+from .hours import BINS, Hours
 from .market import Market, Patch, effort_of
 from .targets import Ledger, Target
 from .worth import PASS_AT, Stake
@@ -50,16 +50,18 @@ class Duties:
         required = ((target, self._required_stakes[target]) for target in self._urgent if self._is_missing(target))
         return [*required, *((target, stake) for target, stakes in self._request_stakes.items() for stake in stakes)]
 
-    def weigh_required(self, open_seconds: list[float], usual_quality: float) -> list[Target]:
+    def weigh_required(self, left: Hours) -> list[Target]:
         """Returns the targets whose stakes may have changed, as `weigh_requests` does."""
         patch_of, threshold = self._market.patch_of, self._threshold
         missing = list(filter(self._is_missing, self._required))
-        hours = {target: self._hours_left(target, threshold, open_seconds, usual_quality) for target in missing}
+        hours = {target: self._hours_left(target, threshold, left) for target in missing}
+        qualities = {patch: patch.quality(left) for patch in self._market.patches}
         own_seconds: dict[Patch, float] = {}
         for target in missing:
-            patch, seconds = patch_of[target.number], threshold * target.need_seconds / usual_quality
+            patch = patch_of[target.number]
+            seconds = threshold * target.need_seconds / qualities[patch]
             own_seconds[patch] = own_seconds.get(patch, 0.0) + min(1.0, hours[target]) * seconds
-        loads = _loads(own_seconds, open_seconds)
+        loads = _loads(own_seconds, left.seconds)
         self._required_stakes = {}
         for target in missing:
             patch = patch_of[target.number]
@@ -69,9 +71,7 @@ class Duties:
         self._urgent = [each for each in missing if self._required_stakes[each].points > URGENT_SHARE * self._penalty]
         return missing
 
-    def weigh_requests(
-        self, requests: list[Json], open_seconds_until: Callable[[float], list[float]], quality: float
-    ) -> list[Target]:
+    def weigh_requests(self, requests: list[Json], hours_until: Callable[[float], Hours]) -> list[Target]:
         before = self._request_stakes
         self._request_stakes, self.deadline_utc = {}, inf
         for request in requests:
@@ -79,9 +79,9 @@ class Duties:
                 continue
             deadline_utc, wanted = parse_utc(request["deadline_utc"]), request["remaining_count"]
             threshold = max(LEAST_THRESHOLD, request["completion_factor_threshold"])
-            open_seconds = open_seconds_until(deadline_utc)
+            window = hours_until(deadline_utc)
             left = [self._by_id[key] for key in request["target_ids"] if key not in request["completed_target_ids"]]
-            hours = {target: self._hours_left(target, threshold, open_seconds, quality) for target in left}
+            hours = {target: self._hours_left(target, threshold, window) for target in left}
             easiest = sorted(left, key=lambda target: target.need_seconds / min(1.0, hours[target] + 1e-3))
             for target in easiest[: wanted + 1]:
                 points = request["completion_reward"] / wanted * (1 + hours[target] / REQUEST_PATIENCE_HOURS) ** -2
@@ -92,11 +92,14 @@ class Duties:
     def _is_missing(self, target: Target) -> bool:
         return self._ledger.best_factors[target.number] < self._threshold
 
-    def _hours_left(self, target: Target, threshold: float, open_seconds: list[float], quality: float) -> float:
+    def _hours_left(self, target: Target, threshold: float, left: Hours) -> float:
         """In which the sky is expected to be good enough for the longest exposure to meet the threshold."""
-        needed = PASS_AT * threshold * target.need_seconds / self._card.max_seconds / (quality * MOON_SHARE)
-        bins = zip(open_seconds, self._market.patch_of[target.number].clarities)
-        good = (left * normal_below(log(clarity / needed) / QUALITY_SPREAD) for left, clarity in bins if left * clarity)
+        needed = PASS_AT * threshold * target.need_seconds / self._card.max_seconds / MOON_SHARE
+        good = (
+            seconds * normal_below(log(quality * clarity / needed) / QUALITY_SPREAD)
+            for seconds, quality, clarity in zip(*left, self._market.patch_of[target.number].clarities)
+            if quality * clarity
+        )
         return fsum(good) / HOUR_SECONDS
 
 

@@ -13,7 +13,7 @@ from operator import mul
 
 from .atlas import squares
 from .card import Card
-from .hours import BIN_DEG, BINS
+from .hours import BIN_DEG, BINS, Hours
 from .obstacles import Obstacles
 from .sky import Horizon, Vector, angle_rad
 from .targets import Target
@@ -56,6 +56,11 @@ class Patch:
             for horizon in horizons
         ]
 
+    def quality(self, left: Hours) -> float:
+        """The site's, on average over the hours in which this patch is up."""
+        weights = list(map(mul, left.seconds, self.clarities))
+        return (fsum(map(mul, weights, left.qualities)) + 1.0) / (fsum(weights) + 1.0)
+
     def set_demand(self, wants: Iterable[tuple[float, float]], per_cell: float) -> None:
         """`wants` has each target's gap and effort, and `per_cell` is how many unfinished ones a cell holds."""
         self._bids, self._log_demands, self._thinning = {}, {}, THINNING / per_cell
@@ -92,10 +97,10 @@ class Market:
         for patch in self.patches:
             patch.survey(self._horizons, obstacles)
 
-    def clear(self, open_seconds: list[float], usual_quality: float) -> None:
+    def clear(self, left: Hours) -> None:
         """Move the prices, given what is left of each sidereal bin."""
         patches = self.patches
-        efforts = [seconds * usual_quality * self._fibres / EFFORT_SECONDS for seconds in open_seconds]
+        efforts = [seconds * quality * self._fibres / EFFORT_SECONDS for seconds, quality in zip(*left)]
         pulls = [[len(patch.targets) * each**KEENNESS for each in patch.clarities] for patch in patches]
         pulls_by_bin = list(zip(*pulls))
         yields = [list(map(mul, pull, patch.clarities)) for pull, patch in zip(pulls, patches)]

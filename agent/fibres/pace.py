@@ -19,6 +19,7 @@ LEAST_SEARCHES = 10  # before their cost is believed
 LEAST_SHARE = 0.02  # of the steps: about one zone
 BUDGET_SHARE = 0.9  # the rest is a margin
 SPENT_SHARE = 0.03  # of the mean gain a second. Below it the sky is as good as finished, and haste gains nothing
+LAST_SEARCHES = 3  # kept in hand, since one search can cost several times the mean
 LAST_SECONDS = 0.5  # with less than this there is only time to wait for the survey's end
 
 
@@ -62,11 +63,13 @@ class Pace:
             self._seconds_taken = kept * self._seconds_taken + self._budget_left_seconds - left_seconds
         self._budget_left_seconds = left_seconds if self.steps else None  # the first search is mostly setting up
         self.steps = min(MAX_STEPS_PER_DECISION, STEPS_PER_CARD * self._exposure_seconds / self.sky_seconds)
-        self.is_exhausted = left_seconds < LAST_SECONDS
+        search_seconds = self._seconds_taken / max(1.0, self._searches)
+        self.is_exhausted = left_seconds < LAST_SECONDS + search_seconds
         if self._searches < LEAST_SEARCHES or not self._seconds_taken or self.is_exhausted:
             return
-        seconds_per_sky_second = BUDGET_SHARE * (left_seconds - LAST_SECONDS / 2) / self.sky_seconds_left(now_utc)
+        spendable_seconds = max(search_seconds, left_seconds - LAST_SECONDS - LAST_SEARCHES * search_seconds)
+        seconds_per_sky_second = BUDGET_SHARE * spendable_seconds / self.sky_seconds_left(now_utc)
         affordable = seconds_per_sky_second * self._exposure_seconds * self._steps_taken / self._seconds_taken
         is_starved = affordable < self.steps * LEAST_SHARE
-        self._affordable_seconds = self._seconds_taken / self._searches / seconds_per_sky_second if is_starved else 0.0
+        self._affordable_seconds = search_seconds / seconds_per_sky_second if is_starved else 0.0
         self.steps = max(self.steps * LEAST_SHARE, min(self.steps, affordable))

@@ -33,7 +33,7 @@ QUAKE_KEPT, QUAKE_DOUBT = 0.76, 0.4  # of the loss, each night; the doubt is a s
 UNEXPLAINED_DAMAGE = 0.1  # a false report may mean that the instrument is poorer than the published one
 
 FAULT_DEPTHS = (0.8, 0.72, 0.64, 0.56, 0.48, 0.41, 0.33)  # efficiencies, about two deviations of a reading apart
-FAULTS_PER_SLOT = 0.002  # between one fault a season and six a month
+SLOTS_PER_FAULT = 500.0  # between one fault a season and six a month. It counts as one fault seen, and is learned
 READING_NOISE = 0.012  # of our own geometry
 BAND_NOISE = 0.02  # a band's edge may cross the field
 WILD_SPREAD, WILD_CHANCE = 0.15, 0.004  # a change that the climate does not explain, so that no reading is impossible
@@ -52,6 +52,7 @@ class QualityFilter:
         self._now_utc = card.nights[0].start_utc
         self._night_index = 0
         self._damaged = False
+        self._faults, self._slots = 1, SLOTS_PER_FAULT
         spreads = SEASON_SPREAD, NIGHT_SPREAD, JITTER_SPREAD, 0.0, JITTER_SPREAD, JITTER_SPREAD
         rows = [[spreads[i] ** 2 if i == j else 0.0 for j in STATES] for i in STATES]
         self._beliefs = {1.0: Belief(1.0, [self._usual, 0.0, 0.0, 0.0, log(USUAL_EFFICIENCY), 0.0], rows)}  # by depth
@@ -81,7 +82,8 @@ class QualityFilter:
             self._relax(SLOT, SLOT_KEPT**slots, SLOT_SPREAD)
             self._relax(JITTER, JITTER_KEPT**slots, JITTER_SPREAD)
             self._move(NIGHT, 1.0, 0.0, NIGHT_DRIFT**2 * slots)
-            self.expect_fault(FAULTS_PER_SLOT * slots)
+            self._slots += slots
+            self.expect_fault(self._faults * slots / self._slots)
 
     def expect_fault(self, chance: float) -> None:
         """A fault may have begun just now."""
@@ -105,6 +107,7 @@ class QualityFilter:
 
     def settle_report(self, repaired: bool) -> None:
         """The instrument is sound now. If it was so before, the drop has another cause, which is still to be found."""
+        self._faults += repaired
         faulty = {depth: belief for depth, belief in self._beliefs.items() if depth < 1}
         belief = merged([*faulty.values()] if self.fault_chance > NEGLIGIBLE else [self._beliefs[1.0]])
         if not repaired and faulty:

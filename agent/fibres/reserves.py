@@ -12,6 +12,7 @@ from math import log
 from .atlas import squares
 from .card import Card
 from .duties import Duties
+from .hours import Hours
 from .market import Market, Patch, effort_of
 from .targets import Ledger, Target
 from .worth import Worth
@@ -70,11 +71,10 @@ class Reserves:
                 self._preferences[number] = preference
                 self._revalue(number)
 
-    def reprice(self, open_seconds: list[float], usual_quality: float) -> None:
-        """`open_seconds` is what is left of each sidereal bin."""
+    def reprice(self, left: Hours) -> None:
         for patch in (patch for patch in self.market.patches if patch in self._observed):
-            self._count_demand(patch, usual_quality)
-        self.market.clear(open_seconds, usual_quality)
+            self._count_demand(patch, patch.quality(left))
+        self.market.clear(left)
         for patch, price in self._prices.items():
             if patch in self._observed or abs(log(patch.price / price)) > REPRICE_RATIO:
                 self._prices[patch] = patch.price

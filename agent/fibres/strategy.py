@@ -7,6 +7,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from math import ceil, floor, inf
 from typing import NamedTuple
 
@@ -16,7 +17,6 @@ from .conditions import Conditions
 from .duties import Duties
 from .exposure import Exposure
 from .faults import Faults
-from .hours import open_seconds
 from .market import Market
 from .pace import Pace
 from .pointing import Pointing
@@ -145,20 +145,16 @@ class Strategy:
 
     def _revalue(self, snapshot: Json, now_utc: float) -> None:
         card, conditions = self.card, self.conditions
-
-        def open_seconds_until(end_utc: float) -> list[float]:
-            return open_seconds(card, now_utc, end_utc, conditions.open_share, conditions.wet_dates)
-
         if now_utc >= self._reprice_utc:
-            left = open_seconds_until(card.nights[-1].end_utc)
+            left = conditions.open_hours(now_utc, card.nights[-1].end_utc)
             self.market.survey(conditions.obstacles)
-            self.reserves.reprice(left, conditions.usual_quality)
-            self.reserves.note_stakes(self.duties.weigh_required(left, conditions.usual_quality))
+            self.reserves.reprice(left)
+            self.reserves.note_stakes(self.duties.weigh_required(left))
             self._reprice_utc = card.nights[card.night_index(now_utc)].end_utc
             if card.night_index(now_utc) >= len(card.nights) - LAST_NIGHTS:
                 self._reprice_utc = min(self._reprice_utc, now_utc + LAST_NIGHTS_REPRICE_SECONDS)
-        quality = conditions.quality.outlook().quality
-        self.reserves.note_stakes(self.duties.weigh_requests(snapshot["active_requests"], open_seconds_until, quality))
+        hours_until = partial(conditions.open_hours, now_utc)
+        self.reserves.note_stakes(self.duties.weigh_requests(snapshot["active_requests"], hours_until))
 
     def _next_rush_utc(self, now_utc: float, quality: float) -> float:
         """When a duty rises that pays far more than what is up now. Hours before dawn can be too few for them all."""

@@ -49,12 +49,16 @@ def publication(card):
     return messages.initial_payload(card, CpuClock(900))
 
 
+def hours_of(card, start_utc, end_utc, share=1.0):
+    return agent.hours.open_hours(card, start_utc, end_utc, share, (), [1.0] * len(card.nights))
+
+
 def strategy_at(card, now_utc):
     """A strategy with its prices set, and its view of the sky."""
     ours = agent.card.Card(publication(card))
     strategy = agent.strategy.Strategy(ours, publication(card)["targets"])
     strategy.market.survey(strategy.conditions.obstacles)
-    strategy.reserves.reprice(agent.hours.open_seconds(ours, card.start_utc, card.end_utc, 1.0, ()), 1.0)
+    strategy.reserves.reprice(hours_of(ours, card.start_utc, card.end_utc))
     outlook = agent.quality.Outlook(STEADY_QUALITY, STEADY_QUALITY, 0.0)
     return strategy, agent.view.View(ours, now_utc, outlook, strategy.conditions.obstacles, 60, 3600)
 

@@ -86,7 +86,7 @@ class AdvisedRunTest(unittest.TestCase):
     def test_a_comparison_counts_the_calls_and_keeps_their_log(self):
         cache = scratch()
         with serving(card()[1].notes, truthful=True) as variables:
-            result = compare(agent_with(variables), suite=[card()[0]], cache=cache, workers=1)
+            result = compare(agent_with(variables), suite=[card()[0]], cache=cache)
         model = result["agent"]["model"]
         self.assertEqual((model["name"], model["calls"], model["failures"]), ("true-facts", 2, 0))
         self.assertEqual(len(list(cache.rglob("model_log.jsonl"))), 1)

@@ -2,6 +2,7 @@
 
 import unittest
 from math import inf, pi, sqrt
+from unittest import mock
 
 from challenge.games.fibres.cards.records import DataLoss, Sector
 from tests.fibres.cards import event
@@ -92,9 +93,12 @@ class TerrainTest(unittest.TestCase):
             return sum(each.hits[0].blocked_seconds for each in run.exposures)
 
         hill = event("terrain_obstruction", calm().start_utc, calm().end_utc, Sector(100, 165, 0, 52))
-        told = play(planted(calm(), notices=lambda slot: [("terrain_obstruction", "SE")] * (slot == 0), events=[hill]))
-        self.assertLess(blocked_seconds(told), 1800)
-        self.assertEqual(told.reports, [])
+        card = planted(calm(), notices=lambda slot: [("terrain_obstruction", "SE")] * (slot == 0), events=[hill])
+        learning = play(card)
+        with mock.patch.object(agent.sectors, "LEAST_LIKELIHOOD", 1.0):  # no reading moves an edge
+            stubborn = play(card)
+        self.assertLess(blocked_seconds(learning), blocked_seconds(stubborn) / 2)
+        self.assertEqual(learning.reports, [])
 
     def test_readings_move_an_edge(self):
         sector = agent.sectors.announced_sector("terrain_obstruction", "E")

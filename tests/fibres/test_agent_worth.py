@@ -1,10 +1,10 @@
 """Surpluses, prices, duties and pace."""
 
 import unittest
-from math import fsum, radians
+from math import exp, fsum, radians
 
 from tests.fibres.cards import request
-from tests.fibres.ranker import agent, calm, planted, play, publication
+from tests.fibres.ranker import agent, calm, hours_of, planted, play, publication
 
 
 def target(number=0, ra_deg=0.0, dec_deg=0.0, need_seconds=1000.0):
@@ -37,7 +37,7 @@ class MarketTest(unittest.TestCase):
         self.start_utc, self.end_utc = calm().start_utc, calm().end_utc
 
     def test_the_sidereal_bins_hold_all_of_the_open_time(self):
-        seconds = agent.hours.open_seconds(self.card, self.start_utc + 1000, self.end_utc, 0.5, ())
+        seconds = hours_of(self.card, self.start_utc + 1000, self.end_utc, 0.5).seconds
         self.assertAlmostEqual(fsum(seconds), (self.end_utc - self.start_utc - 1000) / 2, places=3)
 
     def prices(self, nights):
@@ -47,7 +47,7 @@ class MarketTest(unittest.TestCase):
         market.survey(agent.obstacles.Obstacles())
         for patch in market.patches:
             patch.set_demand([(1.2, 1.0)] * 300, per_cell=2.0)
-        market.clear(agent.hours.open_seconds(self.card, self.start_utc, self.end_utc, nights, ()), 1.0)
+        market.clear(hours_of(self.card, self.start_utc, self.end_utc, nights))
         return [patch.price for patch in market.patch_of]
 
     def test_a_patch_that_sets_early_is_dearer_and_time_makes_both_cheaper(self):
@@ -55,6 +55,19 @@ class MarketTest(unittest.TestCase):
         self.assertGreater(early, 1.5 * late)
         self.assertLess(early_later, early)
         self.assertLess(late_later, late)
+
+
+class SeasonTest(unittest.TestCase):
+    def test_the_nights_to_come_follow_the_climate_until_the_readings_say_otherwise(self):
+        card = agent.card.Card(publication(calm(30)))  # October, when the published climate is at its worst
+        season = agent.season.Season(card)
+        usual = season.qualities(card.nights[0].start_utc, 0.8)
+        self.assertAlmostEqual(usual[0], 0.8)
+        self.assertAlmostEqual(usual[-1], 0.8 * 0.95 / 0.68 * exp(-0.33), delta=0.01)
+        for night in card.nights[:10]:
+            for _ in range(32):
+                season.note_slot(night.start_utc, 1.2, open_chance=1.0)
+        self.assertTrue(1.2 * usual[-1] < season.qualities(card.nights[10].start_utc, 1.2)[-1] < 1.2)
 
 
 class DutyTest(unittest.TestCase):
