@@ -25,7 +25,7 @@ class Hours(NamedTuple):
 def open_hours(
     card: Card, start_utc: float, end_utc: float, share: float, wet_dates: Container[str], qualities: Sequence[float]
 ) -> Hours:
-    """`share` is the part of a usual night that is open, and `qualities` has what each night of the card should give."""
+    """`share` is the part of a usual night that is open, and `qualities` has what each night should give."""
     seconds, lights = [0.0] * BINS, [0.0] * BINS
     nights = slice(card.night_index(start_utc), card.night_index(end_utc) + 1)
     for night, quality in zip(card.nights[nights], qualities[nights]):

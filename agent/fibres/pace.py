@@ -19,7 +19,6 @@ LEAST_SEARCHES = 10  # before their cost is believed
 LEAST_SHARE = 0.02  # of the steps: about one zone
 BUDGET_SHARE = 0.9  # the rest is a margin
 SPENT_SHARE = 0.03  # of the mean gain a second. Below it the sky is as good as finished, and haste gains nothing
-LAST_SEARCHES = 3  # kept in hand, since one search can cost several times the mean
 LAST_SECONDS = 0.5  # with less than this there is only time to wait for the survey's end
 
 
@@ -67,8 +66,8 @@ class Pace:
         self.is_exhausted = left_seconds < LAST_SECONDS + search_seconds
         if self._searches < LEAST_SEARCHES or not self._seconds_taken or self.is_exhausted:
             return
-        spendable_seconds = max(search_seconds, left_seconds - LAST_SECONDS - LAST_SEARCHES * search_seconds)
-        seconds_per_sky_second = BUDGET_SHARE * spendable_seconds / self.sky_seconds_left(now_utc)
+        sky_seconds = self.sky_seconds_left(now_utc) + self._exposure_seconds  # the last exposure may be a short one
+        seconds_per_sky_second = BUDGET_SHARE * (left_seconds - LAST_SECONDS / 2) / sky_seconds
         affordable = seconds_per_sky_second * self._exposure_seconds * self._steps_taken / self._seconds_taken
         is_starved = affordable < self.steps * LEAST_SHARE
         self._affordable_seconds = search_seconds / seconds_per_sky_second if is_starved else 0.0
