@@ -18,6 +18,7 @@ MEMORY_DECISIONS = 60  # long enough to hold a night's repricing
 LEAST_SEARCHES = 10  # before their cost is believed
 LEAST_SHARE = 0.02  # of the steps: about one zone
 BUDGET_SHARE = 0.9  # the rest is a margin
+OVERSPENT = 1.25  # a search that costs this much of its share shows that fewer steps save no more
 SPENT_SHARE = 0.03  # of the mean gain a second. Below it the sky is as good as finished, and haste gains nothing
 LAST_SECONDS = 0.5  # with less than this there is only time to wait for the survey's end
 
@@ -54,21 +55,20 @@ class Pace:
         self._exposure_seconds += (seconds - self._exposure_seconds) / MEMORY_DECISIONS
 
     def plan_search(self, now_utc: float, wallclock: Json) -> None:
-        left_seconds = wallclock["remaining_seconds"]
+        left_seconds, last_seconds = wallclock["remaining_seconds"], 0.0
         if self._budget_left_seconds is not None:
-            kept = 1 - 1 / MEMORY_DECISIONS
+            kept, last_seconds = 1 - 1 / MEMORY_DECISIONS, self._budget_left_seconds - left_seconds
             self._searches = kept * self._searches + 1
             self._steps_taken = kept * self._steps_taken + self.steps
-            self._seconds_taken = kept * self._seconds_taken + self._budget_left_seconds - left_seconds
+            self._seconds_taken = kept * self._seconds_taken + last_seconds
         self._budget_left_seconds = left_seconds if self.steps else None  # the first search is mostly setting up
         self.steps = min(MAX_STEPS_PER_DECISION, STEPS_PER_CARD * self._exposure_seconds / self.sky_seconds)
-        search_seconds = self._seconds_taken / max(1.0, self._searches)
-        self.is_exhausted = left_seconds < LAST_SECONDS + search_seconds
+        self.is_exhausted = left_seconds < LAST_SECONDS
         if self._searches < LEAST_SEARCHES or not self._seconds_taken or self.is_exhausted:
             return
         sky_seconds = self.sky_seconds_left(now_utc) + self._exposure_seconds  # the last exposure may be a short one
         seconds_per_sky_second = BUDGET_SHARE * (left_seconds - LAST_SECONDS / 2) / sky_seconds
         affordable = seconds_per_sky_second * self._exposure_seconds * self._steps_taken / self._seconds_taken
-        is_starved = affordable < self.steps * LEAST_SHARE
-        self._affordable_seconds = search_seconds / seconds_per_sky_second if is_starved else 0.0
         self.steps = max(self.steps * LEAST_SHARE, min(self.steps, affordable))
+        paid_seconds = min(last_seconds, self._seconds_taken / self._searches) / seconds_per_sky_second
+        self._affordable_seconds = paid_seconds if paid_seconds > OVERSPENT * self._exposure_seconds else 0.0
