@@ -79,7 +79,7 @@ class Conditions:
         self.obstacles.see_light(middle, share, reading.is_shaded, proves_open and self.dome.is_last_seen(span[0]))
         by_sector = max(self.obstacles.covered_chance(first), self.obstacles.covered_chance(last))
         cut_chance = 0.0
-        if by_sector < LIKELY_COVERED:
+        if by_sector < LIKELY_COVERED and not reading.is_shaded:
             cut_chance = self.quality.absorb(reading, min(MAX_CUT_CHANCE, by_sector + by_dome))
         self.dome.see_light(*span, by_dome and cut_chance * by_dome / (by_dome + by_sector))
 

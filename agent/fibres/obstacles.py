@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from math import cos, inf, prod, radians
 
 from .advice import Advice
-from .sectors import COMPASS, Sector, announced_sector, claimed_sector
+from .sectors import COMPASS, Sector, Skyline, announced_sector, claimed_sector
 from .sky import Horizon, Vector, dot
 
 TERRAIN = "terrain_obstruction"
@@ -25,7 +25,8 @@ class Obstacles:
     def hear(self, notices: list[tuple[str, str]], advice: Advice, now_utc: float) -> None:
         """`notices` are a bulletin's kinds and directions. Only the first bulletin names the terrain."""
         notices = [notice for notice in notices if notice[1] in COMPASS]
-        self._terrain += [announced_sector(*notice) for notice in notices if notice[0] == TERRAIN]
+        if hills := [direction for kind, direction in notices if kind == TERRAIN]:
+            self._terrain = [*(announced_sector(TERRAIN, direction) for direction in hills), Skyline(hills)]
         passing = (notice for notice in notices if notice[0] != TERRAIN)
         self._announced = {key: self._announced.get(key) or announced_sector(*key) for key in passing}
         claims = (claim for claim in advice.sectors if claim[0] <= now_utc < claim[1])

@@ -13,6 +13,9 @@ CLAIM_DOUBT_DEG, CLAIM_TRUST = 2.0, 0.6  # for a sector that an adviser names
 SHARE_SPREAD = 0.2  # of the light that a reading shows, against the light expected
 DIMMING_DOUBT = 0.35  # the same under a cloud, whose severity is not known
 HALF_DARK_ODDS = 20.0  # a closure or a fault can take half of the light too
+SKYLINE_BIN_DEG = 6  # about two fields
+NEAR_HILL_DEG = 55.0  # from a notice's compass point: half of its 45 degrees, and half of the widest hill
+NEAR_HILL_CHANCE, FAR_HILL_CHANCE = 0.05, 0.001  # of terrain that the announced sectors miss
 LEAST_LIKELIHOOD = 1e-3  # no single reading settles an edge for good
 
 
@@ -64,8 +67,7 @@ class Sector:
 
     def learn(self, alt_deg: float, az_deg: float, odds: float) -> None:
         """Learn from evidence that is `odds` times as likely if the sector covers this direction."""
-        odds = min(max(odds, LEAST_LIKELIHOOD), 1 / LEAST_LIKELIHOOD)
-        covered = self.cover_chance(alt_deg, az_deg)
+        odds, covered = _tempered(odds), self.cover_chance(alt_deg, az_deg)
         aside_deg = (az_deg - self._azimuth_deg + 180) % 360 - 180
         if covered > LEAST_LIKELIHOOD**2:
             for edge, angle_deg in zip(self._edges, (-aside_deg, aside_deg, alt_deg)):
@@ -77,6 +79,31 @@ class Sector:
             return HALF_DARK_ODDS if share < 1 / 2 else 0.0
         clear = normal_density(min(0.0, log(share)) / SHARE_SPREAD) / SHARE_SPREAD
         return normal_density(log(share / self.light) / DIMMING_DOUBT) / DIMMING_DOUBT / max(clear, LEAST_LIKELIHOOD)
+
+
+class Skyline(Sector):
+    """Terrain that the announced sectors do not explain, as when two hills share one notice: a height for each bin."""
+
+    def __init__(self, directions: list[str]) -> None:
+        """`directions` are those of the terrain's notices."""
+        shape, self.light, self._tops = SHAPES["terrain_obstruction"], 0.0, []
+        for azimuth_deg in range(SKYLINE_BIN_DEG // 2, 360, SKYLINE_BIN_DEG):
+            asides_deg = (abs((azimuth_deg - 45 * COMPASS.index(each) + 180) % 360 - 180) for each in directions)
+            chance = NEAR_HILL_CHANCE if min(asides_deg) < NEAR_HILL_DEG else FAR_HILL_CHANCE
+            self._tops.append(Edge(shape.top_deg, shape.top_doubt_deg, chance))
+
+    def cover_chance(self, alt_deg: float, az_deg: float) -> float:
+        return self._top(az_deg).beyond(alt_deg)
+
+    def learn(self, alt_deg: float, az_deg: float, odds: float) -> None:
+        self._top(az_deg).weigh(alt_deg, _tempered(odds))
+
+    def _top(self, az_deg: float) -> Edge:
+        return self._tops[int(az_deg // SKYLINE_BIN_DEG) % len(self._tops)]
+
+
+def _tempered(odds: float) -> float:
+    return min(max(odds, LEAST_LIKELIHOOD), 1 / LEAST_LIKELIHOOD)
 
 
 def announced_sector(kind: str, direction: str) -> Sector:
