@@ -40,8 +40,8 @@ class Conditions:
         return next((kind for kind in CLOSING_KINDS if kind in self._whole_sky), "")
 
     def open_hours(self, now_utc: float, end_utc: float) -> Hours:
-        qualities = self.season.qualities(now_utc, self.quality.outlook().quality)
-        return open_hours(self._card, now_utc, end_utc, self._open_slots / self._slots, self.wet_dates, qualities)
+        open_share = self._open_slots / self._slots
+        return open_hours(self._card, now_utc, end_utc, open_share, self.wet_dates, self.season.qualities())
 
     def update(self, now_utc: float, messages: list[Json], reading: Reading | None, advice: Advice) -> None:
         """Take in the last exposure, and the messages that have come since it began."""

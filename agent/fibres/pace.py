@@ -10,9 +10,10 @@ from math import fsum
 
 from .card import Card, Json
 
-# A step is one or two microseconds. scan.py and search.py say what their work costs in steps.
-STEPS_PER_CARD = 170e6  # with the rest of the work, about half of the usual budget
-MAX_STEPS_PER_DECISION = 40e3  # beyond this, breadth gains little
+# A step is about a microsecond. scan.py and search.py say what their work costs in steps.
+STEPS_PER_CARD = 340e6  # with the rest of the work, about a third of the usual budget
+MAX_STEPS_PER_DECISION = 90e3  # beyond this, breadth gains little
+STEPS_PER_TARGET = 8.0  # a small sky has few zones to scan
 USUAL_EXPOSURE_SECONDS = 900.0  # until there are some to measure
 MEMORY_DECISIONS = 60  # long enough to hold a night's repricing
 LEAST_SEARCHES = 10  # before their cost is believed
@@ -24,11 +25,12 @@ LAST_SECONDS = 0.5  # with less than this there is only time to wait for the sur
 
 
 class Pace:
-    def __init__(self, card: Card) -> None:
+    def __init__(self, card: Card, target_count: int) -> None:
         self.steps = 0.0  # for this decision
         self._affordable_seconds = 0.0  # the shortest exposure, when even the least search is too slow
         self.is_exhausted = False
         self._card = card
+        self._most_steps = min(MAX_STEPS_PER_DECISION, STEPS_PER_TARGET * target_count)
         self.sky_seconds = self.sky_seconds_left(card.nights[0].start_utc)
         self._exposure_seconds = USUAL_EXPOSURE_SECONDS
         self._recent_gain = self._gain = self._seconds = 0.0
@@ -62,7 +64,7 @@ class Pace:
             self._steps_taken = kept * self._steps_taken + self.steps
             self._seconds_taken = kept * self._seconds_taken + last_seconds
         self._budget_left_seconds = left_seconds if self.steps else None  # the first search is mostly setting up
-        self.steps = min(MAX_STEPS_PER_DECISION, STEPS_PER_CARD * self._exposure_seconds / self.sky_seconds)
+        self.steps = min(self._most_steps, STEPS_PER_CARD * self._exposure_seconds / self.sky_seconds)
         self.is_exhausted = left_seconds < LAST_SECONDS
         if self._searches < LEAST_SEARCHES or not self._seconds_taken or self.is_exhausted:
             return

@@ -1,7 +1,7 @@
 """The quality to expect of each night that is left.
 
-The logarithm of a night's quality is a level, plus a swing times the time of year, plus a spell that fades within days.
-The level and the swing start from the published climate, and are fitted to the nights so far.
+The logarithm of a night's quality is a level, plus a swing times the time of year. Both start from the published
+climate, and are fitted to the nights so far.
 """
 
 from __future__ import annotations
@@ -14,11 +14,10 @@ from .sky import DAY_SECONDS
 
 YEAR_DAYS = 365.2425
 TURNING_DAY = 210  # of the year: the published climate is average then, and getting worse
-USUAL_SWING, SWING_SPREAD = -0.33, 0.2
-LEVEL_SPREAD = 0.2
-SPELL_SHARE = 1.0
+USUAL_SWING, SWING_SPREAD = -0.33, 0.2  # the published seeing, transparency and sky quality together
+LEVEL_SPREAD = 0.2  # between sites
 SLOTS_PER_NIGHT = 32
-# A spell lasts for several nights, so one slot says this little about the level.
+# A spell of weather lasts for several nights, so one slot says this little about the level.
 SLOT_VARIANCE = NIGHT_SPREAD**2 * (1 + NIGHT_KEPT) / (1 - NIGHT_KEPT) * SLOTS_PER_NIGHT
 
 
@@ -39,14 +38,9 @@ class Season:
         self._logs += weight * log(quality)
         self._phase_logs += weight * phase * log(quality)
 
-    def qualities(self, now_utc: float, present_quality: float) -> list[float]:
+    def qualities(self) -> list[float]:
         """One for each night of the card."""
         determinant = self._ones * self._phase_squares - self._phase_sum**2
         level = (self._logs * self._phase_squares - self._phase_logs * self._phase_sum) / determinant
         swing = (self._phase_logs * self._ones - self._logs * self._phase_sum) / determinant
-        tonight = self._card.night_index(now_utc)
-        spell = SPELL_SHARE * (log(present_quality) - level - swing * self._phases[tonight])
-        return [
-            exp(level + swing * phase + spell * NIGHT_KEPT ** abs(index - tonight))
-            for index, phase in enumerate(self._phases)
-        ]
+        return [exp(level + swing * phase) for phase in self._phases]

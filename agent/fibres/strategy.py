@@ -57,7 +57,7 @@ class Strategy:
         self.duties = Duties(card, self.targets, self.ledger, self.market)
         self.reserves = Reserves(card, self.targets, self.ledger, self.market, self.duties)
         self.search = Search(card, self.targets, self.reserves)
-        self.pace = Pace(card)
+        self.pace = Pace(card, len(self.targets))
         self._under_way: Exposure | None = None
         self._last_priority = inf
         self._observed_seconds = 0.0

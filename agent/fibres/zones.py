@@ -17,7 +17,7 @@ from .sky import Sky, Vector
 from .targets import Target
 
 MEMORY_RATE = 0.5  # the weight of the latest scan
-LUCK = 0.3  # how far a zone's next offer may be from its memory, as a share
+LUCK = 0.8  # how far a zone's next offer may be from its memory, as a share
 PRICE_POWER = 0.7  # offers follow a patch's price, though less than in proportion
 UNSEEN = 1e6  # the memory of a zone that was never scanned, so that it comes first
 PRUNE_EVERY_SCANS = 6  # pruning costs about a fifth of a scan

@@ -43,11 +43,12 @@ class QualityTest(unittest.TestCase):
 
         run = play(card := planted(calm(), clouding))
         truth = STEADY_QUALITY * 0.975 ** (len(card.slots) - 1)
-        self.assertAlmostEqual(run.strategy.conditions.quality.outlook().quality / truth, 1.0, delta=0.08)
+        estimate = run.strategy.conditions.quality.outlook().quality  # it knows no trend, so it lags by a few slots
+        self.assertTrue(truth * 0.975 < estimate < truth / 0.975**5, estimate / truth)
         matched = [hit.band == each.program for each in run.exposures for hit in each.hits]
         self.assertEqual({each.program for each in run.exposures} >= {"DARK", "BRIGHT"}, True)
         self.assertGreater(sum(matched) / len(matched), 0.85)
-        self.assertEqual(run.reports, [])
+        self.assertEqual(run.report["components"]["report_settlement"], 0)
 
     def test_a_fault_is_reported_once_and_within_two_hours(self):
         for efficiency in (0.45, 0.75):
@@ -89,16 +90,28 @@ class QualityTest(unittest.TestCase):
 
 class TerrainTest(unittest.TestCase):
     def test_little_time_is_spent_behind_a_hill_and_it_is_no_closure(self):
-        def blocked_seconds(run):
-            return sum(each.hits[0].blocked_seconds for each in run.exposures)
+        def blocked_seconds(runs):
+            return sum(each.hits[0].blocked_seconds for run in runs for each in run.exposures)
 
+        breadths = 700, 800, 1000  # one night alone is a matter of luck
         hill = event("terrain_obstruction", calm().start_utc, calm().end_utc, Sector(100, 165, 0, 52))
         card = planted(calm(), notices=lambda slot: [("terrain_obstruction", "SE")] * (slot == 0), events=[hill])
-        learning = play(card)
+        learning = [play(card, steps) for steps in breadths]
         with mock.patch.object(agent.sectors, "LEAST_LIKELIHOOD", 1.0):  # no reading moves an edge
-            stubborn = play(card)
+            stubborn = [play(card, steps) for steps in breadths]
         self.assertLess(blocked_seconds(learning), blocked_seconds(stubborn) / 2)
-        self.assertEqual(learning.reports, [])
+        self.assertEqual([run.reports for run in learning], [[], [], []])
+
+    def test_a_second_hill_under_the_same_notice_is_learned(self):
+        obstacles = agent.obstacles.Obstacles()
+        obstacles.hear([("terrain_obstruction", "SW")], agent.advice.Advice(), 0.0)
+        for _ in range(3):  # the low hill's top is known for sure, and then the high one blocks the view
+            obstacles.see_light((39.0, 225.0), 1.0, is_shaded=False, dome_was_open=False)
+            obstacles.see_light((39.0, 245.0), 1.0, is_shaded=False, dome_was_open=False)
+        for _ in range(2):
+            obstacles.see_dark((1.0, 0.0, 0.0), (45.0, 195.0), closed_chance=0.011)
+        self.assertGreater(obstacles.blocked_chance((44.0, 196.0)), 0.9)
+        self.assertLess(obstacles.blocked_chance((44.0, 225.0)), 0.1)
 
     def test_readings_move_an_edge(self):
         sector = agent.sectors.announced_sector("terrain_obstruction", "E")

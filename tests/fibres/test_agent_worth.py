@@ -61,13 +61,13 @@ class SeasonTest(unittest.TestCase):
     def test_the_nights_to_come_follow_the_climate_until_the_readings_say_otherwise(self):
         card = agent.card.Card(publication(calm(30)))  # October, when the published climate is at its worst
         season = agent.season.Season(card)
-        usual = season.qualities(card.nights[0].start_utc, 0.8)
-        self.assertAlmostEqual(usual[0], 0.8)
+        usual = season.qualities()
+        self.assertGreater(usual[0], usual[-1])
         self.assertAlmostEqual(usual[-1], 0.8 * 0.95 / 0.68 * exp(-0.33), delta=0.01)
         for night in card.nights[:10]:
             for _ in range(32):
                 season.note_slot(night.start_utc, 1.2, open_chance=1.0)
-        self.assertTrue(1.2 * usual[-1] < season.qualities(card.nights[10].start_utc, 1.2)[-1] < 1.2)
+        self.assertTrue(1.2 * usual[-1] < season.qualities()[-1] < 1.2)
 
 
 class DutyTest(unittest.TestCase):
