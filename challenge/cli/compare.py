@@ -67,10 +67,10 @@ def _list(as_json: bool) -> int:
         return 0
     print("Strategies")
     for name, entry in REGISTRY.items():
-        print(f"  {name:<17}{'deterministic' if entry.deterministic else 'varies':<15}{entry.summary}")
+        print(f"  {name:<20}{'deterministic' if entry.deterministic else 'varies':<15}{entry.summary}")
     print("Suites")
     for name, suite in SUITES.items():
-        print(f"  {name:<17}{f'{suite.size} seeds':<15}{suite.summary}")
+        print(f"  {name:<20}{f'{suite.size} seeds':<15}{suite.summary}")
     return 0
 
 
