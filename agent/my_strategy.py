@@ -108,6 +108,7 @@ REPEAT_RISK = 0.002  # that the better exposure never comes, so that free time g
 CAUTION = 3.0  # a REQUIRED tile's penalty counts this many times over: closures come in runs
 LEAST_PRIORITY = 1e-5  # points a second: less is rounding error, and an exposure for it could block a real one
 PLAN_LIFE = 0.04  # the share of the remaining nights for which a plan is kept, if no tile is completed
+NEW_TILES = 0.4  # a plan also ends when this many new tiles have come for each that it holds
 ODD_RATIO = 1.2  # a realised score this far from the estimate is the tile's doing, not the weather's
 
 # The cost of waiting.
@@ -1004,13 +1005,13 @@ class Plan:
         self._worths: dict[Tile, tuple[object, dict[int, list[float]]]] = {}  # see `_induct`; and what they rest on
         self._wait_loads: defaultdict[int, dict[Tile, float]] = defaultdict(dict)  # by night: logs of the weights
         self.wait_costs: defaultdict[int, dict[Tile, float]] = defaultdict(dict)  # by which it shares its waiting out
-        self._made_on, self._made_until, self._tiles_known, self._tiles_done, self._night_chance = 0, 0, 0, 0, 1.0
+        self._made_on, self._made_until, self._most_tiles, self._tiles_done, self._night_chance = 0, 0, 0.0, 0, 1.0
 
     def is_stale(self) -> bool:
         survey = self._survey
         age_nights, nights_left = survey.tonight.number - self._made_on, survey.last_night - survey.tonight.number
         return (
-            len(survey.tiles) > 1.4 * self._tiles_known  # a few times in a bare file's first night, as the sky rises
+            len(survey.tiles) > self._most_tiles  # a bare file meets new tiles, which have no share of the waiting yet
             or abs(survey.last_night - self._made_until) > 0.2 * nights_left  # the clock's estimate wavers
             or abs(log(survey.weather.dome.night_chance / self._night_chance)) > 0.15
             or age_nights > PLAN_LIFE * nights_left
@@ -1036,7 +1037,7 @@ class Plan:
         self._prospects = [self._prospect(night, outlooks[night.number]) for night in nights]
         self._worths, self._night_chance = {}, survey.weather.dome.night_chance
         self._made_on, self._made_until = survey.tonight.number, survey.last_night
-        self._tiles_known, self._tiles_done = len(survey.tiles), len(survey.completed_ids)
+        self._most_tiles, self._tiles_done = len(survey.tiles) + NEW_TILES * len(tiles), len(survey.completed_ids)
         self._share_waiting(tiles, nights)
 
     def worth_after_tonight(self, tile: Tile) -> float:
