@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+PROBE_SECONDS = 450  # after a claimed fault: long enough to read the quality
+
 
 class Advice(NamedTuple):
     """Times are Unix seconds."""
@@ -17,4 +19,5 @@ class Advice(NamedTuple):
 
     def changes_utc(self) -> list[float]:
         """The times at which an exposure had better end."""
-        return [*(start for start, _ in self.closures), *self.fault_times_utc]
+        probe_ends_utc = (when_utc + PROBE_SECONDS for when_utc in self.fault_times_utc)
+        return [*(start for start, _ in self.closures), *self.fault_times_utc, *probe_ends_utc]

@@ -60,7 +60,7 @@ class Conditions:
     def _pass_time(self, now_utc: float, advice: Advice) -> None:
         self.quality.advance(now_utc)
         due = {when_utc for when_utc in advice.fault_times_utc if when_utc <= now_utc}
-        if not due <= self._heeded_claims_utc:  # the doubt that this adds makes the next exposure a short one
+        if not due <= self._heeded_claims_utc:
             self.quality.expect_fault(CLAIMED_FAULT_CHANCE)
             self._heeded_claims_utc |= due
 

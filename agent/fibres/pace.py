@@ -69,8 +69,10 @@ class Pace:
         if self._searches < LEAST_SEARCHES or not self._seconds_taken or self.is_exhausted:
             return
         sky_seconds = self.sky_seconds_left(now_utc) + self._exposure_seconds  # the last exposure may be a short one
-        seconds_per_sky_second = BUDGET_SHARE * (left_seconds - LAST_SECONDS / 2) / sky_seconds
+        search_seconds = self._seconds_taken / self._searches
+        spare_seconds = min(left_seconds / 2, LAST_SECONDS / 2 + search_seconds)  # the last search may be a dear one
+        seconds_per_sky_second = BUDGET_SHARE * (left_seconds - spare_seconds) / sky_seconds
         affordable = seconds_per_sky_second * self._exposure_seconds * self._steps_taken / self._seconds_taken
         self.steps = max(self.steps * LEAST_SHARE, min(self.steps, affordable))
-        paid_seconds = min(last_seconds, self._seconds_taken / self._searches) / seconds_per_sky_second
+        paid_seconds = min(last_seconds, search_seconds) / seconds_per_sky_second
         self._affordable_seconds = paid_seconds if paid_seconds > OVERSPENT * self._exposure_seconds else 0.0

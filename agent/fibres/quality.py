@@ -8,7 +8,7 @@ instrument and one for each depth of fault, and their weights are the chance of 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from math import exp, fsum, inf, log, sqrt
+from math import exp, fsum, inf, log
 from typing import NamedTuple
 
 from .belief import NEGLIGIBLE, Belief, merged
@@ -42,7 +42,6 @@ WILD_SPREAD, WILD_CHANCE = 0.15, 0.004  # a change that the climate does not exp
 class Outlook(NamedTuple):
     quality: float  # of the site, with the instrument
     band_quality: float  # without it
-    spread: float  # of the logarithm of the first
 
 
 class QualityFilter:
@@ -67,11 +66,9 @@ class QualityFilter:
         return fsum(belief.weight * (1 - depth) for depth, belief in self._beliefs.items())
 
     def outlook(self) -> Outlook:
-        parts = [(each.weight, log(depth), *each.sum_of(STATES)) for depth, each in self._beliefs.items()]
-        mean = fsum(weight * (loss + level) for weight, loss, level, _ in parts)
-        variance = fsum(weight * (own + (loss + level - mean) ** 2) for weight, loss, level, own in parts)
+        mean = fsum(each.weight * (log(depth) + each.sum_of(STATES)[0]) for depth, each in self._beliefs.items())
         weather = fsum(each.weight * each.sum_of(WEATHER)[0] for each in self._beliefs.values())
-        return Outlook(exp(mean), exp(weather), sqrt(variance))
+        return Outlook(exp(mean), exp(weather))
 
     def advance(self, now_utc: float) -> None:
         """Let time pass, to a moment in a night."""

@@ -66,11 +66,14 @@ class Horizon:
 
     def seconds_until_set(self, direction: Vector) -> float:
         """Until it sinks below the lowest altitude; 0 if it is below."""
-        return self._seconds_until_crossing(direction, 1) if self.height(direction) >= self.lowest_height else 0.0
-
-    def seconds_until_rise(self, direction: Vector) -> float:
-        """Until it rises above the lowest altitude; 0 if it is above."""
-        return self._seconds_until_crossing(direction, -1) if self.height(direction) < self.lowest_height else 0.0
+        if self.height(direction) < self.lowest_height:
+            return 0.0
+        x, y, z = direction
+        missing, swing = self.lowest_height - self.up[2] * z, self.north[2] * sqrt(x * x + y * y)
+        if abs(missing) >= swing:
+            return inf
+        angle = atan2(y, x) + acos(missing / swing)
+        return degrees((angle - self._angle) % tau) / SIDEREAL_DEG_PER_DAY * DAY_SECONDS
 
     def alt_az_deg(self, direction: Vector) -> tuple[float, float]:
         azimuth = atan2(dot(self.east, direction), dot(self.north, direction))
@@ -88,15 +91,6 @@ class Horizon:
     def clarity(self, direction: Vector) -> float:
         """The share of the site's quality that a direction keeps. Above 30 degrees this airmass is within 0.3 %."""
         return float(max(0.0, self.height(direction)) ** self._airmass_exponent)
-
-    def _seconds_until_crossing(self, direction: Vector, side: int) -> float:
-        """`side` is 1 west of the meridian and -1 east of it."""
-        x, y, z = direction
-        missing, swing = self.lowest_height - self.up[2] * z, self.north[2] * sqrt(x * x + y * y)
-        if abs(missing) >= swing:
-            return inf
-        angle = atan2(y, x) + side * acos(missing / swing)
-        return degrees((angle - self._angle) % tau) / SIDEREAL_DEG_PER_DAY * DAY_SECONDS
 
     def _mix(self, up: float, north: float, east: float) -> Vector:
         (ux, uy, uz), (nx, ny, nz), (ex, ey, _) = self.up, self.north, self.east

@@ -8,7 +8,7 @@
 from __future__ import annotations
 
 from functools import partial
-from math import ceil, floor, inf
+from math import ceil, floor
 from typing import NamedTuple
 
 from .advice import Advice
@@ -23,15 +23,12 @@ from .pointing import Pointing
 from .readings import read_scores
 from .reserves import Reserves
 from .search import Search
-from .sky import Sky
 from .targets import Ledger, read_targets
 from .view import View
 
 LAST_NIGHTS, LAST_NIGHTS_REPRICE_SECONDS = 6, 7200  # prices move fast at the end; before it once a night will do
-UNSURE_SPREAD, UNSURE_SECONDS = 0.11, 450  # a short exposure first, while the quality is this uncertain
 MAY_BE_CLOSED, SURELY_CLOSED = 0.15, 0.9  # end with the slot, which risks nothing; wait, which saves CPU time
 CLOSURES_PER_EXPOSURE = 0.3  # where closures are common, exposures stay short enough to meet no more than this
-RUSH_RATIO = 10.0  # of a rising duty's priority to the present one
 LEAST_USEFUL_SECONDS = 30  # of a night's end
 IDLE_SECONDS = 600  # when nothing that is up can gain
 
@@ -59,7 +56,6 @@ class Strategy:
         self.search = Search(card, self.targets, self.reserves)
         self.pace = Pace(card, len(self.targets))
         self._under_way: Exposure | None = None
-        self._last_priority = inf
         self._observed_seconds = 0.0
         self._reprice_utc = 0.0
 
@@ -90,7 +86,6 @@ class Strategy:
         """Returns it as it is to be commanded, with probes on its idle fibres."""
         self.search.note_observed(exposure)
         self.pace.note_exposure(exposure.seconds, exposure.gain)
-        self._last_priority = exposure.priority
         self._under_way = self.search.with_probes(exposure)
         return self._under_way
 
@@ -156,23 +151,12 @@ class Strategy:
         hours_until = partial(conditions.open_hours, now_utc)
         self.reserves.note_stakes(self.duties.weigh_requests(snapshot["active_requests"], hours_until))
 
-    def _next_rush_utc(self, now_utc: float, quality: float) -> float:
-        """When a duty rises that pays far more than what is up now. Hours before dawn can be too few for them all."""
-        sky, rises_utc = Sky(self.card, now_utc), [inf]
-        for target, stake in self.duties.urgent():
-            if stake.points * quality / (stake.threshold * target.need_seconds) > RUSH_RATIO * self._last_priority:
-                rises_utc.append(now_utc + (sky.seconds_until_rise(target.direction) or inf) + 1)
-        return min(rises_utc)
-
     def _view(self, now_utc: float, advice: Advice) -> View:
         """An exposure ends early where that risks less."""
         card, conditions = self.card, self.conditions
-        outlook = conditions.quality.outlook()
-        ends_utc = [self.duties.deadline_utc, self._next_rush_utc(now_utc, outlook.quality), *advice.changes_utc()]
+        ends_utc = [self.duties.deadline_utc, *advice.changes_utc()]
         if conditions.dome.closed_chance(now_utc) > MAY_BE_CLOSED or advice.is_closed(now_utc):
             ends_utc.append(card.slot_end_utc(now_utc))
-        if outlook.spread > UNSURE_SPREAD:
-            ends_utc.append(now_utc + UNSURE_SECONDS)
         if self.pointing.is_unsettled:
             ends_utc.append(now_utc + card.min_seconds)
         limits = [end_utc - now_utc for end_utc in ends_utc if end_utc >= now_utc + card.min_seconds]
@@ -180,4 +164,4 @@ class Strategy:
         most = min(card.max_seconds, floor(card.nights[card.night_index(now_utc)].end_utc - now_utc))
         shortest = min(most, max(card.min_seconds, ceil(self.pace.shortest_seconds)))
         longest = min(most, max(shortest, floor(min(limits))))
-        return View(card, now_utc, outlook, conditions.obstacles, shortest, longest)
+        return View(card, now_utc, conditions.quality.outlook(), conditions.obstacles, shortest, longest)

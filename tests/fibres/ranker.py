@@ -59,7 +59,7 @@ def strategy_at(card, now_utc):
     strategy = agent.strategy.Strategy(ours, publication(card)["targets"])
     strategy.market.survey(strategy.conditions.obstacles)
     strategy.reserves.reprice(hours_of(ours, card.start_utc, card.end_utc))
-    outlook = agent.quality.Outlook(STEADY_QUALITY, STEADY_QUALITY, 0.0)
+    outlook = agent.quality.Outlook(STEADY_QUALITY, STEADY_QUALITY)
     return strategy, agent.view.View(ours, now_utc, outlook, strategy.conditions.obstacles, 60, 3600)
 
 

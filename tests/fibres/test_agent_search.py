@@ -65,7 +65,7 @@ class GeometryTest(unittest.TestCase):
                 placed_count += len(placed)
         self.assertGreater(placed_count, 200)
 
-    def test_clarity_rising_and_setting_are_the_engine_s(self):
+    def test_clarity_and_setting_are_the_engine_s(self):
         card, random = calm(), Random(3)
         ours = agent.card.Card(publication(card))
         for target in random.sample(agent.targets.read_targets(ours, publication(card)["targets"]), 60):
@@ -74,10 +74,11 @@ class GeometryTest(unittest.TestCase):
                 card.targets[target.number].position,
             )
             sky, truth = agent.sky.Sky(ours, when), card.sky.geometry(position, when)
-            crossing = sky.seconds_until_set(target.direction) or sky.seconds_until_rise(target.direction)
-            self.assertAlmostEqual(card.sky.altitude_deg(position, when + crossing), 30, places=4)
-            self.assertEqual(card.sky.altitude_deg(position, when + crossing / 2) > 30, truth.altitude_deg > 30)
-            if truth.altitude_deg > 30:
+            left = sky.seconds_until_set(target.direction)
+            self.assertEqual(left > 0, truth.altitude_deg > 30)
+            if left:
+                self.assertAlmostEqual(card.sky.altitude_deg(position, when + left), 30, places=4)
+                self.assertGreater(card.sky.altitude_deg(position, when + left / 2), 30)
                 expected = truth.lunar_quality_factor / truth.airmass**0.6
                 self.assertAlmostEqual(sky.clarity(target.direction), expected, delta=0.002)
 
