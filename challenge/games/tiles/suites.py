@@ -112,7 +112,7 @@ SUITES = {
 def suite_cases(suite: str, confirm: bool = False) -> list[Case]:
     """A suite's cases on its tuning seeds, or on its confirmation seeds."""
     _, first_seed, size, kinds_in_turn = SUITES[suite]
-    first_seed += max(CONFIRMATION_OFFSET, 1000 + size) if confirm else 0
+    first_seed += max(CONFIRMATION_OFFSET, 20 * size) if confirm else 0
     kinds = islice(cycle(kinds_in_turn), size)
     return [Case(f"{suite}-{seed}-{kind.nights}n", seed, kind) for seed, kind in enumerate(kinds, first_seed)]
 
