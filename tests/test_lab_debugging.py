@@ -82,6 +82,7 @@ class RunTest(unittest.TestCase):
         for agent, words, cause in (
             ("fibre-idle-v1", ["--debug"], "reads stdin itself"),
             ("greedy-v1", ["--set", "X=1"], "no top-level constant X"),
+            (AGENT_DIR, ["--set", "dome.X=1"], "dome.py's constants are: "),
             ("greedy-v1", ["--nights", "0"], "above 0"),
         ):
             done, _ = run(agent, *words)

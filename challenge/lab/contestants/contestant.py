@@ -158,17 +158,13 @@ def locate_constant(contestant: Contestant, name: str, warn: Warn = ignore) -> t
         return assignments(files[file_name], origin_of(contestant, file_name))
 
     modules = {each: each.removesuffix(".py").replace("/", ".") for each in files if each.endswith(".py")}
-    owners = [
-        each
-        for each, module in modules.items()
-        if (not qualifier or f".{module}".endswith(f".{qualifier}"))
-        and constant.encode() in files[each]
-        and constant in constants(each)
-    ]
+    meant = [each for each, module in modules.items() if not qualifier or f".{module}".endswith(f".{qualifier}")]
+    owners = [each for each in meant if constant.encode() in files[each] and constant in constants(each)]
     if not owners:
         strategies = [game.wrapper.strategy_name for game in GAMES.values() if game.wrapper.strategy_name in files]
-        known = ", ".join(key for each in strategies for key in constants(each) if key.isupper()) or "none"
-        raise KitError(f"{contestant.name} has no top-level constant {name}; its strategy's constants are: {known}")
+        whose, listed = (f"{qualifier}.py's", meant) if qualifier and meant else ("its strategy's", strategies)
+        known = ", ".join(key for each in listed for key in constants(each) if key.isupper()) or "none"
+        raise KitError(f"{contestant.name} has no top-level constant {name}; {whose} constants are: {known}")
     owner, *others = [each for each in owners if "/" not in each] or owners
     choices = " or ".join(f"{modules[each]}.{constant}" for each in sorted(owners))
     if others:
