@@ -112,7 +112,7 @@ def timed_comparison(work, workers, *words):
     """The wall and CPU seconds of a whole `compare` that finds its scenarios generated, and none of its runs."""
     shutil.rmtree(work / "cache" / "runs", ignore_errors=True)
     command = [sys.executable, "-m", "challenge", "compare", "--quiet", "--workers", str(workers), *words]
-    places = ["--cache", work / "cache", "--out", work / "compared"]
+    places = ["--cache", work / "cache", "--out", work / "compared", "--log", work / "log"]
     started, before = time.perf_counter(), os.times()
     subprocess.run([*command, *places], cwd=KIT_ROOT, stdout=subprocess.DEVNULL, check=True)
     return time.perf_counter() - started, sum(os.times()[2:4]) - sum(before[2:4])

@@ -94,7 +94,7 @@ class AnyLanguage(CardCase):
         )
         total = self.run_agent(out, ending="survey_complete")["total"]
         self.assertTrue(command("check", project, "--card", card()).stdout.endswith("\npassed\n"))
-        places = "--out", scratch(), "--cache", scratch()
+        places = "--out", scratch(), "--cache", scratch(), "--log", scratch() / "log"
         result = json.loads(command("compare", "--agent", project, "--suite", card(), "--json", *places).stdout)
         self.assertEqual((result["agent"]["mean_total"], result["vs"]["name"]), (total, "fibre-greedy-v1"))
 

@@ -111,7 +111,7 @@ class RunTest(unittest.TestCase):
         (script := scratch() / "agent.py").write_text(AGENT % '{"action": "report"}')
         cards = eventful(1), eventful(2)
         words = ("compare", "--agent", script, "--suite", *(card.folder for card in cards), "--workers", 1)
-        printed = kit(*words, "--out", out := scratch(), "--cache", scratch()).stdout
+        printed = kit(*words, "--out", out := scratch(), "--cache", scratch(), "--log", scratch() / "log").stdout
         result = read(out / "comparison.json")
         self.assertEqual(
             (result["vs"]["name"], result["seeds"][0]["vs_total"]), ("fibre-greedy-v1", greedy_run()[0]["total"])
