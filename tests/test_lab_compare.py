@@ -191,6 +191,7 @@ class CacheTest(unittest.TestCase):
             done = command("--agent", "greedy-v1", "--suite", night(), "--json", cwd=root)
             self.assertEqual(json.loads(done.stdout)["runs_played"], expected)
 
+    @unittest.skipUnless(FULL, "slow")
     def test_an_adapter_is_built_once_a_run_and_follows_what_it_imports(self):
         adapter = """
             import helper
@@ -211,6 +212,7 @@ class CacheTest(unittest.TestCase):
             side = compared(f"{path}:Picker", pipe=pipe)["agent"]
             self.assertEqual((side["completed_tiles"], side["fallbacks"]), (0, 0))
 
+    @unittest.skipUnless(FULL, "slow")
     def test_whatever_an_agent_imports_from_elsewhere_is_watched(self):
         library = scratch()
         imports = f"import sys\nsys.path.append({str(library)!r})\nimport knob\n"
@@ -228,6 +230,7 @@ class CacheTest(unittest.TestCase):
         self.assertEqual(played(), ([1, 1], False))
 
     @unittest.skipIf(sys.platform == "win32", "has no signals")
+    @unittest.skipUnless(FULL, "slow")
     def test_a_run_that_ended_by_a_signal_is_played_again(self):
         doom = written("", "doom")
         dying = f"import os\nif os.path.exists({str(doom)!r}):\n    os.kill(os.getpid(), 9)\n"
@@ -237,6 +240,7 @@ class CacheTest(unittest.TestCase):
         self.assertEqual([compared(agent)["agent"]["flagged_runs"] for agent in agents], [0, 0])
 
     @unittest.skipIf(sys.platform == "win32", "signals a process group")
+    @unittest.skipUnless(FULL, "slow")
     def test_ctrl_c_and_a_kill_lose_no_finished_run_and_keep_no_unfinished_one(self):
         compared("greedy-v1", seeds=(1, 2))
         for send, number, status in ((os.kill, signal.SIGINT, 130), (os.killpg, signal.SIGKILL, -signal.SIGKILL)):

@@ -116,6 +116,7 @@ class ExhaustiveTest(unittest.TestCase):
 
 
 class PlanTest(unittest.TestCase):
+    @unittest.skipUnless(FULL, "slow")
     def test_a_week_is_planned_within_two_per_cent_of_its_bound_with_no_penalised_action(self):
         scenario = bundled("demo-week")
         found = plan(scenario, effort=1)

@@ -69,6 +69,7 @@ class Choices(unittest.TestCase):
             run = played(OURS, staged(*tiles, skies=[0.4, 0.95, *ORDINARY], requests=[wanted]))
             self.assertEqual([(night_of(each), each.decision.request_id) for each in exposures(run, "A")], expected)
 
+    @unittest.skipUnless(FULL, "slow")
     def test_when_time_is_short_it_evens_out_the_regions(self):
         scenario = calm(days=2, start_date="2026-10-05", tiles_per_region=40, coverage_weight=0.35)
         runs = played(OURS, scenario), played(OURS, scenario, {"COVERAGE_STEP": 0})
@@ -135,6 +136,7 @@ class WallClock(unittest.TestCase):
         clock.start()
         self.addCleanup(clock.stop)
 
+    @unittest.skipUnless(FULL, "slow")
     def test_with_two_seconds_a_round_trip_it_still_beats_the_stock_greedy(self):
         def round_trip(run):
             self.seconds += 2
@@ -146,6 +148,7 @@ class WallClock(unittest.TestCase):
         self.assertEqual(ours.termination_reason, "global_wallclock_expired")
         self.assertGreater(facts(ours)["total"], facts(stock)["total"])
 
+    @unittest.skipUnless(FULL, "slow")
     def test_on_a_slow_machine_it_plans_less_and_finishes(self):
         def tick(frame, event, argument):
             self.seconds += frame.f_code.co_filename == str(OURS)
@@ -171,6 +174,7 @@ class Determinism(unittest.TestCase):
         subprocess.run([*command, "--inherit-env"], cwd=KIT_ROOT, env=environment, check=True, capture_output=True)
         return (out / "decisions.csv").read_text()
 
+    @unittest.skipUnless(FULL, "slow")
     def test_the_same_trace_twice(self):
         self.assertEqual(self.trace_under(sys.executable, "1"), self.trace_under(sys.executable, "2"))
 

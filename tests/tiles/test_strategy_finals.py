@@ -56,6 +56,7 @@ class Reports(unittest.TestCase):
             actions = played(AGENT, scenario, settings).episode.survey.actions
             self.assertEqual([night_of(each) for each in actions if each.report_result], [night])
 
+    @unittest.skipUnless(FULL, "slow")
     def test_a_fault_is_reported_at_once_and_its_region_is_left_alone_until_the_repair(self):
         scope = {"region_ids": ["R01"]}
         fault = event("REGION_SET", scope, (1, 1, 1, 0.6), start=DUSK + DAY, condition="instrument_fault")
@@ -67,6 +68,7 @@ class Reports(unittest.TestCase):
         self.assertEqual(len(exposures_under(run.episode.survey, fault)), 1)
         self.assertGreater(nights.count(4), 20)
 
+    @unittest.skipUnless(FULL, "slow")
     def test_a_fault_that_begins_inside_an_exposure_is_no_reddening(self):
         tiles = [field(f"T{n:03d}", 290 + n, seconds=1350) for n in range(100)]
         start = DUSK + 900  # two thirds into the first exposure

@@ -124,6 +124,7 @@ class OddSettings(unittest.TestCase):
             scenario = varied(*variations, days=60, base="dev-reference")
             self.assertGreater(total(full_agent(scenario)), 0.97 * total(played(GREEDY, scenario)), variations)
 
+    @unittest.skipUnless(FULL, "slow")
     def test_a_bare_file_charges_a_tile_that_appears_later_for_its_waiting(self):
         scenario = varied("waiting-x20", days=30, base="dev-reference")
         self.assertGreater(total(played(OURS, scenario)), total(played(GREEDY, scenario)))
