@@ -35,7 +35,7 @@ def _start_tiles(publication: Json) -> Decide:
 
 
 def _start_fibres(publication: Json) -> Decide:
-    from fibres.adviser import adviser_from
+    from fibres.logs.adviser import adviser_from
     from fibres.responder import Responder
 
     adviser = adviser_from(os.environ, publication)

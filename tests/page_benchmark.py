@@ -10,10 +10,10 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from challenge.errors import ignore
-from challenge.game import Shown
+from challenge.formats.errors import ignore
 from challenge.games import game_of
 from challenge.games.fibres.episode import FibreEpisode, Remark
+from challenge.interface.game import Shown
 from challenge.run.stored import load_other_run, load_run
 from tests.browsers import PATIENCE_SECONDS, launch_chromium
 from tests.support import scratch

@@ -8,7 +8,7 @@ from math import exp, inf
 from random import Random
 from statistics import fmean, median
 
-from challenge.columns import aligned
+from challenge.formats.columns import aligned
 from challenge.lab.tuning.parameters import Choice, Range
 from challenge.lab.tuning.search import Search, Trial
 

@@ -2,8 +2,8 @@
 
 from math import cos, radians
 
+from challenge.formats.timestamps import format_utc, parse_utc
 from challenge.games.fibres.cards.records import Card
-from challenge.timestamps import format_utc, parse_utc
 
 
 def any_action(scenario, snapshot, rng):

@@ -8,7 +8,7 @@ import sys
 import unittest
 from unittest import mock
 
-from challenge.errors import KitError
+from challenge.formats.errors import KitError
 from challenge.games.tiles.scenario.generate.folder import generate_scenario
 from challenge.games.tiles.scenario.load import load_scenario
 from challenge.games.tiles.scenario.replace import replacing_scenario

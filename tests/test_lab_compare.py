@@ -12,7 +12,7 @@ import unittest
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 
-from challenge.errors import KitError
+from challenge.formats.errors import KitError
 from challenge.games import GAMES
 from challenge.lab.api import AgentWarning, compare, find_contestant
 from challenge.lab.comparing.results import Pair, summarise_pairs

@@ -10,13 +10,13 @@ from importlib.util import find_spec
 from math import fsum
 from statistics import fmean
 
-from challenge.errors import KitError
+from challenge.formats.errors import KitError
 from challenge.games import game_of
 from challenge.games.fibres.cards.designs import bundled_spec, changed, event_counts
 from challenge.games.fibres.cards.generate.notices import make_forecast
 from challenge.games.fibres.cards.records import Card
 from challenge.lab.api import AgentWarning, Env
-from challenge.nights import Calendar, Weather
+from challenge.world.nights import Calendar, Weather
 from tests.fibres.cards import eventful
 from tests.lab_support import ANYWHERE, calm, manual_examples, written
 from tests.stepping import any_action

@@ -2,7 +2,7 @@ import os
 import sys
 import unittest
 
-from challenge.errors import KitError
+from challenge.formats.errors import KitError
 from challenge.games.tiles.repertoire import count_kinds
 from challenge.lab.api import find_contestant, play_agent
 from challenge.paths import AGENT_DIR

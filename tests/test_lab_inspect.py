@@ -3,7 +3,7 @@ import unittest
 from collections import Counter
 from random import Random
 
-from challenge.errors import ignore
+from challenge.formats.errors import ignore
 from challenge.games.tiles.audit.closeups import night_closeup, tile_closeup
 from challenge.games.tiles.audit.points import audit_run
 from challenge.games.tiles.facts import INVALID_OUTCOMES

@@ -2,7 +2,7 @@
 
 import unittest
 
-from challenge.errors import KitError
+from challenge.formats.errors import KitError
 from challenge.lab.api import AgentWarning, compare, play_agent
 from tests.lab_support import calm
 from tests.support import scratch

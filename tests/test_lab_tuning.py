@@ -4,7 +4,7 @@ import unittest
 from functools import cache
 from statistics import median
 
-from challenge.errors import KitError
+from challenge.formats.errors import KitError
 from challenge.lab.api import tune
 from challenge.lab.tuning.parameters import Choice, Range, parse_parameter
 from challenge.lab.tuning.search import FIRST_STAGE, Search, Trial

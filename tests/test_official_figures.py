@@ -6,7 +6,7 @@ import json
 import unittest
 from collections import Counter
 
-from challenge.files import sha256_of
+from challenge.formats.files import sha256_of
 from challenge.games.tiles.rules import publisher_for, start_survey
 from challenge.games.tiles.rules.settlement import score_report, settle
 from challenge.games.tiles.rules.wire import Wire

@@ -7,7 +7,7 @@ import unittest
 import zipfile
 from unittest import mock
 
-from challenge.errors import KitError
+from challenge.formats.errors import KitError
 from challenge.games import GAMES
 from challenge.lab.api import find_contestant, play_agent
 from challenge.lab.store.cache import open_store

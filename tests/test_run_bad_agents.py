@@ -11,7 +11,7 @@ from pathlib import Path
 from random import Random
 from unittest import mock
 
-from challenge.files import MIB
+from challenge.formats.files import MIB
 from challenge.games.tiles.outputs import score_file
 from challenge.paths import KIT_ROOT
 from challenge.run.agents import Agent

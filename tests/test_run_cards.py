@@ -5,7 +5,7 @@ import sys
 import unittest
 from unittest import mock
 
-from challenge.clocks import CpuClock
+from challenge.interface.clocks import CpuClock
 from challenge.run.manifest import python_manifest
 from tests.agent_folders import command
 from tests.lab_support import written

@@ -6,7 +6,7 @@ import unittest
 from urllib.parse import parse_qs, urlsplit
 
 from challenge.cli.account import RETIRED
-from challenge.errors import KitError
+from challenge.formats.errors import KitError
 from challenge.games.tiles.scenario.load import load_scenario
 from challenge.website.client import checked_url
 from tests.agent_folders import GREEDY, command

@@ -9,10 +9,10 @@ from contextlib import redirect_stdout
 from math import ceil
 from typing import Protocol
 
-from .advice import Advice
 from .card import PROGRAMS, Card, Json, format_utc, parse_utc
 from .exposure import Exposure
 from .hooks import Hooks
+from .logs.advice import Advice
 from .strategy import Report, Strategy, Wait
 
 MAX_REASON_CHARACTERS = 240

@@ -11,20 +11,20 @@ from functools import partial
 from math import ceil, floor
 from typing import NamedTuple
 
-from .advice import Advice
 from .card import Card, Json, parse_utc
-from .conditions import Conditions
-from .duties import Duties
+from .conditions.conditions import Conditions
+from .conditions.faults import Faults
+from .conditions.pointing import Pointing
+from .conditions.readings import read_scores
 from .exposure import Exposure
-from .faults import Faults
-from .market import Market
+from .logs.advice import Advice
 from .pace import Pace
-from .pointing import Pointing
-from .readings import read_scores
-from .reserves import Reserves
-from .search import Search
+from .planning.duties import Duties
+from .planning.market import Market
+from .planning.reserves import Reserves
+from .search.search import Search
+from .search.view import View
 from .targets import Ledger, read_targets
-from .view import View
 
 LAST_NIGHTS, LAST_NIGHTS_REPRICE_SECONDS = 6, 7200  # prices move fast at the end; before it once a night will do
 MAY_BE_CLOSED, SURELY_CLOSED = 0.15, 0.9  # end with the slot, which risks nothing; wait, which saves CPU time

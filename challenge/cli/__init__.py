@@ -11,7 +11,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from ..errors import KitError
+from ..formats.errors import KitError
 from ..games import GAMES
 from ..run.interrupts import terminations_as_ctrl_c
 from .common import EXIT_INTERRUPTED, program_name, warn
@@ -35,9 +35,9 @@ COMMANDS = {
     "init": "write an agent folder to edit",
     "pack": "zip an agent folder for the website",
     "submit": "upload an agent or a decisions.csv by the route that the website has retired",
-    **{name: summary for game in GAMES.values() for name, summary in game.commands.items()},
+    "hindsight": "plan a tile scenario with the whole weather known, and bound any score",
+    "fetch": "list or download the website's tile scenarios",
 }
-_PACKAGES = {name: f"..games.{game.name}.commands" for game in GAMES.values() for name in game.commands}
 
 
 class _StoreLast(argparse.Action):
@@ -76,7 +76,7 @@ def run_command(command: str, argv: Sequence[str] | None = None, prog: str | Non
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has a code page that lacks most characters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        name = f"{_PACKAGES.get(command, '')}.{command.replace('-', '_')}"
+        name = f".{command.replace('-', '_')}"
         module = importlib.import_module(name, __name__)  # only this one: start-up counts
         parser = _Parser(prog=prog, description=COMMANDS[command])
         parser.register("action", None, _StoreLast)

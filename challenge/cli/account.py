@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 
-from ..errors import KitError
+from ..formats.errors import KitError
 from ..website.client import Client
 
 RETIRED = (

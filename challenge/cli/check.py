@@ -5,11 +5,10 @@ from __future__ import annotations
 import argparse
 import sys
 from functools import cache, partial
-from importlib import import_module
 from pathlib import Path
 
-from ..game import AnyRun, Scenario
-from ..games import GAMES, game_of, open_scenario
+from ..games import game_of, open_scenario
+from ..interface.game import AnyRun, Scenario
 from ..lab.contestants.registry import REGISTRY, resolve_agent_or_command
 from ..paths import AGENT_DIR
 from ..run.agent_files import agent_files, read_files
@@ -18,6 +17,7 @@ from ..run.progress import ProgressLine, describe_run
 from ..website.check import FAILED, check_agent
 from ..website.trial import ANSWER_TIMEOUT_SECONDS, Trial, play_trial, try_games
 from .common import check_positive, warn
+from .model_check import check_model
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,9 +43,7 @@ def execute(args: argparse.Namespace) -> int:
     check_positive({"--wallclock": args.wallclock, "--answer-timeout": args.answer_timeout, "--notes": args.notes})
     agent = resolve_agent_or_command(args.agent, args.agent_cwd)
     if args.model:
-        tester = next(game for game in GAMES.values() if game.model_test)
-        test = import_module(f"..games.{tester.name}.commands.{tester.model_test}", __package__)
-        return 0 if test.check_model(agent, args.notes, partial(print, flush=True), warn) else 1
+        return 0 if check_model(agent, args.notes, partial(print, flush=True), warn) else 1
     wrapper = (game := strategy_game(agent.path)) and game.wrapper
     if wrapper and agent.path.name != wrapper.strategy_name and args.agent not in REGISTRY:
         warn(f"name this file {wrapper.strategy_name} before you pack it: an agent looks for no other name")

@@ -7,8 +7,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from ..errors import KitError, quote
-from ..files import format_json
+from ..formats.errors import KitError, quote
+from ..formats.files import format_json
 
 EXIT_INTERRUPTED = 130  # the shells' status for Ctrl-C
 MAX_NUMBER = 1e9  # thirty years in seconds: only to keep infinity out

@@ -6,9 +6,9 @@ import argparse
 import sys
 from collections.abc import Iterator, Sequence
 
-from ..columns import aligned, words
-from ..errors import KitError
-from ..files import Json
+from ..formats.columns import aligned, words
+from ..formats.errors import KitError
+from ..formats.files import Json
 from ..games import GAMES
 from ..lab.comparing.comparison import PAGE_FILE, compare
 from ..lab.comparing.page import write_comparison_page

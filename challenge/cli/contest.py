@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..errors import KitError, ignore
-from ..files import Json
+from ..formats.errors import KitError, ignore
+from ..formats.files import Json
 from ..lab.comparing.results import Pair, estimate
 from ..lab.comparing.suites import SUITE_GAMES
 from ..lab.comparing.wording import difference_of

@@ -5,11 +5,11 @@ from __future__ import annotations
 import argparse
 from collections.abc import Iterator
 
-from ..columns import aligned, words
-from ..errors import KitError
-from ..files import Json
-from ..game import AnyGame
+from ..formats.columns import aligned, words
+from ..formats.errors import KitError
+from ..formats.files import Json
 from ..games import game_of
+from ..interface.game import AnyGame
 from ..lab.contestants.contestant import find_contestant
 from ..lab.debugging.explaining import explain
 from ..run.model_log import MODEL_LOG_FILE

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from ..errors import KitError
+from ..formats.errors import KitError
 from ..lab.export import export_episode
 from ..run.outputs import RESULT_FILES
 from ..run.stored import load_run

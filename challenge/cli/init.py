@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from ..errors import KitError
+from ..formats.errors import KitError
 from ..games import GAMES
 from ..lab.contestants.registry import REGISTRY
 from ..paths import AGENT_DIR, IS_INSTALLED

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 
-from ..errors import KitError
+from ..formats.errors import KitError
 from ..games import GAMES, game_of
 from ..run.model_log import model_lines, read_model_log
 from ..run.stored import load_run

@@ -7,9 +7,9 @@ import re
 import shlex
 from pathlib import Path
 
-from ..columns import aligned
-from ..errors import KitError
-from ..files import Json
+from ..formats.columns import aligned
+from ..formats.errors import KitError
+from ..formats.files import Json
 from ..lab.comparing.wording import gain_of, seeds_of
 from ..lab.experiments import DEFAULT_LOG, read_entries
 from .common import check_positive, print_json, warn

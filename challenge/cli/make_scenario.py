@@ -5,9 +5,9 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from ..errors import KitError
-from ..game import Flag
+from ..formats.errors import KitError
 from ..games import DEFAULT_SCENARIO, GAMES, find_scenario
+from ..interface.game import Flag
 from .common import print_json, warn
 
 

@@ -7,7 +7,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from ..files import sha256_of, write_bytes
+from ..formats.files import sha256_of, write_bytes
 from ..games import open_scenario
 from ..paths import WORK_ROOT
 from ..run.agent_files import DOTENV_FILE

@@ -5,9 +5,9 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from ..errors import KitError
-from ..game import AnyRun, Shown
+from ..formats.errors import KitError
 from ..games import game_of
+from ..interface.game import AnyRun, Shown
 from ..paths import REPLAY_FILE
 from ..run.stored import TRACE_FILES, as_shown, load_other_run, load_run
 from .common import print_json, warn

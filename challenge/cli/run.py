@@ -9,9 +9,9 @@ from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
-from ..errors import KitError, ignore
-from ..game import AGENT_FAILURES, AnyRun
+from ..formats.errors import KitError, ignore
 from ..games import DEFAULT_SCENARIO, game_of, open_scenario
+from ..interface.game import AGENT_FAILURES, AnyRun
 from ..lab.contestants.contestant import Contestant, find_contestant
 from ..lab.contestants.registry import address_of, resolve_agent_or_command
 from ..lab.debugging.player import DebugPlayer, check_debuggable

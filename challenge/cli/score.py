@@ -5,10 +5,10 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from ..errors import KitError
-from ..files import write_json
-from ..game import AGENT_FAILURES, NATURAL_ENDINGS
+from ..formats.errors import KitError
+from ..formats.files import write_json
 from ..games import find_scenario
+from ..interface.game import AGENT_FAILURES, NATURAL_ENDINGS
 from ..paths import REPORT_FILE
 from .common import print_json, warn
 

@@ -9,8 +9,8 @@ import os
 import sys
 from pathlib import Path
 
-from ..errors import KitError
-from ..files import Json
+from ..formats.errors import KitError
+from ..formats.files import Json
 from ..website.client import Client, HttpError
 from ..website.submit import ADVICE, COLUMNS, Entry, check_entry, submit, wait_for_score
 from .account import RETIRED, add_server_arguments, client_of, setting

@@ -7,9 +7,9 @@ import shlex
 from collections.abc import Iterator
 from functools import partial
 
-from ..columns import aligned
-from ..errors import KitError
-from ..files import Json, write_json
+from ..formats.columns import aligned
+from ..formats.errors import KitError
+from ..formats.files import Json, write_json
 from ..lab.comparing.comparison import PAGE_FILE
 from ..lab.comparing.page import write_comparison_page
 from ..lab.comparing.wording import difference_of, gain_of, headline, seeds_of

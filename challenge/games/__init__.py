@@ -7,8 +7,8 @@ import shutil
 import tempfile
 from pathlib import Path, PureWindowsPath
 
-from ..errors import KitError, Warn, ignore
-from ..game import AnyGame, Scenario
+from ..formats.errors import KitError, Warn, ignore
+from ..interface.game import AnyGame, Scenario
 from ..paths import KIT_ROOT, SCENARIOS_DIR, WORK_ROOT
 from .fibres.game import FibreGame
 from .tiles.game import TileGame

@@ -8,10 +8,10 @@ import warnings
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import AgentError, KitError
-from ..files import Json
-from ..game import AnyRun, Run
+from ..formats.errors import AgentError, KitError
+from ..formats.files import Json
 from ..games import game_of, open_scenario
+from ..interface.game import AnyRun, Run
 from .export import export_episode
 from .playing.runs import AgentWarning
 from .stepping import Rewards, as_sent

@@ -9,10 +9,10 @@ from dataclasses import replace
 from math import inf
 from pathlib import Path
 
-from ..errors import KitError, Warn, file_error
-from ..files import Json, read_text
-from ..shapes import FLAG, check_shape, list_of, range_of, real, rule
-from ..timestamps import format_utc
+from ..formats.errors import KitError, Warn, file_error
+from ..formats.files import Json, read_text
+from ..formats.shapes import FLAG, check_shape, list_of, range_of, real, rule
+from ..formats.timestamps import format_utc
 from .contestants.contestant import Contestant
 
 DEFAULT_LOG = Path("experiments.jsonl")

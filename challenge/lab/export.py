@@ -6,10 +6,10 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..files import Json, write_chunks
-from ..game import AnyEpisode
+from ..formats.files import Json, write_chunks
+from ..formats.timestamps import format_utc
 from ..games import game_of
-from ..timestamps import format_utc
+from ..interface.game import AnyEpisode
 from .stepping import Rewards, action_of, retrace
 
 

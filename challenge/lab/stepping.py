@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 
-from ..errors import AgentError, KitError, quote
-from ..files import Json
-from ..game import AnyEpisode, Decided
+from ..formats.errors import AgentError, KitError, quote
+from ..formats.files import Json
+from ..interface.game import AnyEpisode, Decided
 
 
 class Rewards:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from ..files import Json
-from ..game import Shown
+from ..formats.files import Json
+from ..interface.game import Shown
 
 MAX_TEXT_CHARACTERS = 240  # where the website cuts a reason
 

@@ -6,7 +6,7 @@ import json
 import re
 from pathlib import Path
 
-from ..files import Json, read_text, write_text
+from ..formats.files import Json, read_text, write_text
 
 ASSETS_DIR = Path(__file__).with_name("assets")
 _IMPORT = re.compile(r'<link rel="import" href="(.+?)">')

@@ -9,11 +9,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from ..errors import KitError, file_error, quote
-from ..files import MIB, read_json
+from ..formats.errors import KitError, file_error, quote
+from ..formats.files import MIB, read_json
+from ..formats.sources import imported_modules, parse_source
 from ..games import game_at
 from ..paths import CACHE_TAG, COMPARISON_FILE, RUN_FILE, TUNING_FILE
-from ..sources import imported_modules, parse_source
 
 MAX_FILES, MAX_UNPACKED_BYTES = 10_000, 300 * MIB  # the platform's limits
 DOTENV_FILE = ".env"

@@ -11,10 +11,10 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import KitError, Warn, quote
-from ..game import AnyGame
+from ..formats.errors import KitError, Warn, quote
+from ..formats.sources import imported_modules, parse_source
 from ..games import GAMES
-from ..sources import imported_modules, parse_source
+from ..interface.game import AnyGame
 from .agent_files import is_program, project_root, read_zip, write_files
 from .manifest import MANIFEST_FILE
 

@@ -15,7 +15,7 @@ import time
 from contextlib import suppress
 from typing import IO, Callable
 
-from ..files import MIB
+from ..formats.files import MIB
 
 MAX_LINE_BYTES = MIB  # a real response is 300 bytes; a longer line is returned unfinished
 PIPE_BYTES = MIB  # a whole snapshot fits, so the writer seldom waits

@@ -8,9 +8,9 @@ import sys
 from codecs import BOM_UTF8
 from pathlib import Path
 
-from ..errors import Warn
-from ..files import MIB, read_text
-from ..game import AnyEpisode
+from ..formats.errors import Warn
+from ..formats.files import MIB, read_text
+from ..interface.game import AnyEpisode
 
 PROTECTED_VARIABLES = ("PATH", "HOME", "TMPDIR", "LD_PRELOAD", "PYTHONPATH", "PYTHONSTARTUP")
 NO_MODEL = {"MODEL_PROVIDER": "deterministic", "OBSERVER_MODEL_DISABLED": "1"}  # our agent's switch, and the platform's

@@ -16,10 +16,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Callable
 
-from ..errors import AgentError, quote
-from ..files import Json
-from ..game import AnyEpisode, Wrapper
+from ..formats.errors import AgentError, quote
+from ..formats.files import Json
 from ..games import game_of
+from ..interface.game import AnyEpisode, Wrapper
 from .environment import NO_MODEL, run_variables
 from .process import MAX_LOG_BYTES
 

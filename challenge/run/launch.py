@@ -7,8 +7,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from ..errors import Warn, ignore
-from ..game import AnyGame
+from ..formats.errors import Warn, ignore
+from ..interface.game import AnyGame
 from .agent_files import DOTENV_FILE, agent_files, read_files, write_files
 from .agents import ENTRY_NAMES, Agent, check_game, games_meant, wrapper_files
 from .environment import base_environment, read_dotenv

@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import Callable
 
-from ..errors import Warn, ignore
-from ..game import AnyRun, Scenario
+from ..formats.errors import Warn, ignore
 from ..games import game_of
+from ..interface.game import AnyRun, Scenario
 from ..paths import LOG_FILE
 from .agents import Agent, warn_of_unhosted_imports
 from .launch import prepare_launch

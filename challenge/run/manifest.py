@@ -6,9 +6,9 @@ import re
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ..errors import file_error
-from ..files import Json, read_json
-from ..shapes import Shape, ShapeError, check_shape, exactly, rule
+from ..formats.errors import file_error
+from ..formats.files import Json, read_json
+from ..formats.shapes import Shape, ShapeError, check_shape, exactly, rule
 
 MANIFEST_FILE = "observer.project.json"
 MAX_MANIFEST_BYTES = 64 << 10

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ..errors import KitError
-from ..files import Json
+from ..formats.errors import KitError
+from ..formats.files import Json
 from .process import Launch
 
 MODEL_LOG_FILE = "model_log.jsonl"

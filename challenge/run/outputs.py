@@ -5,10 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from ..errors import Warn
-from ..files import Json, write_json
-from ..game import AnyRun, Run
+from ..formats.errors import Warn
+from ..formats.files import Json, write_json
 from ..games import GAMES, game_of
+from ..interface.game import AnyRun, Run
 from ..paths import LOG_FILE, REPLAY_FILE, RUN_FILE
 from .interrupts import Interrupts
 

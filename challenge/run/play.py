@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Callable, Protocol
 
-from ..errors import AgentError
-from ..files import Json
-from ..game import AnyEpisode, AnyRun, Run, Scenario
+from ..formats.errors import AgentError
+from ..formats.files import Json
+from ..formats.timestamps import format_utc
 from ..games import game_of
-from ..timestamps import format_utc
+from ..interface.game import AnyEpisode, AnyRun, Run, Scenario
 from .interrupts import Interrupts
 
 MAX_SOURCE_CHARACTERS = 40  # a source is one word

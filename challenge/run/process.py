@@ -14,10 +14,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from ..errors import AgentError
-from ..files import MIB, Json
-from ..game import AnyEpisode
-from ..responses import refusal
+from ..formats.errors import AgentError
+from ..formats.files import MIB, Json
+from ..interface.game import AnyEpisode
+from ..interface.responses import refusal
 from .channels import READ_BYTES, open_channel
 from .cpu import FamilyMeter
 from .environment import run_variables

@@ -7,7 +7,7 @@ import sys
 import time
 from contextlib import suppress
 
-from ..game import AnyRun
+from ..interface.game import AnyRun
 
 TERMINAL_INTERVAL_SECONDS = 0.1
 LOG_INTERVAL_SECONDS = 5.0

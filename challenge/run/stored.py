@@ -6,12 +6,12 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from ..errors import KitError, Warn, file_error
-from ..files import Json, read_json
-from ..game import AnyRun, Run, Scenario, Shown
+from ..formats.errors import KitError, Warn, file_error
+from ..formats.files import Json, read_json
+from ..formats.shapes import POSITIVE, ShapeError, check_shape, rule
 from ..games import GAMES, game_at, game_of, open_scenario, regenerate
+from ..interface.game import AnyRun, Run, Scenario, Shown
 from ..paths import COMPARISON_FILE, DECISIONS_FILE, REPORT_FILE, RUN_FILE
-from ..shapes import POSITIVE, ShapeError, check_shape, rule
 from .model_log import failure_warning, read_model_log
 
 TRACE_FILES = tuple(dict.fromkeys((DECISIONS_FILE, *(game.trace_file for game in GAMES.values()))))

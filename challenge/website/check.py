@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Callable, NamedTuple
 
-from ..errors import KitError, quote
-from ..files import MIB
-from ..game import NATURAL_ENDINGS, Wrapper
+from ..formats.errors import KitError, quote
+from ..formats.files import MIB
 from ..games import game_of
+from ..interface.game import NATURAL_ENDINGS, Wrapper
 from ..run.agents import Agent
 from .imports import local_modules, missing_imports, parse_for_platform
 from .limits import MAX_MEMORY_BYTES

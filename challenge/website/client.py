@@ -11,8 +11,8 @@ from typing import Any
 from urllib import request as web
 from urllib.parse import urlsplit
 
-from ..errors import KitError
-from ..files import MAX_FILE_BYTES, MIB
+from ..formats.errors import KitError
+from ..formats.files import MAX_FILE_BYTES, MIB
 
 TIMEOUT_SECONDS = 120
 READ_ATTEMPTS = 4  # for requests that change nothing; one that does is never repeated

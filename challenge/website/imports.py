@@ -9,7 +9,7 @@ from itertools import accumulate
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from ..sources import parse_source
+from ..formats.sources import parse_source
 from .limits import PYTHON_VERSION
 from .requirements import normal_name
 from .standard_library import STANDARD_MODULES

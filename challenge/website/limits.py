@@ -1,6 +1,6 @@
 """The platform's published limits. Those of an agent's files are in `challenge.run.agent_files`."""
 
-from ..files import MIB
+from ..formats.files import MIB
 
 PYTHON_VERSION = (3, 12)
 MAX_ZIP_BYTES = 50 * MIB

@@ -10,10 +10,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import KitError, Warn, file_error
-from ..files import MIB, Json, format_json
-from ..game import NATURAL_ENDINGS, AnyGame, Scenario
+from ..formats.errors import KitError, Warn, file_error
+from ..formats.files import MIB, Json, format_json
 from ..games import GAMES, game_of, open_scenario
+from ..interface.game import NATURAL_ENDINGS, AnyGame, Scenario
 from ..run.agent_files import DOTENV_FILE, agent_files, file_mode, read_files, write_files
 from ..run.agents import ENTRY_NAMES, find_agent, wrapper_files
 from ..run.environment import read_dotenv

@@ -7,8 +7,8 @@ from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
-from ..errors import KitError
-from ..files import MIB, read_text
+from ..formats.errors import KitError
+from ..formats.files import MIB, read_text
 
 REQUIREMENTS_FILE = "requirements.txt"
 

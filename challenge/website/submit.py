@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Callable, NamedTuple
 from urllib.parse import quote as quote_url
 
-from ..errors import KitError, file_error
-from ..files import MIB, Json
+from ..formats.errors import KitError, file_error
+from ..formats.files import MIB, Json
 from ..run.agents import strategy_game
 from .client import Client, HttpError, NetworkError
 

@@ -12,12 +12,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
 
-from ..errors import Warn, ignore
-from ..files import Json
-from ..game import AnyGame, AnyRun, Scenario
+from ..formats.errors import Warn, ignore
+from ..formats.files import Json
 from ..games import GAMES, game_of
+from ..interface.game import AnyGame, AnyRun, Scenario
+from ..interface.responses import NotAResponse
 from ..paths import LOG_FILE
-from ..responses import NotAResponse
 from ..run.agent_files import write_files
 from ..run.agents import Agent, games_meant
 from ..run.environment import NO_MODEL

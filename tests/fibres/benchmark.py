@@ -8,13 +8,13 @@ import sys
 import time
 from statistics import mean, median
 
+from challenge.formats.timestamps import format_utc
 from challenge.games.fibres.baselines import greedy_v1
 from challenge.games.fibres.cards.designs import BUNDLED, bundled_spec
 from challenge.games.fibres.cards.generate.folder import generate_card
 from challenge.games.fibres.cards.load import load_card
 from challenge.games.fibres.episode import FibreEpisode
 from challenge.paths import KIT_ROOT
-from challenge.timestamps import format_utc
 
 EXPOSURE_MS, SEASON_SLOWDOWN, GENERATION_SECONDS, GROWTH = 1.0, 1.3, 3.0, 12.0
 REQUESTS = 90

@@ -23,12 +23,12 @@ def search(name, work):
     rate = (strategy.search.pointings_searched - before) / (time.process_time() - started)
 
     near = agent.atlas.Atlas(strategy.targets, strategy.card.field_rad).near(best.centre)
-    lights = [200 * agent.scan.LANE_RATIO**lane for lane in range(agent.scan.LANES)]
+    lights = [200 * agent.search.scan.LANE_RATIO**lane for lane in range(agent.search.scan.LANES)]
     surpluses = {each: [strategy.reserves.worth(each.number).surplus(light, 1.2) for light in lights] for each in near}
     started = time.process_time()
     for step in range(PLAIN_POINTINGS):
         cells = {}
-        for x, y, target in agent.field.project(
+        for x, y, target in agent.search.field.project(
             strategy.card, view.sky, (best.alt_deg + step / 1e3, best.az_deg), near, 0
         ):
             cells[int(x), int(y)] = list(map(max, cells.get((int(x), int(y)), itertools.repeat(0)), surpluses[target]))

@@ -5,14 +5,14 @@ import functools
 import shutil
 from pathlib import Path
 
+from challenge.formats.timestamps import DAY_SECONDS, parse_utc
 from challenge.games.fibres.cards.configs import with_defaults
 from challenge.games.fibres.cards.designs import BUNDLED, bundled_spec, changed, event_counts, spec_of
 from challenge.games.fibres.cards.generate.folder import generate_card
 from challenge.games.fibres.cards.load import load_card
 from challenge.games.fibres.cards.records import Card, Event, Instrument, Request, Target
-from challenge.nights import Night, Slot, Weather
-from challenge.sky import position
-from challenge.timestamps import DAY_SECONDS, parse_utc
+from challenge.world.nights import Night, Slot, Weather
+from challenge.world.sky import position
 from tests.support import scratch
 
 # Four nights with everything in them: weather by sector, terrain, faults, a request, a data loss and an offset.

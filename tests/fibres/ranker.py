@@ -5,14 +5,14 @@ import functools
 from types import SimpleNamespace
 from unittest import mock
 
-from challenge.clocks import CpuClock
 from challenge.games.fibres.cards.designs import BUNDLED, changed, event_counts, spec_of
 from challenge.games.fibres.cards.records import Notification
 from challenge.games.fibres.rules import messages, settlement
 from challenge.games.fibres.rules.survey import Survey
 from challenge.games.fibres.wrapper import WRAPPER
-from challenge.nights import Weather
+from challenge.interface.clocks import CpuClock
 from challenge.run.hosted import wrapper_imports
+from challenge.world.nights import Weather
 from tests.fibres.cards import card_of
 
 with wrapper_imports(WRAPPER):
@@ -50,7 +50,7 @@ def publication(card):
 
 
 def hours_of(card, start_utc, end_utc, share=1.0):
-    return agent.hours.open_hours(card, start_utc, end_utc, share, (), [1.0] * len(card.nights))
+    return agent.planning.hours.open_hours(card, start_utc, end_utc, share, (), [1.0] * len(card.nights))
 
 
 def strategy_at(card, now_utc):
@@ -59,8 +59,8 @@ def strategy_at(card, now_utc):
     strategy = agent.strategy.Strategy(ours, publication(card)["targets"])
     strategy.market.survey(strategy.conditions.obstacles)
     strategy.reserves.reprice(hours_of(ours, card.start_utc, card.end_utc))
-    outlook = agent.quality.Outlook(STEADY_QUALITY, STEADY_QUALITY)
-    return strategy, agent.view.View(ours, now_utc, outlook, strategy.conditions.obstacles, 60, 3600)
+    outlook = agent.conditions.quality.Outlook(STEADY_QUALITY, STEADY_QUALITY)
+    return strategy, agent.search.view.View(ours, now_utc, outlook, strategy.conditions.obstacles, 60, 3600)
 
 
 def play(card, steps=800, budget_left=None, **hooks):

@@ -5,6 +5,7 @@ import functools
 import json
 import unittest
 
+from challenge.formats.timestamps import parse_utc
 from challenge.games.fibres.cards.designs import bundled_spec
 from challenge.games.fibres.cards.generate.draft import draw_card
 from challenge.games.fibres.cards.generate.folder import write_card
@@ -12,7 +13,6 @@ from challenge.games.fibres.cards.spec import adjusted
 from challenge.games.fibres.notes.oracle import serving
 from challenge.lab.api import compare
 from challenge.paths import AGENT_DIR
-from challenge.timestamps import parse_utc
 from tests.agent_folders import agent_folder, command
 from tests.loopback import chat, reply, serve
 from tests.support import FULL, kit, scratch

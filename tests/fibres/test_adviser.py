@@ -5,17 +5,17 @@ import io
 import json
 import unittest
 
+from challenge.formats.timestamps import format_utc, parse_utc
 from challenge.games.fibres.notes.reading import NIGHTS
 from challenge.games.fibres.wrapper import WRAPPER
 from challenge.run.hosted import wrapper_imports
 from challenge.run.model_log import MODEL_LOG_FILE, failure_warning, read_model_log
-from challenge.timestamps import format_utc, parse_utc
 from tests.loopback import chat, reply, serve
 from tests.support import scratch
 
 with wrapper_imports(WRAPPER):
-    from fibres.advice import Advice
-    from fibres.adviser import adviser_from
+    from fibres.logs.advice import Advice
+    from fibres.logs.adviser import adviser_from
 
 PUBLICATION = {
     "site": {"utc_offset_hours": -4.0},

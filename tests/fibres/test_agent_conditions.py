@@ -20,7 +20,7 @@ def dimmed(efficiency):
 
 class BeliefTest(unittest.TestCase):
     def setUp(self):
-        self.belief = agent.belief.Belief(1.0, [0.0, 0.0], [[3.0, 0.0], [0.0, 1.0]])
+        self.belief = agent.conditions.belief.Belief(1.0, [0.0, 0.0], [[3.0, 0.0], [0.0, 1.0]])
 
     def test_a_measured_sum_is_shared_by_the_variances(self):
         after = self.belief.measured([0, 1], 2.0, 0.0)
@@ -32,7 +32,7 @@ class BeliefTest(unittest.TestCase):
             self.assertAlmostEqual(ours, expected)
 
     def test_a_mixture_s_variance_holds_the_distance_between_its_parts(self):
-        both = agent.belief.merged([self.belief, self.belief.moved(1, 1.0, 4.0, 0.0)])
+        both = agent.conditions.belief.merged([self.belief, self.belief.moved(1, 1.0, 4.0, 0.0)])
         self.assertEqual((both.weight, both.sum_of([1])), (2.0, (2.0, 5.0)))
 
 
@@ -97,14 +97,14 @@ class TerrainTest(unittest.TestCase):
         hill = event("terrain_obstruction", calm().start_utc, calm().end_utc, Sector(100, 165, 0, 52))
         card = planted(calm(), notices=lambda slot: [("terrain_obstruction", "SE")] * (slot == 0), events=[hill])
         learning = [play(card, steps) for steps in breadths]
-        with mock.patch.object(agent.sectors, "LEAST_LIKELIHOOD", 1.0):  # no reading moves an edge
+        with mock.patch.object(agent.conditions.sectors, "LEAST_LIKELIHOOD", 1.0):  # no reading moves an edge
             stubborn = [play(card, steps) for steps in breadths]
         self.assertLess(blocked_seconds(learning), blocked_seconds(stubborn) / 2)
         self.assertEqual([run.reports for run in learning], [[], [], []])
 
     def test_a_second_hill_under_the_same_notice_is_learned(self):
-        obstacles = agent.obstacles.Obstacles()
-        obstacles.hear([("terrain_obstruction", "SW")], agent.advice.Advice(), 0.0)
+        obstacles = agent.conditions.obstacles.Obstacles()
+        obstacles.hear([("terrain_obstruction", "SW")], agent.logs.advice.Advice(), 0.0)
         for _ in range(3):  # the low hill's top is known for sure, and then the high one blocks the view
             obstacles.see_light((39.0, 225.0), 1.0, is_shaded=False, dome_was_open=False)
             obstacles.see_light((39.0, 245.0), 1.0, is_shaded=False, dome_was_open=False)
@@ -114,7 +114,7 @@ class TerrainTest(unittest.TestCase):
         self.assertLess(obstacles.blocked_chance((44.0, 225.0)), 0.1)
 
     def test_readings_move_an_edge(self):
-        sector = agent.sectors.announced_sector("terrain_obstruction", "E")
+        sector = agent.conditions.sectors.announced_sector("terrain_obstruction", "E")
         self.assertTrue(0.1 < sector.cover_chance(45, 90) < 0.5)
         sector.learn(45, 90, odds=100)
         sector.learn(47, 90, odds=0)

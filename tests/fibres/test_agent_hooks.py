@@ -75,7 +75,7 @@ class HooksTest(unittest.TestCase):
         run, log = self.play(target_worth=lambda target, memory: -1)
         self.assertEqual(run.fallbacks, 1)
         self.assertIn("target_worth returned -1", log)
-        with mock.patch.object(agent.search.Search, "candidates", side_effect=ZeroDivisionError):
+        with mock.patch.object(agent.search.search.Search, "candidates", side_effect=ZeroDivisionError):
             run, log = self.play()
         self.assertEqual((run.fallbacks, log.count("Traceback")), (len(calm().slots), 1))
 

@@ -21,7 +21,7 @@ class LanesTest(unittest.TestCase):
             (5, 1, 1, 5),
             (7, 2, 2, 3),
         ):
-            grid = agent.lanes.LaneGrid(side, per_cell, per_glass, pointings, lanes)
+            grid = agent.search.lanes.LaneGrid(side, per_cell, per_glass, pointings, lanes)
             values = [
                 [random.randrange(600) * (random.random() < 0.3) for _ in range(lanes)] for _ in range(grid.side**2)
             ]
@@ -41,7 +41,7 @@ class LanesTest(unittest.TestCase):
                 self.assertEqual(grid.place_of(sums, lane), max(expected, key=expected.get))
 
     def test_two_targets_in_a_bin_give_each_lane_its_greater(self):
-        grid = agent.lanes.LaneGrid(2, 2, 2, 2, 3)
+        grid = agent.search.lanes.LaneGrid(2, 2, 2, 2, 3)
         self.assertEqual(grid.greater(grid.pack([1, 500, 7]), grid.pack([300, 2, 7])), grid.pack([300, 500, 7]))
 
 
@@ -57,8 +57,8 @@ class GeometryTest(unittest.TestCase):
                 places = [card.sky.geometry(each.position, when)[:2] for each in card.targets]
                 aim = tuple(each + random.uniform(-0.3, 0.3) for each in random.choice([p for p in places if p[0] > 5]))
                 theirs = [Field(card.instrument, *aim).fibre_at(*place) for place in places]
-                placed = agent.field.place(
-                    ours, agent.field.project(ours, agent.sky.Sky(ours, when), aim, targets, 0.0)
+                placed = agent.search.field.place(
+                    ours, agent.search.field.project(ours, agent.sky.Sky(ours, when), aim, targets, 0.0)
                 )
                 self.assertEqual({each.fibre for each in placed}, set(theirs) - {None})
                 self.assertEqual([each.fibre for each in placed], [theirs[each.target.number] for each in placed])

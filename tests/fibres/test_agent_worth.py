@@ -14,7 +14,7 @@ def target(number=0, ra_deg=0.0, dec_deg=0.0, need_seconds=1000.0):
 
 class WorthTest(unittest.TestCase):
     def worth(self, cost, best=0.0, stakes=(), preference=1.0):
-        return agent.worth.Worth(target(), best, 1.2, cost, stakes, preference)
+        return agent.planning.worth.Worth(target(), best, 1.2, cost, stakes, preference)
 
     def test_a_full_exposure_saves_the_smoothed_least_of_gap_and_cost(self):
         self.assertAlmostEqual(self.worth(cost=0.5).surplus(2000, 1.2), 1.2 * 0.5 / 1.3)
@@ -27,7 +27,7 @@ class WorthTest(unittest.TestCase):
 
     def test_exposures_do_not_add_up_but_a_stake_is_still_won(self):
         self.assertEqual(self.worth(cost=1.0, best=0.9).surplus(600, 1.2), 0.0)
-        staked = self.worth(cost=1.0, best=0.9, stakes=[agent.worth.Stake(0.5, 20.0)])
+        staked = self.worth(cost=1.0, best=0.9, stakes=[agent.planning.worth.Stake(0.5, 20.0)])
         self.assertEqual((staked.surplus(450, 1.2), staked.surplus(600, 1.2)), (0.0, 20.0))
 
 
@@ -43,8 +43,8 @@ class MarketTest(unittest.TestCase):
     def prices(self, nights):
         """Of two like patches, one that sets an hour after dusk and one that is up for most of the night."""
         dusk_deg = agent.sky.sidereal_deg(self.card, self.start_utc)
-        market = agent.market.Market(self.card, [target(0, dusk_deg - 52, -25), target(1, dusk_deg + 70, -25)])
-        market.survey(agent.obstacles.Obstacles())
+        market = agent.planning.market.Market(self.card, [target(0, dusk_deg - 52, -25), target(1, dusk_deg + 70, -25)])
+        market.survey(agent.conditions.obstacles.Obstacles())
         for patch in market.patches:
             patch.set_demand([(1.2, 1.0)] * 300, per_cell=2.0)
         market.clear(hours_of(self.card, self.start_utc, self.end_utc, nights))
@@ -60,7 +60,7 @@ class MarketTest(unittest.TestCase):
 class SeasonTest(unittest.TestCase):
     def test_the_nights_to_come_follow_the_climate_until_the_readings_say_otherwise(self):
         card = agent.card.Card(publication(calm(30)))  # October, when the published climate is at its worst
-        season = agent.season.Season(card)
+        season = agent.conditions.season.Season(card)
         usual = season.qualities()
         self.assertGreater(usual[0], usual[-1])
         self.assertAlmostEqual(usual[-1], 0.8 * 0.95 / 0.68 * exp(-0.33), delta=0.01)

@@ -3,7 +3,7 @@
 import json
 import unittest
 
-from challenge.errors import AgentError
+from challenge.formats.errors import AgentError
 from challenge.games.fibres.episode import FibreEpisode
 from tests.fibres.cards import look, plain, star, wait
 

@@ -2,14 +2,14 @@
 
 import unittest
 
-from challenge.errors import KitError
-from challenge.game import Run
+from challenge.formats.errors import KitError
+from challenge.formats.timestamps import format_utc
 from challenge.games import GAMES
 from challenge.games.fibres.cards.records import DataLoss
 from challenge.games.fibres.episode import FibreEpisode
 from challenge.games.fibres.rules.settlement import score_report
-from challenge.nights import Weather
-from challenge.timestamps import format_utc
+from challenge.interface.game import Run
+from challenge.world.nights import Weather
 from tests.fibres.cards import DAWN, END, REPORT, SECOND_NIGHT, START, event, look, plain, request, star, wait
 
 GAME = GAMES["fibres"]

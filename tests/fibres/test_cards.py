@@ -13,8 +13,9 @@ from pathlib import Path
 from random import Random
 from unittest import mock
 
-from challenge.errors import KitError, UnfitSeed, ignore
-from challenge.files import sha256_of
+from challenge.formats.errors import KitError, UnfitSeed, ignore
+from challenge.formats.files import sha256_of
+from challenge.formats.timestamps import parse_utc
 from challenge.games import GAMES
 from challenge.games.fibres.cards import limits
 from challenge.games.fibres.cards.bundled import bundled_folder
@@ -24,7 +25,6 @@ from challenge.games.fibres.cards.load import load_card
 from challenge.games.fibres.cards.spec import SPEC_FILES, adjusted, read_spec
 from challenge.games.fibres.episode import FibreEpisode
 from challenge.paths import KIT_ROOT
-from challenge.timestamps import parse_utc
 from tests.fibres.cards import EVENTFUL, card_of, copy_of, eventful, look
 from tests.mutations import mutate
 from tests.support import FULL, kit, scratch

@@ -8,8 +8,8 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
-from challenge.errors import KitError, ignore
-from challenge.files import sha256_of
+from challenge.formats.errors import KitError, ignore
+from challenge.formats.files import sha256_of
 from challenge.games import GAMES
 from tests.fibres.cards import eventful
 from tests.mutations import mutate

@@ -5,14 +5,14 @@
 import unittest
 from random import Random
 
+from challenge.formats.timestamps import format_utc, parse_utc
 from challenge.games.fibres.notes.wording import DAY, HOUR, word_length, word_time
 from challenge.games.fibres.wrapper import WRAPPER
 from challenge.run.hosted import wrapper_imports
-from challenge.timestamps import format_utc, parse_utc
 
 with wrapper_imports(WRAPPER):
-    from fibres.note_times import Calendar, time_of
-    from fibres.notes import altitude_of
+    from fibres.logs.note_times import Calendar, time_of
+    from fibres.logs.notes import altitude_of
 
 # Monday 28 December 2026 at 20:30 local time, four hours behind UTC. Each night lasts until 04:30.
 ISSUED_UTC = parse_utc("2026-12-29T00:30:00Z")

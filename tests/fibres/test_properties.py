@@ -7,15 +7,15 @@ import unittest
 from math import fsum
 from random import Random
 
-from challenge.errors import ignore
-from challenge.game import Run
+from challenge.formats.errors import ignore
+from challenge.formats.timestamps import format_utc
 from challenge.games import GAMES
 from challenge.games.fibres.episode import FibreEpisode
 from challenge.games.fibres.rules.field import Field
 from challenge.games.fibres.rules.settlement import score_report
 from challenge.games.fibres.rules.survey import Survey
-from challenge.sky import unit_vector
-from challenge.timestamps import format_utc
+from challenge.interface.game import Run
+from challenge.world.sky import unit_vector
 from tests.fibres.cards import eventful
 from tests.support import FULL, scratch
 

@@ -3,15 +3,15 @@
 import json
 from math import floor, radians
 
-from challenge.errors import ignore
-from challenge.game import Run, Shown
+from challenge.formats.errors import ignore
+from challenge.formats.timestamps import format_utc
 from challenge.games.fibres.audit.points import audit_run
 from challenge.games.fibres.cards.records import FAULT, TERRAIN, DataLoss, Sector
 from challenge.games.fibres.episode import FibreEpisode
 from challenge.games.fibres.page.replay import write_replay
+from challenge.interface.game import Run, Shown
 from challenge.run.model_log import MODEL_LOG_FILE, failure_warning, read_model_log
 from challenge.run.stored import load_run
-from challenge.timestamps import format_utc
 from tests.browsers import MARKUP, PHONE, STRAY_VALUE, PageTest, amount, slow
 from tests.fibres.cards import REPORT, START, event, eventful, look, plain, request, star, wait
 from tests.player_checks import PlayerChecks

@@ -3,16 +3,16 @@
 import unittest
 from math import cos, exp, radians, sin
 
-from challenge.clocks import CpuClock
-from challenge.errors import AgentError
+from challenge.formats.errors import AgentError
+from challenge.formats.timestamps import format_utc
 from challenge.games.fibres.cards.records import DataLoss, Instrument, Notification, Sector
 from challenge.games.fibres.rules import messages, tables
 from challenge.games.fibres.rules.field import Field, lowest_altitude_deg
 from challenge.games.fibres.rules.settlement import score_report, settle
 from challenge.games.fibres.rules.survey import Survey
-from challenge.nights import Weather
-from challenge.sky import separation_deg, sun_position
-from challenge.timestamps import format_utc
+from challenge.interface.clocks import CpuClock
+from challenge.world.nights import Weather
+from challenge.world.sky import separation_deg, sun_position
 from tests.fibres.cards import DAWN, END, REPORT, SECOND_NIGHT, START, event, look, plain, request, star, wait
 
 CLEAR = Weather(1, 1, 1, 1)

@@ -3,12 +3,12 @@
 import json
 import unittest
 
+from challenge.formats.timestamps import parse_utc
 from challenge.games.fibres.cards.generate.draft import draw_card
 from challenge.games.fibres.cards.layout import NOTES_FILE
 from challenge.games.fibres.cards.load import load_card
 from challenge.games.fibres.cards.spec import adjusted
 from challenge.games.fibres.suites import suite_cases
-from challenge.timestamps import parse_utc
 from tests.agent_folders import command
 from tests.support import scratch
 

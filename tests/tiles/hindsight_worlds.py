@@ -8,8 +8,8 @@ from challenge.games.tiles.rules.decisions import Decision
 from challenge.games.tiles.rules.settlement import settle
 from challenge.games.tiles.rules.survey import Survey
 from challenge.games.tiles.scenario.records import Event, Request, Tile
-from challenge.nights import Slot, Weather
-from challenge.sky import position
+from challenge.world.nights import Slot, Weather
+from challenge.world.sky import position
 from tests.support import bundled
 
 SETTING_HOUR_ANGLE_DEG = 54  # about where a tile on the equator crosses the altitude limit at this site

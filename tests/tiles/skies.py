@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from challenge.nights import Weather
+from challenge.world.nights import Weather
 from tests.lab_support import calm
 from tests.tiles.worlds import DAY, DUSK, tile
 

@@ -3,8 +3,8 @@
 import dataclasses
 import unittest
 
-from challenge.errors import KitError
-from challenge.files import MAX_FILE_BYTES
+from challenge.formats.errors import KitError
+from challenge.formats.files import MAX_FILE_BYTES
 from challenge.games.tiles.rules.decisions import Decision, read_decisions
 from challenge.games.tiles.scenario.load import load_scenario
 from challenge.run.environment import read_dotenv

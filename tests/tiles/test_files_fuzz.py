@@ -6,8 +6,8 @@ from collections import Counter
 from itertools import islice
 from random import Random
 
-from challenge.errors import AgentError, KitError
-from challenge.files import format_json
+from challenge.formats.errors import AgentError, KitError
+from challenge.formats.files import format_json
 from challenge.games.tiles.outputs import score_file
 from challenge.games.tiles.rules import start_survey
 from challenge.games.tiles.rules.decisions import read_decisions, write_decisions

@@ -4,7 +4,7 @@ import hashlib
 import unittest
 from random import Random
 
-from challenge.errors import KitError
+from challenge.formats.errors import KitError
 from challenge.games.tiles.scenario.config import read_configs
 from challenge.games.tiles.scenario.generate.draws import stream
 from challenge.games.tiles.scenario.generate.folder import derive_configs, generate_scenario

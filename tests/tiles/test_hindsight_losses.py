@@ -8,8 +8,8 @@ from challenge.games.tiles.hindsight.losses import split_losses
 from challenge.games.tiles.rules import play_decisions
 from challenge.games.tiles.rules.decisions import Decision
 from challenge.games.tiles.scenario.records import Tile
-from challenge.nights import Weather
-from challenge.sky import position
+from challenge.world.nights import Weather
+from challenge.world.sky import position
 from tests.support import bundled, generated
 from tests.tiles.hindsight_worlds import tiny_world
 

@@ -5,7 +5,7 @@ import functools
 import unittest
 from random import Random
 
-from challenge.errors import KitError
+from challenge.formats.errors import KitError
 from challenge.games.tiles.hindsight.bound import upper_bound
 from challenge.games.tiles.hindsight.exposures import Exposures
 from challenge.games.tiles.hindsight.planner import plan
@@ -14,7 +14,7 @@ from challenge.games.tiles.rules import play_decisions
 from challenge.games.tiles.rules.decisions import Decision
 from challenge.games.tiles.rules.settlement import settle
 from challenge.games.tiles.rules.survey import Survey
-from challenge.nights import Weather
+from challenge.world.nights import Weather
 from tests.support import FULL, bundled, generated, tiny
 from tests.tiles.hindsight_worlds import best_total, tiny_world
 

@@ -6,11 +6,11 @@ import shutil
 import unittest
 from pathlib import Path
 
-from challenge.game import Run, Shown
 from challenge.games.tiles.episode import TileEpisode
 from challenge.games.tiles.page.replay import write_replay
 from challenge.games.tiles.rules import play_decisions
 from challenge.games.tiles.rules.decisions import Decision, row_id
+from challenge.interface.game import Run, Shown
 from challenge.paths import PACKAGE_DIR
 from tests.lab_support import played, written
 from tests.support import FULL, bundled, generated, kit, scratch, tiny

@@ -8,7 +8,6 @@ from operator import mul
 from pathlib import Path
 
 from agent.scoring_preview import preview_actions
-from challenge.game import Run, Shown
 from challenge.games.tiles.audit.closeups import tile_closeup
 from challenge.games.tiles.audit.offers import list_offers
 from challenge.games.tiles.audit.points import audit_run
@@ -18,6 +17,7 @@ from challenge.games.tiles.page.replay import write_replay
 from challenge.games.tiles.rules import start_survey
 from challenge.games.tiles.rules.decisions import FAULT_REPORT, Decision
 from challenge.games.tiles.rules.settlement import scoring_contract, settle
+from challenge.interface.game import Run, Shown
 from tests.browsers import MARKUP, STRAY_VALUE, PageTest, amount, slow
 from tests.lab_support import calm, played, written
 from tests.player_checks import PlayerChecks

@@ -10,9 +10,9 @@ from challenge.games.tiles.rules.decisions import read_decisions, write_decision
 from challenge.games.tiles.rules.mismatch import wrong_scenario_warning
 from challenge.games.tiles.rules.settlement import score_report
 from challenge.games.tiles.rules.wire import Wire
-from challenge.nights import Weather
 from challenge.paths import AGENT_DIR
 from challenge.run.hosted import load_module
+from challenge.world.nights import Weather
 from tests.support import bundled, generated, scratch
 from tests.tiles.worlds import careless_play, played, request, tile, world
 

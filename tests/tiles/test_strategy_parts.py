@@ -6,11 +6,11 @@ import unittest
 from math import degrees, exp, log, radians
 from types import SimpleNamespace
 
+from challenge.formats.timestamps import format_utc
 from challenge.games.tiles.rules import publisher_for, start_survey
 from challenge.games.tiles.scenario.config import sky_of
 from challenge.games.tiles.variations import VARIATIONS
 from challenge.run.hosted import strategy_loader
-from challenge.timestamps import format_utc
 from tests.support import bundled
 from tests.tiles.test_strategy import OURS
 from tests.tiles.worlds import DAY, DUSK

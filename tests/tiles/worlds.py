@@ -13,8 +13,8 @@ from challenge.games.tiles.rules import publisher_for, start_survey
 from challenge.games.tiles.rules.decisions import FAULT_REPORT, Decision, row_id
 from challenge.games.tiles.scenario.config import score_rules_of, sky_of
 from challenge.games.tiles.scenario.records import Event, Request, Tile
-from challenge.nights import Night, Slot, Weather
-from challenge.sky import position
+from challenge.world.nights import Night, Slot, Weather
+from challenge.world.sky import position
 from tests.support import bundled
 
 DAY = 86_400

@@ -6,11 +6,11 @@ import copy
 import json
 from typing import NamedTuple
 
-from ...clocks import CpuClock
-from ...errors import AgentError, quote
-from ...files import Json
-from ...game import Decided, Episode, Standing
-from ...responses import decode_response, refusal
+from ...formats.errors import AgentError, quote
+from ...formats.files import Json
+from ...interface.clocks import CpuClock
+from ...interface.game import Decided, Episode, Standing
+from ...interface.responses import decode_response, refusal
 from .cards.records import Card
 from .future import redrawn_card
 from .rules import messages

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ...files import Json
-from ...game import Run
+from ...formats.files import Json
+from ...interface.game import Run
 from .audit.reports import HOUR_SECONDS, fault_outcomes, report_counts
 from .audit.splits import fibre_time, shortfall
 from .episode import FibreEpisode

@@ -7,11 +7,11 @@ from itertools import islice, tee
 from math import ceil
 from random import Random
 
-from ...climate import present_of
-from ...files import Json
-from ...futures import Unfolding, future_rng, remaining_slots
-from ...nights import Calendar, Night
-from ...timestamps import DAY_SECONDS
+from ...formats.files import Json
+from ...formats.timestamps import DAY_SECONDS
+from ...world.climate import present_of
+from ...world.futures import Unfolding, future_rng, remaining_slots
+from ...world.nights import Calendar, Night
 from .cards.climate import climate_of
 from .cards.generate import requests
 from .cards.generate.events import aftermaths_of, draw_events, draw_launch, draw_weather_event, in_time_order

@@ -1,14 +1,14 @@
-"""The fibre game behind the interface of `challenge.game`."""
+"""The fibre game behind the interface of `challenge.interface.game`."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
 
-from ...configs import read_config
-from ...errors import KitError, Warn, ignore
-from ...files import Json
-from ...game import Closeup, Game, Shown
+from ...formats.configs import read_config
+from ...formats.errors import KitError, Warn, ignore
+from ...formats.files import Json
+from ...interface.game import Closeup, Game, Shown
 from . import facts, generator, outputs
 from .audit import text
 from .audit.closeups import night_closeup, target_closeup
@@ -67,7 +67,6 @@ class FibreGame(Game[Card, FibreEpisode]):
     generator_sources = ("games/fibres/cards/generate/*.py", "games/fibres/notes/*.py")
     candidate_keys = ("pointing", "duration_seconds", "program")
     closeups = _CLOSEUPS
-    model_test = "model_check"
     check_scenario = "v4-demo"
     season = 6_000, 900  # a strong agent's decisions on v4-b
 

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ...errors import KitError, Warn
-from ...files import Json
-from ...folders import replacing
-from ...game import Flag
-from ...nights import Night
+from ...formats.errors import KitError, Warn
+from ...formats.files import Json
+from ...formats.folders import replacing
+from ...interface.game import Flag
+from ...world.nights import Night
 from .cards.designs import BUNDLED, bundled_spec
 from .cards.generate.draft import draw_card
 from .cards.generate.folder import generate_card, write_card

@@ -6,9 +6,9 @@ import hashlib
 from contextlib import suppress
 from pathlib import Path
 
-from ...errors import KitError, Warn
-from ...files import Json, read_json, sha256_of, write_json, write_text
-from ...game import Run
+from ...formats.errors import KitError, Warn
+from ...formats.files import Json, read_json, sha256_of, write_json, write_text
+from ...interface.game import Run
 from ...paths import DECISIONS_FILE, REPORT_FILE, WORKFLOW_FILE
 from .cards.layout import SCENARIO_FILE
 from .cards.records import Card

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import Callable, NamedTuple
 
-from ...files import Json
+from ...formats.files import Json
 from .cards.designs import MONTHS, SEASONS, TERRAIN, changed, event_counts, spec_of
 from .cards.generate.folder import generate_card
 from .cards.spec import Spec

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ...configs import read_json_lines
-from ...errors import AgentError, Warn, file_error
-from ...files import Json, write_text
-from ...shapes import rule
+from ...formats.configs import read_json_lines
+from ...formats.errors import AgentError, Warn, file_error
+from ...formats.files import Json, write_text
+from ...formats.shapes import rule
 from .cards.records import Card
 from .episode import FibreEpisode
 from .rules.tables import json_line

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...files import Json
+from ...formats.files import Json
 from .cards.designs import changed, event_counts, patches, site
 
 

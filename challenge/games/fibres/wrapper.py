@@ -6,13 +6,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Callable
 
-from ...files import Json
-from ...game import Decide, Wrapper
+from ...formats.files import Json
+from ...interface.game import Decide, Wrapper
 from ...paths import AGENT_DIR
 
 
 def _files() -> dict[str, Path]:
-    paths = sorted((*AGENT_DIR.glob("*.py"), *AGENT_DIR.glob("fibres/*.py")))
+    paths = sorted((*AGENT_DIR.glob("*.py"), *AGENT_DIR.glob("fibres/**/*.py")))
     return {path.relative_to(AGENT_DIR).as_posix(): path for path in paths if not path.match("my_*strategy.py")}
 
 

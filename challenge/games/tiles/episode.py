@@ -6,10 +6,10 @@ import copy
 from functools import cached_property
 from typing import Callable
 
-from ...clocks import Clock
-from ...errors import AgentError
-from ...files import MIB, Json
-from ...game import Decided, Episode, Standing
+from ...formats.errors import AgentError
+from ...formats.files import MIB, Json
+from ...interface.clocks import Clock
+from ...interface.game import Decided, Episode, Standing
 from .future import redrawn_scenario
 from .rules import publisher_for
 from .rules.decisions import Decision, platform_objection, row_id

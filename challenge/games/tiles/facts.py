@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ...files import Json
-from ...game import Run
+from ...formats.files import Json
+from ...interface.game import Run
 from .episode import TileEpisode
 from .repertoire import count_kinds
 from .rules.decisions import FAULT_REPORT

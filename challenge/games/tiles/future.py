@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
 
-from ...climate import present_of
-from ...files import Json
-from ...futures import Unfolding, future_rng, remaining_slots
-from ...nights import Calendar, Weather
-from ...timestamps import DAY_SECONDS
+from ...formats.files import Json
+from ...formats.timestamps import DAY_SECONDS
+from ...world.climate import present_of
+from ...world.futures import Unfolding, future_rng, remaining_slots
+from ...world.nights import Calendar, Weather
 from .rules.finals import FinalsSurvey
 from .rules.survey import Survey
 from .scenario import columns

@@ -1,13 +1,13 @@
-"""The tile game behind the interface of `challenge.game`."""
+"""The tile game behind the interface of `challenge.interface.game`."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
 
-from ...errors import KitError, Warn
-from ...files import Json
-from ...game import Closeup, Game, Run, Shown
+from ...formats.errors import KitError, Warn
+from ...formats.files import Json
+from ...interface.game import Closeup, Game, Run, Shown
 from ...paths import DECISIONS_FILE, SCENARIOS_DIR
 from . import generator, outputs
 from .audit import text
@@ -29,10 +29,6 @@ from .scenario.records import Scenario
 from .suites import SUITES, suite_cases
 from .wrapper import WRAPPER, candidate_lister
 
-_COMMANDS = {
-    "hindsight": "plan a tile scenario with the whole weather known, and bound any score",
-    "fetch": "list or download the website's tile scenarios",
-}
 _CLOSEUPS = {
     "night": Closeup("N", "one night: its number from 1, its id or its date", night_closeup, text.night_lines),
     "tile": Closeup("ID", "one tile", tile_closeup, text.tile_lines),
@@ -45,7 +41,6 @@ class TileGame(Game[Scenario, TileEpisode]):
     marker = "config/workflow_config.json"
     bundled = ("demo-week", "dev-reference", "finals-preview")
     wrapper = WRAPPER
-    commands = _COMMANDS
     generator_flags = generator.FLAGS
     trace_file = DECISIONS_FILE
     output_files = outputs.OUTPUT_FILES

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ...errors import KitError, Warn
-from ...files import Json, sha256_of
-from ...game import Flag
+from ...formats.errors import KitError, Warn
+from ...formats.files import Json, sha256_of
+from ...interface.game import Flag
 from ...paths import SCENARIOS_DIR
 from .scenario.config import read_configs
 from .scenario.generate.folder import derive_configs, generate_scenario

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from pathlib import Path
 
-from ...errors import Warn, ignore
-from ...files import Json, format_json, sha256_of, write_text
-from ...game import Run
+from ...formats.errors import Warn, ignore
+from ...formats.files import Json, format_json, sha256_of, write_text
+from ...interface.game import Run
 from ...paths import DECISIONS_FILE, REPORT_FILE, WORKFLOW_FILE
 from .episode import TileEpisode
 from .rules import play_decisions

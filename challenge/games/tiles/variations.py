@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Callable
 
-from ...climate import SKY_FIELDS
+from ...world.climate import SKY_FIELDS
 from .scenario.config import Configs
 
 HALF_YEAR_DAYS = 183

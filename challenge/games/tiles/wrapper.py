@@ -6,8 +6,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Callable
 
-from ...files import Json
-from ...game import Decide, Wrapper
+from ...formats.files import Json
+from ...interface.game import Decide, Wrapper
 from ...paths import AGENT_DIR
 from .episode import TileEpisode
 

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Callable, NamedTuple
 
-from ...errors import KitError, UnfitSeed
-from ...files import read_json
-from ...game import AnyGame, Case
+from ...formats.errors import KitError, UnfitSeed
+from ...formats.files import read_json
+from ...interface.game import AnyGame, Case
 from ...paths import RUN_FILE
 from ..contestants.contestant import Contestant
 from ..playing.isolation import ProcessDied, call_isolated

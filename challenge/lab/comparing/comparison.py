@@ -11,9 +11,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from ... import __version__
-from ...errors import KitError
-from ...files import Json, read_json, write_json
-from ...game import AnyGame
+from ...formats.errors import KitError
+from ...formats.files import Json, read_json, write_json
+from ...interface.game import AnyGame
 from ...paths import COMPARISON_FILE, KIT_ROOT, LOG_FILE, RUN_FILE
 from ...run.agents import check_game
 from ...run.outputs import RESULT_FILES

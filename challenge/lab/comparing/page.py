@@ -7,7 +7,7 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from ...files import Json
+from ...formats.files import Json
 from ...pages.writing import ASSETS_DIR, write_page
 from .comparison import RUNS_DIR
 from .results import SIDES, worst_first

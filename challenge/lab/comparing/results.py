@@ -9,8 +9,8 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import Any, NamedTuple
 
-from ...files import Json
-from ...game import AnyGame
+from ...formats.files import Json
+from ...interface.game import AnyGame
 from ..contestants.contestant import Contestant
 from ..playing.runs import describe_trouble
 from .statistics import paired_statistics, percent

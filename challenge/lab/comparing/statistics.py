@@ -7,7 +7,7 @@ from functools import cache
 from math import cos, pi, sin, sqrt, tan
 from statistics import fmean, stdev
 
-from ...files import Json
+from ...formats.files import Json
 
 CONFIDENCE = 0.95
 BISECTIONS = 60  # past a float's precision

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ...errors import KitError
-from ...game import AnyGame, Case
+from ...formats.errors import KitError
 from ...games import DEFAULT_GAME, GAMES, find_scenario
+from ...interface.game import AnyGame, Case
 
 SUITE_GAMES = {name: game for game in GAMES.values() for name in game.suites}
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...files import Json
+from ...formats.files import Json
 from .suites import SUITE_GAMES
 
 

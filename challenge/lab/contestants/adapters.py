@@ -7,11 +7,11 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from ...errors import KitError, file_error
-from ...game import AnyGame
+from ...formats.errors import KitError, file_error
+from ...formats.sources import imported_modules, parse_source
 from ...games import DEFAULT_GAME, GAMES
+from ...interface.game import AnyGame
 from ...paths import PACKAGE_DIR
-from ...sources import imported_modules, parse_source
 
 _ADAPTER = re.compile(r"(?P<module>.+\.py|\w+(\.\w+)*):(?P<name>\w+)")
 INSTALLED_FOLDERS = {"site-packages", "dist-packages"}

@@ -8,15 +8,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ...errors import KitError, Warn, file_error, ignore
-from ...files import Json
-from ...game import AnyGame
+from ...formats.errors import KitError, Warn, file_error, ignore
+from ...formats.files import Json
+from ...formats.sources import parse_source
 from ...games import GAMES
+from ...interface.game import AnyGame
 from ...run.agent_files import DOTENV_FILE, agent_files, read_files
 from ...run.agents import ENTRY_NAMES, strategy_game, warn_of_unhosted_imports, wrapper_files
 from ...run.environment import read_dotenv
 from ...run.manifest import MANIFEST_FILE, read_manifest
-from ...sources import parse_source
 from ..store.digests import digest_of
 from .adapters import adapter_game, adapter_source, find_adapter
 from .constants import assignments, json_value, literal_of, override
@@ -158,7 +158,7 @@ def locate_constant(contestant: Contestant, name: str, warn: Warn = ignore) -> t
         return assignments(files[file_name], origin_of(contestant, file_name))
 
     modules = {each: each.removesuffix(".py").replace("/", ".") for each in files if each.endswith(".py")}
-    meant = [each for each, module in modules.items() if not qualifier or f".{module}".endswith(f".{qualifier}")]
+    meant = [each for each, module in modules.items() if not qualifier or _names_module(qualifier, module)]
     owners = [each for each in meant if constant.encode() in files[each] and constant in constants(each)]
     if not owners:
         strategies = [game.wrapper.strategy_name for game in GAMES.values() if game.wrapper.strategy_name in files]
@@ -172,6 +172,12 @@ def locate_constant(contestant: Contestant, name: str, warn: Warn = ignore) -> t
     if len(owners) > 1 and not qualifier:
         warn(f"several files of {contestant.name} set {name}, and only {owner} is changed; to choose, write {choices}")
     return owner, constant
+
+
+def _names_module(qualifier: str, module: str) -> bool:
+    """Any of the module's folders may be left out."""
+    (*wanted, wanted_name), (*folders, name) = qualifier.split("."), module.split(".")
+    return wanted_name == name and wanted == [folder for folder in folders if folder in wanted]
 
 
 def _declared_repertoire(contestant: Contestant) -> tuple[str, ...] | None:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from types import SimpleNamespace
 
-from ...game import AnyGame
 from ...games import GAMES
+from ...interface.game import AnyGame
 
 
 def live_name(strategy: object) -> str:

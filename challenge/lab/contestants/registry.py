@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from ...errors import KitError
+from ...formats.errors import KitError
 from ...games import GAMES
 from ...run.agents import Agent, command_agent, find_agent, is_command
 

@@ -7,14 +7,14 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from ...errors import KitError, Warn, quote
-from ...files import Json
-from ...game import AnyEpisode, AnyRun, Decided
+from ...formats.errors import KitError, Warn, quote
+from ...formats.files import Json
+from ...formats.timestamps import format_utc
 from ...games import game_of
+from ...interface.game import AnyEpisode, AnyRun, Decided
 from ...run.hosted import wrapper_imports
 from ...run.local import play_in_subprocess
 from ...run.process import Launch, ProcessPlayer, ProcessSettings
-from ...timestamps import format_utc
 from ..contestants.contestant import Contestant
 from ..playing.runs import runnable
 from ..stepping import action_of, retrace

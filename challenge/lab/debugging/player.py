@@ -17,9 +17,9 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, Callable
 
-from ...errors import AgentError, KitError
-from ...files import Json, write_text
-from ...game import AnyEpisode, AnyGame
+from ...formats.errors import AgentError, KitError
+from ...formats.files import Json, write_text
+from ...interface.game import AnyEpisode, AnyGame
 from ...run.agents import ENTRY_NAMES
 from ...run.environment import run_variables
 from ...run.hosted import module_name

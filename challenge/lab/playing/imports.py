@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from ...files import sha256_of
+from ...formats.files import sha256_of
 from ...paths import PACKAGE_DIR
 from ...run.process import Launch
 from ..contestants.adapters import INSTALLED_FOLDERS

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, Callable
 from weakref import WeakSet
 
-from ...errors import KitError
+from ...formats.errors import KitError
 from ...paths import PACKAGE_DIR
 from ...run.environment import base_environment
 

@@ -9,9 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
-from ...errors import KitError, ignore
-from ...files import read_json, write_json
-from ...folders import publishing
+from ...formats.errors import KitError, ignore
+from ...formats.files import read_json, write_json
+from ...formats.folders import publishing
 from ...games import game_of, open_scenario
 from ...paths import LOG_FILE, RUN_FILE, WORKFLOW_FILE
 from ...run.model_log import MODEL_LOG_FILE

@@ -6,12 +6,12 @@ import copy
 from collections.abc import Sequence
 from typing import Any, Callable, NamedTuple
 
-from ...files import Json
-from ...game import AnyEpisode, AnyRun
+from ...formats.files import Json
+from ...formats.timestamps import format_utc
 from ...games import game_of
+from ...interface.game import AnyEpisode, AnyRun
 from ...run.hosted import wrapper_imports
 from ...run.play import Player, Watcher
-from ...timestamps import format_utc
 
 
 class Step(NamedTuple):

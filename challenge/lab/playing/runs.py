@@ -12,9 +12,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Callable, NamedTuple
 
-from ...files import Json
-from ...game import NATURAL_ENDINGS, AnyGame, AnyRun, Scenario
+from ...formats.files import Json
 from ...games import game_of, open_scenario
+from ...interface.game import NATURAL_ENDINGS, AnyGame, AnyRun, Scenario
 from ...paths import LOG_FILE
 from ...run.agent_files import DOTENV_FILE, write_files
 from ...run.agents import Agent, check_game

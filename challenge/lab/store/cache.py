@@ -6,9 +6,9 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from ...files import read_json, sha256_of, write_text
-from ...folders import publishing
-from ...game import AnyGame, Case
+from ...formats.files import read_json, sha256_of, write_text
+from ...formats.folders import publishing
+from ...interface.game import AnyGame, Case
 from ...paths import CACHE_TAG, RUN_FILE
 from .digests import digest_of, generator_digest
 

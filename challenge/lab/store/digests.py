@@ -8,14 +8,13 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from ...files import sha256_of
-from ...game import AnyGame
+from ...formats.files import sha256_of
+from ...interface.game import AnyGame
 from ...paths import PACKAGE_DIR
 
 # What reads a scenario, plays it and measures the run. Commands, pages and statistics are left out.
 _ENGINE_SOURCES = (
-    *("clocks.py", "configs.py", "game.py", "nights.py", "responses.py"),
-    *("shapes.py", "sky.py", "tables.py", "timestamps.py"),
+    *("formats/*.py", "interface/*.py", "world/*.py"),
     *("run/*.py", "lab/playing/*.py"),
 )
 _NOT_ENGINE = ("progress.py", "stored.py")
@@ -36,7 +35,7 @@ def _sources_digest(patterns: Iterable[str]) -> str:
 
 
 def generator_digest(game: AnyGame) -> str:
-    return _sources_digest(("climate.py", "draws.py", "nights.py", "sky.py", *game.generator_sources))
+    return _sources_digest(("world/*.py", *game.generator_sources))
 
 
 def scenario_digest(game: AnyGame, folder: Path) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ...errors import Warn
-from ...files import Json, write_json
+from ...formats.errors import Warn
+from ...formats.files import Json, write_json
 from ...paths import TUNING_FILE
 from ..comparing.comparison import compare
 from ..contestants.contestant import Contestant, with_settings

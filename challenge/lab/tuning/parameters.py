@@ -8,7 +8,7 @@ from math import floor, isfinite, log10, sqrt
 from random import Random
 from typing import Any, Union
 
-from ...errors import KitError, quote
+from ...formats.errors import KitError, quote
 
 REAL_STEPS = 200  # a real range has at least this many values; finer steps only make longer numbers
 CURVE_STEPS = 20

@@ -8,8 +8,8 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import Callable
 
-from ...errors import KitError, Warn, ignore
-from ...files import Json, write_json
+from ...formats.errors import KitError, Warn, ignore
+from ...formats.files import Json, write_json
 from ...paths import TUNING_FILE
 from ...run.agents import check_game
 from ..comparing.arena import Arena, Match, open_arena

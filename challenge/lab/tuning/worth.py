@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Callable
 
-from ...files import Json
+from ...formats.files import Json
 from .parameters import Choice, Parameter
 from .search import Search
 from .surface import Surface

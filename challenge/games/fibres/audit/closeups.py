@@ -5,11 +5,11 @@ from __future__ import annotations
 from itertools import groupby
 from math import fsum
 
-from ....errors import KitError, quote
-from ....files import Json
-from ....game import Run
-from ....nights import find_night
-from ....timestamps import format_utc
+from ....formats.errors import KitError, quote
+from ....formats.files import Json
+from ....formats.timestamps import format_utc
+from ....interface.game import Run
+from ....world.nights import find_night
 from ..cards.records import Event
 from ..episode import FibreEpisode
 from ..rules.exposure import Exposure

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from math import fsum
 
-from ....files import Json
-from ....game import Run
-from ....timestamps import format_utc
+from ....formats.files import Json
+from ....formats.timestamps import format_utc
+from ....interface.game import Run
 from ..cards.records import PROGRAMS
 from ..episode import FibreEpisode
 from ..repertoire import count_kinds

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from math import fsum
 
-from ....files import Json
-from ....timestamps import format_utc
+from ....formats.files import Json
+from ....formats.timestamps import format_utc
 from ..rules.survey import Survey
 
 HOUR_SECONDS = 3600

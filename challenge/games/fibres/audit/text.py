@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from math import fsum
 
-from ....columns import counts_line, titled_table, words
-from ....files import Json
+from ....formats.columns import counts_line, titled_table, words
+from ....formats.files import Json
 from .reports import HOUR_SECONDS
 
 SHOWN_MISSING = 10  # a weak agent misses a thousand required targets

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ....game import Baseline
+from ....interface.game import Baseline
 
 BASELINES = {
     "fibre-idle-v1": Baseline(Path(__file__).with_name("idle_v1.py"), "Waits until the card's survey ends: a floor."),

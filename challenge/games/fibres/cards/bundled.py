@@ -11,8 +11,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from ....errors import KitError
-from ....folders import publishing
+from ....formats.errors import KitError
+from ....formats.folders import publishing
 from .designs import bundled_spec
 from .generate.folder import generate_card
 from .layout import EVERY_CARDS_FILES, STRESS_FILE

@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import lru_cache
 from pathlib import Path
 
-from ....configs import read_config
-from ....files import Json
+from ....formats.configs import read_config
+from ....formats.files import Json
 from . import config_shapes
 from .designs import BUNDLED, bundled_spec, changed, event_counts
 from .records import CONDITIONS, EARTHQUAKE, FAULT, LAUNCH

@@ -6,10 +6,8 @@ from datetime import date
 from math import isqrt
 from typing import Any
 
-from ....climate import SKY_FIELDS
-from ....files import Json
-from ....nights import MAX_NIGHTS, MAX_SLOTS
-from ....shapes import (
+from ....formats.files import Json
+from ....formats.shapes import (
     AMOUNT,
     FLAG,
     FRACTION,
@@ -24,7 +22,9 @@ from ....shapes import (
     table_of,
     whole,
 )
-from ....timestamps import DAY_SECONDS, parse_utc
+from ....formats.timestamps import DAY_SECONDS, parse_utc
+from ....world.climate import SKY_FIELDS
+from ....world.nights import MAX_NIGHTS, MAX_SLOTS
 from . import limits
 from .layout import PRODUCTS
 from .records import CONDITIONS, PROGRAMS

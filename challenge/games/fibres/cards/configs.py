@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ....files import Json
+from ....formats.files import Json
 from .records import Instrument
 
 SITE_KEYS = ("latitude_deg", "longitude_deg", "utc_offset_hours")

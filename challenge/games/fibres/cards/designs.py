@@ -10,7 +10,7 @@ import copy
 import json
 from datetime import date, timedelta
 
-from ....files import Json
+from ....formats.files import Json
 from .configs import SITE_KEYS
 from .records import CONDITIONS
 from .spec import Spec

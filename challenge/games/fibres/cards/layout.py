@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, Callable
 
-from ....tables import Columns, boolean, count, identifier, number, one_of, positive_count
-from ....timestamps import parse_utc
+from ....formats.tables import Columns, boolean, count, identifier, number, one_of, positive_count
+from ....formats.timestamps import parse_utc
 
 SCENARIO_FILE = "config/v4_scenario.json"
 FIBER_FILE = "config/v4_fiber_config.json"

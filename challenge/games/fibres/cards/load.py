@@ -8,13 +8,13 @@ from math import degrees
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ....configs import read_config, read_json_lines
-from ....errors import KitError, Warn, file_error, ignore, quote
-from ....files import Json
-from ....nights import MAX_NIGHTS, MAX_SLOTS, Night, Slot, Weather
-from ....sky import position
-from ....tables import parse_cell, read_records
-from ....timestamps import parse_utc
+from ....formats.configs import read_config, read_json_lines
+from ....formats.errors import KitError, Warn, file_error, ignore, quote
+from ....formats.files import Json
+from ....formats.tables import parse_cell, read_records
+from ....formats.timestamps import parse_utc
+from ....world.nights import MAX_NIGHTS, MAX_SLOTS, Night, Slot, Weather
+from ....world.sky import position
 from . import config_shapes, layout, limits
 from .configs import fiber_problem, instrument_of, with_defaults
 from .records import EVENT_TYPES, Card, DataLoss, Event, Notification, Request, Sector, Target

@@ -10,10 +10,10 @@ from math import isqrt, sqrt
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ....files import Json
-from ....nights import Night, Slot, Weather
-from ....sky import LunarModel, Position, Sky
-from ....timestamps import format_utc
+from ....formats.files import Json
+from ....formats.timestamps import format_utc
+from ....world.nights import Night, Slot, Weather
+from ....world.sky import LunarModel, Position, Sky
 
 PROGRAMS = ("DARK", "BRIGHT", "BACKUP")
 CONDITIONS = ("rainy", "cloudy", "smoggy", "cold_wave", "tornado")  # in the order in which they are drawn

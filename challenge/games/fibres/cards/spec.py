@@ -8,11 +8,11 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from ....configs import read_config
-from ....errors import KitError
-from ....files import Json, read_text
-from ....nights import MAX_NIGHTS
-from ....shapes import ShapeError, check_shape
+from ....formats.configs import read_config
+from ....formats.errors import KitError
+from ....formats.files import Json, read_text
+from ....formats.shapes import ShapeError, check_shape
+from ....world.nights import MAX_NIGHTS
 from . import config_shapes
 from .configs import SITE_KEYS, fiber_problem, with_defaults
 

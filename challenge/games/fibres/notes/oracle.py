@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from random import Random
 
-from ....files import Json
-from ....timestamps import format_utc, parse_utc
+from ....formats.files import Json
+from ....formats.timestamps import format_utc, parse_utc
 from .lines import DIRECTIONS
 from .wording import DAY, HOUR, QUARTER_HOUR
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
-from ....files import Json
+from ....formats.files import Json
 from .lines import DIRECTIONS
 from .wording import DAY, HOUR, QUARTER_HOUR
 from .writing import Happening, Night, write_notes

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
-from ....files import Json
-from ....timestamps import format_utc
+from ....formats.files import Json
+from ....formats.timestamps import format_utc
 from . import lines
 from .wording import DAY, HOUR, QUARTER_HOUR, word_length, word_time
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from itertools import takewhile
 
-from ....files import Json
-from ....nights import Weather
+from ....formats.files import Json
 from ....pages.replay import table
+from ....world.nights import Weather
 from ..cards.records import EARTHQUAKE, LAUNCH, PROGRAMS, TERRAIN, Card, Event
 from .packing import packed
 

@@ -7,7 +7,7 @@ from base64 import b64encode
 from collections.abc import Iterable
 from math import floor
 
-from ....files import Json
+from ....formats.files import Json
 
 _WHOLE_TYPES = {"B": 2**8, "H": 2**16, "I": 2**32}  # struct's codes, with how many values each holds
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ....game import Shown
+from ....interface.game import Shown
 from ....pages.writing import write_page
 from .card_data import card_data
 from .run_data import run_data

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from math import fsum
 
-from ....files import Json
-from ....game import Shown
+from ....formats.files import Json
+from ....interface.game import Shown
 from ....pages.replay import cut_short, heading_data, table
 from ..audit.splits import ceiling, fibre_time, shortfall
 from ..cards.records import PROGRAMS, Request

@@ -7,9 +7,9 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any, NamedTuple, Union
 
-from ....errors import AgentError, quote
-from ....files import Json
-from ....timestamps import EPOCH
+from ....formats.errors import AgentError, quote
+from ....formats.files import Json
+from ....formats.timestamps import EPOCH
 from ..cards.records import PROGRAMS, Card
 
 ENVELOPE_KEYS = ("protocol_version", "message_type", "decision_sequence")

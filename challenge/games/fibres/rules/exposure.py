@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from ....nights import Weather
-from ....sky import Position, unit_vector
+from ....world.nights import Weather
+from ....world.sky import Position, unit_vector
 from ..cards.records import CONDITIONS, LAUNCH, TERRAIN, Card, Event
 from .actions import Observe
 from .field import Miss, sort_assignments

@@ -5,8 +5,8 @@ from __future__ import annotations
 from math import asin, cos, degrees, floor, radians, sin
 from typing import NamedTuple
 
-from ....sky import SIDEREAL_DEG_PER_DAY, Position, Sky
-from ....timestamps import DAY_SECONDS
+from ....formats.timestamps import DAY_SECONDS
+from ....world.sky import SIDEREAL_DEG_PER_DAY, Position, Sky
 from ..cards.records import Card, Instrument
 from .actions import Observe
 

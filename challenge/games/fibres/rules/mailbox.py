@@ -5,8 +5,8 @@ from __future__ import annotations
 import copy
 from collections.abc import Sequence
 
-from ....files import Json
-from ....timestamps import format_utc
+from ....formats.files import Json
+from ....formats.timestamps import format_utc
 from ..cards.records import Card, DataLoss, Notification, Request
 from .ledger import Ledger
 

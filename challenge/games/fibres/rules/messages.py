@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ....clocks import CpuClock
-from ....files import Json
-from ....timestamps import format_utc
+from ....formats.files import Json
+from ....formats.timestamps import format_utc
+from ....interface.clocks import CpuClock
 from ..cards.configs import SITE_KEYS
 from ..cards.layout import TARGETS
 from ..cards.records import Card

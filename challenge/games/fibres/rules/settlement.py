@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from math import floor, fsum
 from typing import NamedTuple
 
-from ....files import Json
+from ....formats.files import Json
 from ..cards.records import Request
 from .mailbox import request_progress
 from .survey import Survey

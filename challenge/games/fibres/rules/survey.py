@@ -6,8 +6,8 @@ import copy
 from math import floor
 from typing import NamedTuple
 
-from ....errors import AgentError
-from ....files import Json
+from ....formats.errors import AgentError
+from ....formats.files import Json
 from ..cards.records import Card
 from .actions import Observe, Report, Wait, parse_action
 from .exposure import Exposure, expose

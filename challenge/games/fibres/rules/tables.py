@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator
 
-from ....files import Json
-from ....tables import format_table
-from ....timestamps import format_utc
+from ....formats.files import Json
+from ....formats.tables import format_table
+from ....formats.timestamps import format_utc
 from .exposure import Exposure
 from .survey import Survey
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from itertools import groupby
 from math import fsum
 
-from ....errors import KitError, quote
-from ....files import Json
-from ....game import Run
-from ....nights import find_night
-from ....timestamps import format_utc
+from ....formats.errors import KitError, quote
+from ....formats.files import Json
+from ....formats.timestamps import format_utc
+from ....interface.game import Run
+from ....world.nights import find_night
 from ..episode import TileEpisode
 from ..rules.ledger import Row, ledger_rows, mean_quality
 from .offers import list_offers

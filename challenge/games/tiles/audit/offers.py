@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ....nights import Slot
+from ....world.nights import Slot
 from ..rules.conditions import Conditions
 from ..scenario.records import Tile
 

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from math import fsum
 
-from ....files import Json
-from ....game import Run
-from ....timestamps import format_utc
+from ....formats.files import Json
+from ....formats.timestamps import format_utc
+from ....interface.game import Run
 from ..episode import TileEpisode
 from ..facts import exposures_under, finals_counts, readings_before_report, score_terms
 from ..repertoire import count_kinds

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Sequence
 
-from ....columns import counts_line, titled_table, words
-from ....files import Json
+from ....formats.columns import counts_line, titled_table, words
+from ....formats.files import Json
 
 SHOWN_PER_KIND = 10  # a season has a wait penalty for each of 180 nights
 

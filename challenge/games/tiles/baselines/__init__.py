@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ....game import Baseline
+from ....interface.game import Baseline
 from ..repertoire import KINDS, VOLUNTARY_WAIT
 
 _NEVER_WAITS = tuple(kind for kind in KINDS if kind != VOLUNTARY_WAIT)

@@ -6,8 +6,8 @@ from itertools import permutations
 from math import fsum, prod
 from typing import NamedTuple
 
-from ....files import Json
-from ....timestamps import format_utc
+from ....formats.files import Json
+from ....formats.timestamps import format_utc
 from ..rules.settlement import settle
 from ..rules.survey import Action, Survey
 

@@ -8,7 +8,7 @@ from math import ceil
 from statistics import fmean
 from typing import NamedTuple
 
-from ....errors import KitError
+from ....formats.errors import KitError
 from ..rules import play_decisions
 from ..rules.decisions import Decision
 from ..rules.settlement import settle

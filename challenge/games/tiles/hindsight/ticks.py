@@ -6,7 +6,7 @@ from bisect import bisect_left
 from itertools import accumulate
 from math import gcd
 
-from ....errors import KitError
+from ....formats.errors import KitError
 from ..scenario.records import Scenario
 
 MAX_TICKS = 1_000_000  # a season has 48,000

@@ -7,8 +7,8 @@ from itertools import groupby, zip_longest
 from operator import add, and_, mul
 from typing import NamedTuple
 
-from ....nights import Night, Weather
-from ....sky import airmass
+from ....world.nights import Night, Weather
+from ....world.sky import airmass
 from ..rules.conditions import Conditions
 from ..scenario.records import Tile
 from .ticks import Ticks

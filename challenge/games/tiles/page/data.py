@@ -6,10 +6,10 @@ when a reader asks for it.
 
 from __future__ import annotations
 
-from ....files import Json
-from ....game import Shown
-from ....nights import Weather
+from ....formats.files import Json
+from ....interface.game import Shown
 from ....pages.replay import cut_short, heading_data, table
+from ....world.nights import Weather
 from ..rules import start_survey
 from ..rules.decisions import REPORT_ACTIONS, Decision, as_cell
 from ..rules.finals import FinalsSurvey

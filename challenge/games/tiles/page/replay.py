@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ....files import Json
-from ....game import Shown
+from ....formats.files import Json
+from ....interface.game import Shown
 from ....pages.writing import write_page
 from .data import run_data, scenario_data
 

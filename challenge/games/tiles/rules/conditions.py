@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from math import prod
 from typing import NamedTuple
 
-from ....nights import Weather
-from ....sky import airmass, position, separation_deg
+from ....world.nights import Weather
+from ....world.sky import airmass, position, separation_deg
 from ..scenario.records import Event, Scenario, Tile, clip_weather
 
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from ....errors import Warn, file_error, ignore, quote
-from ....files import write_text
-from ....tables import format_table, read_rows
+from ....formats.errors import Warn, file_error, ignore, quote
+from ....formats.files import write_text
+from ....formats.tables import format_table, read_rows
 from ..scenario import limits
 from ..scenario.config_shapes import PROGRAMS
 from ..scenario.records import Scenario

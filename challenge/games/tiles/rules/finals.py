@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from math import prod
 from typing import NamedTuple
 
-from ....files import Json
-from ....nights import Weather
-from ....timestamps import format_utc
+from ....formats.files import Json
+from ....formats.timestamps import format_utc
+from ....world.nights import Weather
 from ..scenario.config import FinalsRules
 from ..scenario.config_shapes import FAULT
 from ..scenario.records import Event, Scenario, Tile

@@ -9,8 +9,8 @@ from itertools import groupby
 from math import fsum
 from typing import NamedTuple
 
-from ....files import Json
-from ....timestamps import format_utc
+from ....formats.files import Json
+from ....formats.timestamps import format_utc
 from .finals import FinalsSurvey
 from .survey import Action, Survey
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ....errors import quote
+from ....formats.errors import quote
 from .survey import Survey
 
 # A trace that follows its own scenario's candidates has none of these; under another seed, 30 to 50 % of observes.

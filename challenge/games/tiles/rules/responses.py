@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterable
 
-from ....files import Json
-from ....game import Decided
-from ....responses import decode_response, refusal
+from ....formats.files import Json
+from ....interface.game import Decided
+from ....interface.responses import decode_response, refusal
 from .decisions import FAULT_REPORT, REPORT_ACTIONS, REPORT_KINDS, Decision, as_cell, row_id
 from .survey import Survey
 

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Sequence
 from math import fsum
 
-from ....files import Json
-from ....timestamps import format_utc
+from ....formats.files import Json
+from ....formats.timestamps import format_utc
 from ..scenario.records import Request, Scenario
 from .conditions import Conditions, Segment
 from .survey import Action, Survey

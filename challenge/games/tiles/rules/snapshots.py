@@ -7,9 +7,9 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import Callable, TypeVar
 
-from ....files import Json
-from ....nights import Slot, Weather, night_row
-from ....timestamps import DAY_SECONDS, format_utc
+from ....formats.files import Json
+from ....formats.timestamps import DAY_SECONDS, format_utc
+from ....world.nights import Slot, Weather, night_row
 from ..scenario import columns
 from ..scenario.records import Event, Request
 from ..scenario.rows import request_row, tile_row

@@ -6,8 +6,8 @@ import copy
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from ....files import Json
-from ....nights import Slot
+from ....formats.files import Json
+from ....world.nights import Slot
 from ..scenario.config_shapes import PROGRAMS
 from ..scenario.records import Request, Scenario, Tile
 from .conditions import Conditions, Segment

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Callable
 
-from ....files import Json
-from ....timestamps import format_utc
+from ....formats.files import Json
+from ....formats.timestamps import format_utc
 from ..scenario import columns
 from ..scenario.load import read_target_rows
 from .snapshots import Publisher

@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
-from ....nights import Weather
-from ....tables import Columns, boolean, count, identifier, number, one_of, positive_count
-from ....timestamps import parse_utc
+from ....formats.tables import Columns, boolean, count, identifier, number, one_of, positive_count
+from ....formats.timestamps import parse_utc
+from ....world.nights import Weather
 from .config_shapes import ANOMALY_TAGS, CONDITIONS, FAULT, MULTIPLIER_KEYS, SCOPE_SHAPES, TARGET_CLASSES
 
 TABLES_DIR = Path("outputs", "reference")

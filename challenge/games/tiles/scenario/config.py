@@ -5,10 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
-from ....configs import read_config
-from ....files import Json
-from ....sky import LunarModel, Sky
-from ....timestamps import DAY_SECONDS
+from ....formats.configs import read_config
+from ....formats.files import Json
+from ....formats.timestamps import DAY_SECONDS
+from ....world.sky import LunarModel, Sky
 from .config_shapes import CONFIG_SHAPES, PROGRAMS
 
 _FINALS_SECTIONS = ("repeat_observation", "reporting", "anomaly_tags", "fault_response")

@@ -6,9 +6,7 @@ import re
 from datetime import date
 from typing import Any
 
-from ....climate import SKY_FIELDS
-from ....nights import MAX_NIGHTS, MAX_SLOTS
-from ....shapes import (
+from ....formats.shapes import (
     AMOUNT,
     FLAG,
     FRACTION,
@@ -24,6 +22,8 @@ from ....shapes import (
     table_of,
     whole,
 )
+from ....world.climate import SKY_FIELDS
+from ....world.nights import MAX_NIGHTS, MAX_SLOTS
 from . import limits
 
 PROGRAMS = ("DARK", "BRIGHT", "BACKUP")

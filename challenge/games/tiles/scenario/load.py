@@ -8,13 +8,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ....errors import Warn, file_error, ignore, quote
-from ....files import Json
-from ....nights import MAX_NIGHTS, MAX_SLOTS, Night, Slot, Weather
-from ....shapes import check_shape
-from ....sky import position
-from ....tables import number, parse_cell, read_records, read_table
-from ....timestamps import format_utc
+from ....formats.errors import Warn, file_error, ignore, quote
+from ....formats.files import Json
+from ....formats.shapes import check_shape
+from ....formats.tables import number, parse_cell, read_records, read_table
+from ....formats.timestamps import format_utc
+from ....world.nights import MAX_NIGHTS, MAX_SLOTS, Night, Slot, Weather
+from ....world.sky import position
 from . import columns, limits
 from .columns import Table
 from .config import read_configs, score_rules_of, sky_of

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ....configs import MAX_CONFIG_BYTES
-from ....errors import KitError, Warn, file_error
-from ....files import Json, read_json, sha256_of, write_json
+from ....formats.configs import MAX_CONFIG_BYTES
+from ....formats.errors import KitError, Warn, file_error
+from ....formats.files import Json, read_json, sha256_of, write_json
 from .columns import ANOMALIES, TABLES_DIR
 from .config import Configs, config_path
 

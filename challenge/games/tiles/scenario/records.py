@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from ....files import Json
-from ....nights import Night, Slot, Weather
-from ....sky import Position, Sky
+from ....formats.files import Json
+from ....world.nights import Night, Slot, Weather
+from ....world.sky import Position, Sky
 from .config import Configs, ScoreRules
 
 

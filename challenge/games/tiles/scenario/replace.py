@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from ....folders import replacing
+from ....formats.folders import replacing
 from . import columns
 from .config import Configs, config_path
 from .manifest import MANIFEST_FILE

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ....timestamps import format_utc
+from ....formats.timestamps import format_utc
 from .records import Request, Tile
 
 

@@ -8,10 +8,10 @@ from itertools import groupby
 from math import fsum
 from typing import NamedTuple
 
-from ....files import Json
-from ....nights import Night, Slot
-from ....sky import Moon, Sky, airmass
-from ....timestamps import format_utc
+from ....formats.files import Json
+from ....formats.timestamps import format_utc
+from ....world.nights import Night, Slot
+from ....world.sky import Moon, Sky, airmass
 from .records import Tile
 
 WINDOW_COLUMNS = (

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from .....files import Json
-from .....nights import Calendar, Twilight, Weather, make_calendar
-from .....sky import LunarModel, Sky
+from .....formats.files import Json
+from .....world.nights import Calendar, Twilight, Weather, make_calendar
+from .....world.sky import LunarModel, Sky
 from ..records import Event, Notification, Request, Target
 from ..spec import Spec, check_spec
 from .events import Aftermath, aftermaths_of, draw_events, in_time_order

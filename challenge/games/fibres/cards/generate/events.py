@@ -8,10 +8,10 @@ from math import exp
 from random import Random
 from typing import NamedTuple
 
-from .....draws import weighted_pick
-from .....errors import KitError
-from .....files import Json
-from .....nights import Calendar, Slot, Weather
+from .....formats.errors import KitError
+from .....formats.files import Json
+from .....world.draws import weighted_pick
+from .....world.nights import Calendar, Slot, Weather
 from ..records import CONDITIONS, EARTHQUAKE, FAULT, LAUNCH, TERRAIN, UNCHANGED, Event, Sector
 from .streams import stream
 

@@ -6,10 +6,10 @@ import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from .....files import Json, format_json, write_text
-from .....nights import night_row, slot_row
-from .....tables import format_table
-from .....timestamps import format_utc
+from .....formats.files import Json, format_json, write_text
+from .....formats.tables import format_table
+from .....formats.timestamps import format_utc
+from .....world.nights import night_row, slot_row
 from .. import layout
 from ..records import TERRAIN, Event, Target
 from ..spec import Spec

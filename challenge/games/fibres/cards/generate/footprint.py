@@ -6,9 +6,9 @@ from itertools import combinations, product, starmap
 from math import acos, asin, atan2, cos, degrees, fsum, pi, radians, sin, sqrt, tau
 from random import Random
 
-from .....errors import UnfitSeed
-from .....files import Json
-from .....sky import Vector
+from .....formats.errors import UnfitSeed
+from .....formats.files import Json
+from .....world.sky import Vector
 
 SCALING_ROUNDS = 60
 AREA_TOLERANCE_DIVISOR = 20  # each component is held to a twentieth of the stated tolerance

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from .....files import Json
-from .....nights import Calendar, Night
-from .....timestamps import DAY_SECONDS, format_utc
+from .....formats.files import Json
+from .....formats.timestamps import DAY_SECONDS, format_utc
+from .....world.nights import Calendar, Night
 from ..records import CONDITIONS, EARTHQUAKE, LAUNCH, TERRAIN, Event, Notification
 from .weather import Influences
 

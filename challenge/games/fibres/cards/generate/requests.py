@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import islice
 from math import ceil
 
-from .....errors import KitError, UnfitSeed
-from .....files import Json
-from .....nights import Calendar, Night
-from .....sky import Sky
+from .....formats.errors import KitError, UnfitSeed
+from .....formats.files import Json
+from .....world.nights import Calendar, Night
+from .....world.sky import Sky
 from ..records import Request, Target
 from ..spec import Spec
 from .streams import stream

@@ -7,9 +7,9 @@ from math import ceil
 from random import Random
 from typing import NamedTuple
 
-from .....errors import KitError
-from .....files import Json
-from .....nights import Calendar, Slot, Weather
+from .....formats.errors import KitError
+from .....formats.files import Json
+from .....world.nights import Calendar, Slot, Weather
 from ...notes.writing import Happening, write_notes
 from ..records import FAULT, LAUNCH, TERRAIN, Event, Request
 from ..spec import Spec

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from random import Random
 
-from .....errors import KitError, quote
-from .....files import Json
-from .....nights import Slot
+from .....formats.errors import KitError, quote
+from .....formats.files import Json
+from .....world.nights import Slot
 from ..load import trigger_of
 from ..records import EARTHQUAKE, Event
 from .streams import stream

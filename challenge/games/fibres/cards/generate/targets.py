@@ -7,11 +7,11 @@ from itertools import accumulate
 from math import acos, atan2, cos, degrees, hypot, inf, log, radians, sin, sqrt
 from random import Random
 
-from .....errors import UnfitSeed
-from .....files import Json
-from .....nights import Night
-from .....sky import SIDEREAL_DEG_PER_DAY, Sky, Vector, position
-from .....timestamps import DAY_SECONDS
+from .....formats.errors import UnfitSeed
+from .....formats.files import Json
+from .....formats.timestamps import DAY_SECONDS
+from .....world.nights import Night
+from .....world.sky import SIDEREAL_DEG_PER_DAY, Sky, Vector, position
 from ..config_shapes import TARGET_CLASSES
 from ..records import Target
 from .footprint import Component, Origin, ra_dec_deg

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import NamedTuple
 
-from .....climate import Present, clip, drift
-from .....files import Json
-from .....nights import Calendar, Night, Weather
+from .....formats.files import Json
+from .....world.climate import Present, clip, drift
+from .....world.nights import Calendar, Night, Weather
 from ..records import Event
 from .events import Aftermath
 from .streams import stream

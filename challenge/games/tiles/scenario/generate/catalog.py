@@ -7,9 +7,9 @@ from itertools import islice
 from math import asin, degrees, log, radians, sin
 from random import Random
 
-from .....files import Json
-from .....nights import Calendar
-from .....sky import Sky, position
+from .....formats.files import Json
+from .....world.nights import Calendar
+from .....world.sky import Sky, position
 from ..config_shapes import ANOMALY_TAGS, TARGET_CLASSES
 from ..records import Tile
 from ..windows import NightSky

@@ -7,7 +7,7 @@ import json
 from collections.abc import Sequence
 from random import Random
 
-from .....files import Json
+from .....formats.files import Json
 
 # The competition draws event regions from these eight ids, however many regions there are.
 EVENT_REGION_IDS = [f"R{index:02d}" for index in range(8)]

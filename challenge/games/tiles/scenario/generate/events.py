@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from random import Random
 
-from .....draws import weighted_pick
-from .....errors import KitError
-from .....files import Json
-from .....nights import Calendar, Weather
-from .....timestamps import format_utc
+from .....formats.errors import KitError
+from .....formats.files import Json
+from .....formats.timestamps import format_utc
+from .....world.draws import weighted_pick
+from .....world.nights import Calendar, Weather
 from ..config_shapes import CONDITIONS, FAULT, MULTIPLIER_KEYS
 from ..records import Event
 from .draws import draw_scope, scope_cell, stream

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from pathlib import Path
 
-from .....errors import KitError
-from .....files import Json, write_text
-from .....nights import Calendar, Twilight, make_calendar, night_row, slot_row
-from .....shapes import ShapeError, check_shape
-from .....sky import Sky
-from .....tables import format_table
+from .....formats.errors import KitError
+from .....formats.files import Json, write_text
+from .....formats.shapes import ShapeError, check_shape
+from .....formats.tables import format_table
+from .....world.nights import Calendar, Twilight, make_calendar, night_row, slot_row
+from .....world.sky import Sky
 from .. import columns, limits
 from ..config import Configs, config_path, sky_of
 from ..config_shapes import CONFIG_SHAPES, TARGET_CLASSES

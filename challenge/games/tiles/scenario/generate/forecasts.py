@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
-from .....draws import weighted_pick
-from .....files import Json
-from .....nights import Calendar
-from .....timestamps import DAY_SECONDS, format_utc
+from .....formats.files import Json
+from .....formats.timestamps import DAY_SECONDS, format_utc
+from .....world.draws import weighted_pick
+from .....world.nights import Calendar
 from ..config_shapes import CONDITIONS, FAULT
 from ..records import Event
 from .draws import EVENT_REGION_IDS, draw_scope, scope_cell, stream

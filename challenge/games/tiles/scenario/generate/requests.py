@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from .....draws import weighted_pick
-from .....files import Json
-from .....nights import Night
-from .....timestamps import DAY_SECONDS
+from .....formats.files import Json
+from .....formats.timestamps import DAY_SECONDS
+from .....world.draws import weighted_pick
+from .....world.nights import Night
 from ..records import Request, Tile
 from .draws import stream
 

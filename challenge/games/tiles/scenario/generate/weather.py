@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from random import Random
 from time import gmtime
 
-from .....climate import Present, drift
-from .....files import Json
-from .....nights import Calendar, Weather, slot_row
+from .....formats.files import Json
+from .....world.climate import Present, drift
+from .....world.nights import Calendar, Weather, slot_row
 from ..records import Event, clip_weather
 from .draws import stream
 

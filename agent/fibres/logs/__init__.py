@@ -1,0 +1,1 @@
+"""When a duty log arrives: turning its text into facts."""

@@ -1,0 +1,1 @@
+"""Each night: the open time that is left, its prices, and what each target is worth."""

@@ -1,0 +1,78 @@
+"""What one more exposure of a target is worth.
+
+A target's *gap* is the best score that it can have, less its best so far. Closing the gap later has a *cost* in fibre
+time, and nobody will pay more than the gap. So its *regret* is the smaller of the two, smoothed because the cost is
+only a guess:
+
+    regret  = gap x cost / sqrt(gap^2 + cost^2)
+    surplus = regret now - regret after the exposure
+
+The top score less the regret is the target's reserve. A bright target costs little, so its surplus is small: it can
+ride along with any later field. Half an exposure leaves most of the regret, unless the cost makes it the last.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import sqrt
+from typing import NamedTuple
+
+from ..targets import Target
+
+LIGHT_DOUBT = 0.05  # an exposure's light is as likely to be this much more than expected as less
+# The chance of passing a threshold rises from 0 to 1 between these multiples of the light that it needs.
+PASS_FROM, PASS_AT = 0.94, 1.09
+
+
+class Stake(NamedTuple):
+    """Points that hang on a target's factor reaching a threshold in one exposure."""
+
+    threshold: float
+    points: float
+
+
+class Worth:
+    __slots__ = "_best", "_cost", "_need", "_preference", "_regret_now", "_stakes", "_top", "_weight"
+
+    def __init__(
+        self, target: Target, best: float, top: float, cost: float, stakes: Sequence[Stake], preference: float
+    ) -> None:
+        self._need, self._weight, self._best, self._top, self._cost = (
+            target.need_seconds,
+            target.weight,
+            best,
+            top,
+            cost,
+        )
+        self._stakes, self._preference = stakes, preference
+        gap = top - best
+        self._regret_now = gap * cost / sqrt(gap * gap + cost * cost) if gap > 0.0 else gap
+
+    def surplus(self, light: float, multiplier: float) -> float:
+        """`light` is an exposure's seconds times its quality."""
+        share, full, best = light / self._need, self._weight * multiplier, self._best
+        low, high, surplus = full * share * (1 - LIGHT_DOUBT), full * share * (1 + LIGHT_DOUBT), 0.0
+        if high > best < full:  # the regret is written out each time, since this is the search's inner loop
+            top, cost = self._top, self._cost
+            gap = top - (high if high < full else full)
+            surplus = self._regret_now - (gap * cost / sqrt(gap * gap + cost * cost) if gap > 0.0 else gap)
+            if low <= best:
+                surplus /= 2
+            elif low < full:
+                gap = top - low
+                surplus += self._regret_now - (gap * cost / sqrt(gap * gap + cost * cost) if gap > 0.0 else gap)
+                surplus /= 2
+        return (surplus + self._stakes_met(share) if self._stakes else surplus) * self._preference
+
+    def gain(self, light: float, multiplier: float) -> float:
+        """The same, as if there were no later chance."""
+        share = light / self._need
+        scores = (self._weight * multiplier * min(1.0, share * (1 + doubt)) for doubt in (-LIGHT_DOUBT, LIGHT_DOUBT))
+        low, high = (max(0.0, score - self._best) for score in scores)
+        return ((low + high) / 2 + self._stakes_met(share)) * self._preference
+
+    def _stakes_met(self, share: float) -> float:
+        met = 0.0
+        for threshold, points in self._stakes:
+            met += points * min(1.0, max(0.0, (share / threshold - PASS_FROM) / (PASS_AT - PASS_FROM)))
+        return met

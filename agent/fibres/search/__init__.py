@@ -1,0 +1,1 @@
+"""For each decision: finding the best fields."""

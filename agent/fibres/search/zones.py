@@ -1,0 +1,86 @@
+"""The sky in zones of about one field, and which of them to look at next.
+
+There is time to scan only some of the zones that are up. Each remembers what it offered when it was last scanned, and
+the best are scanned again: the grid turns with the sky, so a zone offers new fields every hour.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from math import sin, sqrt
+from random import Random
+
+from ..atlas import Atlas, squares
+from ..card import Card
+from ..planning.market import Patch
+from ..sky import Sky, Vector
+from ..targets import Target
+
+MEMORY_RATE = 0.5  # the weight of the latest scan
+LUCK = 0.8  # how far a zone's next offer may be from its memory, as a share
+PRICE_POWER = 0.7  # offers follow a patch's price, though less than in proportion
+UNSEEN = 1e6  # the memory of a zone that was never scanned, so that it comes first
+PRUNE_EVERY_SCANS = 6  # pruning costs about a fifth of a scan
+
+Member = tuple[float, float, float, int]  # a direction and a target's number
+
+
+class Zone:
+    def __init__(self, centre: Vector, patch: Patch, targets: list[Target], member_of: list[Member]) -> None:
+        self.centre, self.patch = centre, patch
+        self._targets = targets  # all that a field centred in it can hold
+        self._member_of = member_of
+        self.memory = UNSEEN
+        self.unfinished = targets  # and a few that have been finished since
+        self._members: list[Member] = []
+        self._scans = 0
+
+    def members(self, is_finished: list[bool]) -> list[Member]:
+        """The unfinished targets, in the form that a scan reads fastest."""
+        if self._scans % PRUNE_EVERY_SCANS == 0:
+            self.unfinished = [target for target in self._targets if not is_finished[target.number]]
+            self._members = [self._member_of[target.number] for target in self.unfinished]
+        self._scans += 1
+        return self._members
+
+    def remember(self, offer: float) -> None:
+        """`offer` is its best priority at a quality of 1."""
+        offer /= self.patch.price**PRICE_POWER
+        self.memory = offer if self.memory == UNSEEN else self.memory + MEMORY_RATE * (offer - self.memory)
+
+    def discount(self, share: float) -> None:
+        self.memory *= share if self.memory != UNSEEN else 1.0
+
+    def forget(self) -> None:
+        self.memory, self._scans, self.unfinished = UNSEEN, 0, self._targets
+
+
+class Zones:
+    def __init__(self, card: Card, targets: list[Target], patch_of: list[Patch], side_rad: float) -> None:
+        atlas = Atlas(targets, (side_rad + card.field_rad) / sqrt(2))
+        self.near = atlas.near
+        members = [(*target.direction, target.number) for target in targets]
+        self._zone_of: dict[int, Zone] = {}
+        self._by_patch: dict[Patch, list[Zone]] = {}
+        for centre, inside in squares(targets, side_rad).items():
+            zone = Zone(centre, patch_of[inside[0].number], atlas.near(centre), members)
+            self._zone_of.update((target.number, zone) for target in inside)
+            self._by_patch.setdefault(zone.patch, []).append(zone)
+        self._half_side = sin(min(1.0, side_rad / 2))
+        self._random = Random(0).random  # the same draws in every run
+
+    def of(self, target: Target) -> Zone:
+        return self._zone_of[target.number]
+
+    def ranked(self, sky: Sky, promise: Callable[[Vector], float]) -> Iterator[Zone]:
+        """The zones that are up, the likeliest first. `promise` scales what a direction offers now."""
+        (ux, uy, uz), lowest, random = sky.up, sky.lowest_height - self._half_side / 2, self._random
+        zones: list[Zone] = []
+        keys: list[float] = []
+        for patch, within in self._by_patch.items():
+            if sky.height(patch.centre) > lowest - patch.reach:
+                scale = promise(patch.centre) * patch.price**PRICE_POWER
+                up = [zone for zone in within if (c := zone.centre)[0] * ux + c[1] * uy + c[2] * uz > lowest]
+                keys += [scale * zone.memory * (1 + LUCK * random()) for zone in up]
+                zones += up
+        return (zones[index] for index in sorted(range(len(keys)), key=keys.__getitem__, reverse=True))

@@ -1,1 +1,0 @@
-"""What only the fibre game adds to the command line."""

@@ -1,1 +1,0 @@
-"""The commands that only the tile game has."""

@@ -1,0 +1,39 @@
+"""Reading a line from an agent as a JSON object."""
+
+from __future__ import annotations
+
+import json
+from typing import Callable
+
+from ..formats.errors import AgentError, quote
+from ..formats.files import Json
+from ..formats.shapes import nesting_depth
+
+MAX_RESPONSE_DEPTH = 64  # a real response nests three deep
+
+
+class NotAResponse(AgentError):
+    """The line is no JSON object, so the agent probably printed it by mistake."""
+
+
+def refusal(line: bytes, sequence: int, cause: str, kind: type[AgentError] = AgentError) -> AgentError:
+    quoted = quote(line.rstrip().decode("utf-8", "surrogateescape")).replace("\\udc", "\\x")  # only bad bytes as \xNN
+    return kind(f"the answer to request {sequence} {cause}: {quoted}")
+
+
+def decode_response(line: bytes, sequence: int, parse_constant: Callable[[str], object]) -> Json:
+    """`parse_constant` gets NaN and the infinities, and may raise an AgentError of its own."""
+    try:
+        response = json.loads(line.decode("utf-8"), parse_constant=parse_constant)
+    except UnicodeDecodeError:
+        raise refusal(line, sequence, "is not UTF-8", NotAResponse) from None
+    except RecursionError:
+        raise refusal(line, sequence, "is nested too deeply") from None
+    except ValueError:
+        cause = "is not JSON (stdout is for responses alone; print to stderr)"
+        raise refusal(line, sequence, cause, NotAResponse) from None
+    if not isinstance(response, dict):
+        raise refusal(line, sequence, "is not a JSON object", NotAResponse)
+    if line.count(b"[") + line.count(b"{") > MAX_RESPONSE_DEPTH and nesting_depth(response) > MAX_RESPONSE_DEPTH:
+        raise refusal(line, sequence, "is nested too deeply")
+    return response

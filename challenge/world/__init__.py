@@ -1,0 +1,1 @@
+"""The astronomy, the calendar and the random weather that both games share."""
