@@ -12,7 +12,6 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from ..formats.errors import KitError
-from ..games import GAMES
 from ..run.interrupts import terminations_as_ctrl_c
 from .common import EXIT_INTERRUPTED, program_name, warn
 
