@@ -19,6 +19,7 @@ from model_settings import ModelConfigurationError, filled, wants_model
 
 from ..card import parse_utc
 from .advice import Advice
+from .facts import Fact
 from .note_times import Calendar
 from .notes import Notebook, is_note
 from .plans import Step, advice_of, ask_for_plan
@@ -27,7 +28,7 @@ MAX_CALLS = 500  # a year has up to 180 notes and 52 forecasts, and a note takes
 SPARE_SHARE_OF_BUDGET = 1 / 3  # real time that is left to the engine's work: 300 of the platform's 1,800 s
 
 
-def adviser_from(environ: Mapping[str, str], publication: Json) -> Adviser | None:
+def adviser_from(environ: Mapping[str, str], publication: Json) -> ModelAdviser | None:
     """The adviser, if the variables ask for a model. `publication` is the payload of `initialize`."""
     variables = filled(environ)
     if not wants_model(variables, platform_counts=True):
@@ -39,7 +40,7 @@ def adviser_from(environ: Mapping[str, str], publication: Json) -> Adviser | Non
         sys.stderr.write(f"The agent plays without its adviser: {error}\n")
         log.write("error", error=str(error))
         return None
-    return Adviser(client, log, publication)
+    return ModelAdviser(client, log, publication)
 
 
 def calendar_of(publication: Json) -> Calendar:
@@ -51,6 +52,17 @@ def calendar_of(publication: Json) -> Calendar:
 
 
 class Adviser:
+    """The facts of a run's duty logs. `publication` is the payload of `initialize`."""
+
+    def __init__(self, publication: Json, environ: Mapping[str, str] | None = None) -> None:
+        self._facts: tuple[Fact, ...] = ()
+
+    def advise(self, snapshot: Json) -> tuple[Fact, ...]:
+        """All facts that stand, by their start. It is the same tuple while nothing changes."""
+        return self._facts
+
+
+class ModelAdviser:
     def __init__(self, client: Client, log: Log, publication: Json) -> None:
         self._client, self._log = client, log
         self._calendar = calendar_of(publication)

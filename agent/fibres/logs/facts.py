@@ -22,3 +22,5 @@ class Fact(NamedTuple):
     from_az_deg: float = 0.0
     to_az_deg: float = 0.0
     top_deg: float = 90.0
+    issued_utc: float = 0.0  # of the log that first told of it
+    lines: tuple[tuple[str, int], ...] = ()  # all that told of it: a request's id, and a line of its reason from 1
