@@ -25,6 +25,7 @@ def heading_data(shown: Shown) -> Json:
     return {
         "name": shown.name,
         "termination_reason": run.termination_reason,
+        "is_plan": "hindsight" in run.sources,
         "error": run.error,
         "interrupted": run.interrupted,
         "fallbacks": run.fallbacks,

@@ -334,6 +334,6 @@ class FinalsAndVersusTest(PageTest):
         page = self.open(Path(summary["outputs"]["replay"]))
         self.assertEqual(amount(page.inner_text("#total")), round(summary["vs"]["total"], 2))
         self.assertEqual(amount(self.figure(page, "#bounds", "Upper bound")), round(summary["upper_bound"], 2))
-        shown = {cause.replace(" ", "_"): -amount(points) for cause, _, points in self.cells(page, "#losses")}
+        shown = {cause.replace(" ", "_"): -amount(points) for cause, _, points in self.cells(page, "#plan-losses")}
         self.assertEqual(shown, {cause: round(loss, 2) for cause, loss in summary["vs"]["losses"].items() if loss})
         self.assertEqual(self.cells(page, "#versus-losses")[0][0], summary["vs"]["tiles"][0]["tile_id"])

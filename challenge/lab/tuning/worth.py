@@ -36,6 +36,8 @@ def _describe(search: Search, surface: Surface, index: int, as_json: AsJson) -> 
         for value in parameter.steps()
     ]
     differences = [difference(centre[index]), *(each["difference"] for each in curve)]
+    if not parameter.holds(winner[index]):
+        differences.append(0.0)  # the untouched value is the best, and lies outside the search
     if isinstance(parameter, Choice):
         extent: Json = {"kind": "choice", "choices": [each["value"] for each in curve]}
     else:

@@ -4,6 +4,8 @@
 const ADDRESS_INTERVAL_MS = 400; // Safari allows 100 changes in 30 s
 const PLACE_KEY = `agent-observer-place ${location.pathname}`;
 
+const ADDRESS_VIEWS = new Map(); // by field: a part of the page whose `view`, a text, the address also holds
+
 let addressTimer = null;
 
 function addressOf({ row, when = row?.start_utc, pick }) {
@@ -11,8 +13,9 @@ function addressOf({ row, when = row?.start_utc, pick }) {
     ["at", when && timestamp(when)],
     [row?.run === RUN ? "decision" : "other", row?.id],
     [SUBJECTS.noun, pick?.id],
+    ...[...ADDRESS_VIEWS].map(([field, part]) => [field, part.view]),
   ].filter(([, value]) => value);
-  return `#${new URLSearchParams(fields)}`.replaceAll("%3A", ":");
+  return `#${new URLSearchParams(fields)}`.replaceAll("%3A", ":").replaceAll("%2C", ",");
 }
 
 const cursorAddress = () => addressOf({ ...cursor, row: cursor.otherRow ?? cursor.row });
@@ -27,6 +30,11 @@ function placeOf(address) {
     );
   const row = named(OTHER, "other") ?? named(RUN, "decision") ?? (when ? undefined : RUN.openingRow);
   return { row, when, pick: SUBJECTS.find(fields.get(SUBJECTS.noun)) ?? null };
+}
+
+function goToAddress(address) {
+  goTo(placeOf(address));
+  for (const [field, part] of ADDRESS_VIEWS) part.view = new URLSearchParams(address.slice(1)).get(field) ?? "";
 }
 
 function updateAddress() {
@@ -49,10 +57,10 @@ function addHistoryEntry(move) {
 function followAddress() {
   window.onpopstate = () => {
     setPlaying(false);
-    goTo(placeOf(location.hash));
+    goToAddress(location.hash);
   };
   // While the run plays the address lags behind, so a reload gets the exact place from here.
   window.onpagehide = () => ifStorageAllowed(() => sessionStorage.setItem(PLACE_KEY, cursorAddress()));
   const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
-  goTo(placeOf((isReload && ifStorageAllowed(() => sessionStorage.getItem(PLACE_KEY))) || location.hash));
+  goToAddress((isReload && ifStorageAllowed(() => sessionStorage.getItem(PLACE_KEY))) || location.hash);
 }

@@ -67,13 +67,19 @@ function moveByNight(direction) {
   if (night) goTo({ when: night.start_utc });
 }
 
-/** A link to a place, which brings the card that tells of it into view. */
+/** Brings a card into view, and takes the focus there. */
+function reveal(card) {
+  configure(card, { tabindex: -1 }).focus({ preventScroll: true });
+  card.scrollIntoView({ block: "nearest" });
+}
+
+/** A link to a place, which reveals the card that tells of it, or the one whose id is its `card`. */
 function link(place, ...children) {
   const onclick = (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return; // a new tab or window
     event.preventDefault();
     jumpTo(place);
-    byId(place.row || place.when ? "decision-card" : "subject-card").scrollIntoView({ block: "nearest" });
+    reveal(byId(place.card ?? (place.row || place.when ? "decision-card" : "subject-card")));
   };
   return html("a", { href: addressOf(place), onclick }, children);
 }

@@ -5,14 +5,23 @@ const ENDINGS = new Map([
   ["global_wallclock_expired", "The wall clock ran out"],
   ["agent_error", "The agent failed"],
   ["agent_initialization_error", "The agent failed to start"],
-  ["agent_finished", "The agent ended the run"],
 ]);
 
+const failureOf = (run) => (run.interrupted ? "The run was interrupted" : ENDINGS.get(run.termination_reason));
+
+/** Why a run that did not fail ends before the survey does. */
+function meantEnding(run) {
+  if (run.is_plan) return "The plan is complete, and is meant to stop early";
+  if (run.termination_reason === "agent_finished") return "The agent chose to end the run";
+  return run.termination_reason
+    ? "The run was stopped on purpose, and did not fail"
+    : "The trace ends before the survey";
+}
+
 function endingNotice(run) {
-  const ending = run.interrupted ? "The run was interrupted" : ENDINGS.get(run.termination_reason);
-  if (run.finished && !ending) return null;
+  if (run.finished && !failureOf(run)) return null;
   return [
-    ending && html("b", {}, `${ending}. `),
+    html("b", {}, `${failureOf(run) ?? meantEnding(run)}. `),
     run.decisionCount
       ? ["The last decision ends at ", rowLink(run.end), ", and the run is settled there."]
       : "The run made no decisions.",
@@ -28,7 +37,9 @@ function fallbackNotice(run) {
       html("b", {}, `The strategy failed ${counted(run.fallbacks, "time")}, `),
       "and a fallback decided instead. ",
       first && ["The first was at ", rowLink(first), ". "],
-      "The cause is in agent.log.",
+      run.fallback_cause
+        ? ["Its whole cause is in agent.log, and ends:", html("pre", {}, run.fallback_cause)]
+        : "The cause is in agent.log.",
     ]
   );
 }
@@ -45,6 +56,8 @@ function showHeading(facts) {
     [endingNotice(run), fallbackNotice(run), modelNotice(run)]
       .filter(Boolean)
       .map((notice) => html("li", {}, OTHER && [badge(run.name, run === RUN ? "accent" : "other"), " "], notice));
-  const notices = [RUN, OTHER].filter(Boolean).flatMap(noticesOf);
+  const runs = [RUN, OTHER].filter(Boolean);
+  const notices = runs.flatMap(noticesOf);
+  byId("notice").classList.toggle("calm", !runs.some((run) => failureOf(run) || run.fallbacks || run.model_trouble));
   fill(byId("notice"), notices).hidden = !notices.length;
 }

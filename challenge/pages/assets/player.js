@@ -56,7 +56,7 @@ function onKey(event) {
   const isTheirs = event.target.closest(
     event.key === " " ? "#search, dialog, button, summary, label" : "#search, dialog",
   );
-  if (!action || isTheirs || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!action || isTheirs || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   action(event);
 }
@@ -77,11 +77,15 @@ function connectPlayer() {
   byId("slider").oninput = (event) => goToStep(Number(event.target.value));
   byId("show-keys").onclick = KEYS["?"];
   document.onkeydown = onKey;
+  // Whatever a link or the Tab key brings into view stays clear of the player.
+  new ResizeObserver(() => {
+    document.documentElement.style.scrollPaddingBottom = `${byId("player").offsetHeight + 12}px`;
+  }).observe(byId("player"));
 }
 
 function showPosition({ row, when, pick }) {
   const score = row === RUN.end ? RUN.total : RUN.progressAt(when).score;
-  byId("release").hidden = !pick;
+  showPick(pick);
   byId("slider").value = row.step.index;
   byId("slider").setAttribute("aria-valuetext", `${momentText(when)}: ${rowTitle(row)}`);
   fill(byId("moment"), html("b", {}, capitalised(momentText(when))), ` · ${dateText(when)} UTC`);
@@ -96,8 +100,8 @@ function startPlayer(show) {
     showPosition(cursor);
   };
   connectPlayer();
-  connectSearch();
   followAddress();
+  connectSearch();
   onWidthChange(() => {
     drawn = {};
     cursor.onMove();

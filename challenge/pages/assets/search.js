@@ -22,29 +22,49 @@ function subjectsCalled(typed) {
 
 function connectSearch() {
   const box = byId("search");
-  let hasJumped = false; // one search is one entry in the history, however many ids it passes through
+  let search; // one search is one entry in the history, however many ids it passes through
+  const begin = () => (search = { earlierPick: cursor.pick, hasJumped: false, match: null });
   box.onfocus = () => {
-    hasJumped = false;
+    begin();
     box.select();
   };
   box.oninput = () => {
     const typed = box.value.normalize("NFKC").trim();
     const found = typed ? subjectsCalled(typed) : [];
+    search.match = found.length === 1 ? found[0] : null;
+    const pick = search.match ?? search.earlierPick; // the start of an unknown id may be a known one
+    if (pick !== cursor.pick) {
+      (search.hasJumped ? goTo : jumpTo)({ pick });
+      search.hasJumped = true;
+    }
     const problem = found.length ? `${counted(found.length, SUBJECTS.noun)} match` : `No such ${SUBJECTS.noun}`;
-    fill(byId("search-result"), typed && found.length !== 1 && problem);
-    if (found.length !== 1) return;
-    (hasJumped ? goTo : jumpTo)({ pick: found[0] });
-    hasJumped = true;
+    fill(byId("search-result"), typed && !search.match && problem);
   };
   box.onkeydown = (event) => {
-    if (!event.isComposing && ["Enter", "Escape"].includes(event.key)) box.blur();
+    if (event.isComposing) return;
+    if (event.key === "Enter" && search.match) reveal(byId("subject-card"));
+    else if (event.key === "Escape" || (event.key === "Enter" && !box.value)) box.blur();
   };
   box.placeholder = box.ariaLabel = `Find a ${SUBJECTS.noun}`;
   byId("release").onclick = release;
+  addEventListener("popstate", () => {
+    clearSearch();
+    begin();
+  });
+}
+
+function clearSearch() {
+  byId("search").value = "";
+  fill(byId("search-result"));
+}
+
+function showPick(pick) {
+  byId("release").hidden = !pick;
+  fill(byId("picked"), pick && link({ pick }, `Show ${pick.id}`));
+  if (document.activeElement !== byId("search")) clearSearch();
 }
 
 function release() {
-  byId("search").value = "";
-  fill(byId("search-result"));
+  clearSearch();
   goTo({ pick: null });
 }

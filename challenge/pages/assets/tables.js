@@ -3,6 +3,9 @@
 
 const FIRST_PAGE_ITEMS = 4;
 const ITEMS_PER_PAGE = 200; // a list may have thousands
+const PHONE_QUERY = "(max-width: 600px)";
+const PHONE_ROWS = 16;
+const TABLE_REMEDIES = ["tight", "stacked"];
 
 /** A heading that starts with "#" marks a column of numbers. A row is its cells, or { cells, class }. */
 function table(headings, rows) {
@@ -21,12 +24,21 @@ function table(headings, rows) {
   return html("div", { class: "table" }, html("table", {}, parts));
 }
 
-/** A table that is wider than its card shows each row as a block of labelled cells, so that nothing is cut off. */
-function stackWideTables() {
-  const wide = [...document.querySelectorAll(".table:not(.stacked)")].filter(
-    (each) => each.scrollWidth > each.clientWidth,
-  );
-  for (const each of wide) each.classList.add("stacked");
+/** On a phone, where no box scrolls inside the page, a long table starts short. */
+function longTable(headings, rows) {
+  if (rows.length <= PHONE_ROWS || !matchMedia(PHONE_QUERY).matches) return table(headings, rows);
+  const onclick = () => short.replaceWith(table(headings, rows));
+  const more = html("button", { onclick }, `${number(rows.length - PHONE_ROWS)} more`);
+  const short = html("div", {}, table(headings, rows.slice(0, PHONE_ROWS)), more);
+  return short;
+}
+
+/** A table that is wider than its card drops its bars and wraps; if it must, each row becomes a block of cells. */
+function fitWideTables() {
+  for (const remedy of TABLE_REMEDIES) {
+    const tables = [...document.querySelectorAll(`.table:not(.${remedy})`)];
+    for (const wide of tables.filter((each) => each.scrollWidth > each.clientWidth)) wide.classList.add(remedy);
+  }
 }
 
 /** Labelled figures, from [label, value] pairs. */
@@ -42,25 +54,27 @@ function bar(value, low, high, tone) {
   return html("div", { class: "bar" }, value ? html("div", { class: tone, style }) : null);
 }
 
-/** A list that starts short and grows when asked. `partsOf(item)` gives a line's text and its figure. */
-function growingList(items, partsOf, firstCount = FIRST_PAGE_ITEMS) {
-  function line(item) {
-    const [text, figure] = partsOf(item);
-    return html("li", {}, html("span", {}, text), html("span", { class: "number" }, figure));
-  }
-
+/** A list that starts short and grows when asked. `contentOf(item)` fills an item's element. */
+function growing(className, items, contentOf, firstCount) {
   function page(from, count) {
     const left = items.length - from - count;
     const onclick = () => {
       const lines = page(from + count, ITEMS_PER_PAGE);
       more.replaceWith(...lines);
-      lines[0].querySelector("a")?.focus({ preventScroll: true });
+      lines[0].querySelector("a, summary")?.focus({ preventScroll: true });
     };
     const more = html("li", {}, html("button", { onclick }, `${number(left)} more`));
-    return [...items.slice(from, from + count).map(line), ...(left > 0 ? [more] : [])];
+    const lines = items.slice(from, from + count).map((item) => html("li", {}, contentOf(item)));
+    return [...lines, ...(left > 0 ? [more] : [])];
   }
 
-  return html("ul", { class: "lines" }, page(0, firstCount));
+  return html("ul", { class: className }, page(0, firstCount));
+}
+
+/** `partsOf(item)` gives a line's text and its figure. */
+function growingList(items, partsOf, firstCount = FIRST_PAGE_ITEMS) {
+  const line = ([text, figure]) => [html("span", {}, text), html("span", { class: "number" }, figure)];
+  return growing("lines", items, (item) => line(partsOf(item)), firstCount);
 }
 
 /** A command line, with a button that copies it. */
@@ -69,7 +83,10 @@ function commandBox(command) {
   const onclick = () => {
     getSelection().selectAllChildren(code); // so that Ctrl-C works where the clipboard is refused
     navigator.clipboard?.writeText(command).then(
-      () => fill(button, "Copied"),
+      () => {
+        for (const each of document.querySelectorAll(".command button"))
+          fill(each, each === button ? "Copied" : "Copy");
+      },
       () => {},
     );
   };
@@ -77,8 +94,8 @@ function commandBox(command) {
   return html("div", { class: "command" }, code, button);
 }
 
-new MutationObserver(stackWideTables).observe(document.querySelector("main"), { childList: true, subtree: true });
+new MutationObserver(fitWideTables).observe(document.querySelector("main"), { childList: true, subtree: true });
 onWidthChange(() => {
-  for (const each of document.querySelectorAll(".stacked")) each.classList.remove("stacked");
-  stackWideTables();
+  for (const each of document.querySelectorAll(".table")) each.classList.remove(...TABLE_REMEDIES);
+  fitWideTables();
 });

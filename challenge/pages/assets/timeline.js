@@ -59,3 +59,7 @@ function settlementFigures({ history, total }) {
     ["Total", html("span", { id: "final-total" }, number(total, 2))],
   ];
 }
+
+/** What became of a fault that was not reported. */
+const unreportedBadge = ({ start_utc }) =>
+  start_utc >= RUN.end_utc ? badge("after the run ended") : badge("never reported", "bad");

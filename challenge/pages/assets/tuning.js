@@ -2,12 +2,31 @@
 "use strict";
 
 const CONSTANTS = [...DATA.parameters].sort((a, b) => b.worth - a.worth);
-const SIGNIFICANT_DIGITS = 4;
+const CHARACTER_PIXELS = 7; // of a tick's text
+const NAMED = new Map(CONSTANTS.map((constant) => [constant.name, constant]));
 
-function valueText(value) {
+/** A fraction has the digits that tell a thousandth of its constant's range, and at least four. */
+function valueText(value, { kind, low, high }) {
   if (typeof value === "string") return value;
-  const isFraction = typeof value === "number" && !Number.isInteger(value);
-  return JSON.stringify(isFraction ? Number(value.toPrecision(SIGNIFICANT_DIGITS)) : value);
+  if (kind === "choice" || Number.isInteger(value) || value < low || value > high) return JSON.stringify(value);
+  const digits = clamp(Math.ceil(Math.log10((1000 * Math.abs(value)) / (high - low))), 4, 17);
+  return JSON.stringify(typeof value === "number" ? Number(value.toPrecision(digits)) : value);
+}
+
+const pointsText = (points) => `${signed(points)} points`;
+
+/** Whether the winner may be adopted: a heading, its tone, and why. */
+function verdictOf({ confirmation, trials: [best] }) {
+  if (!best.number) return ["Nothing to adopt", "warning", "No trial beat the untouched agent. Keep its values."];
+  if (!confirmation) {
+    const why = "The winner was chosen on these scenarios, so they flatter it, and it has played no others.";
+    return ["Not confirmed", "warning", why];
+  }
+  if (confirmation.verdict === "better")
+    return ["Confirmed", "good", "The winner is also better on the confirmation seeds. Quote the gain there."];
+  const finding = confirmation.verdict === "worse" ? "is worse than" : "cannot be told from";
+  const why = `On the confirmation seeds the winner ${finding} the untouched agent. Keep the untouched values.`;
+  return ["Not confirmed", "bad", why];
 }
 
 const trialName = (trial) => (trial.number ? `Trial ${trial.number}` : "Untouched");
@@ -20,17 +39,18 @@ function showSummary() {
   fill(byId("title"), DATA.agent);
   const trials = `${counted(DATA.trials.length - 1, "trial")}, ${number(dropped)} dropped early`;
   fill(byId("subtitle"), joined([DATA.suite, counted(DATA.scenarios, "scenario"), trials], " · "));
-  const caution = confirmation
-    ? [
-        `Quote the confirmed gain: there the winner is ${confirmation.verdict}. `,
-        DATA.confirmation_uses > 1 && `Those seeds have been used ${DATA.confirmation_uses} times for this agent. `,
-        html("a", { href: DATA.confirmation_page }, "See that comparison"),
-        ".",
-      ]
-    : "Nothing was confirmed. The winner was chosen on these scenarios, so they flatter it.";
+  const [verdict, tone, why] = verdictOf(DATA);
   fill(
     byId("summary"),
-    html("h2", {}, "The best values"),
+    html("h2", { id: "verdict", class: tone }, verdict),
+    html(
+      "p",
+      {},
+      why,
+      DATA.confirmation_uses > 1 && ` Those seeds have been used ${DATA.confirmation_uses} times for this agent.`,
+      confirmation && [" ", html("a", { href: DATA.confirmation_page }, "See that comparison"), "."],
+    ),
+    html("h3", {}, best.number ? "The best values on the tuning seeds" : "The untouched values"),
     commandBox(DATA.flags),
     figures([
       confirmation && [
@@ -39,22 +59,34 @@ function showSummary() {
       ],
       ["Gain on the tuning seeds", withInterval(best.gain_percent, best.gain_interval_95, percentText)],
     ]),
-    note(caution),
   );
 }
 
-/** The pixel of a constant's value, or null if the chart has no place for it; and the axis' ticks. */
-function valueAxis({ kind, low, high, choices }, start, end) {
+/** As many ticks as have room for their texts. */
+function thinned(ticks) {
+  const widest = CHARACTER_PIXELS * (1 + highest(ticks.map(([, text]) => text.length)));
+  const stride = ticks.length > 1 ? Math.ceil(widest / (ticks[1][0] - ticks[0][0])) : 1;
+  return ticks.filter((_, index) => index % stride === 0);
+}
+
+/** The pixel of a constant's value, or null if the chart has no place for it; the axis' ticks; and their key. */
+function valueAxis(constant, start, end) {
+  const { kind, low, high, choices } = constant;
   if (kind === "choice") {
     const x = linearScale(-0.5, choices.length - 0.5, start, end);
     const keys = choices.map((choice) => JSON.stringify(choice));
     const at = (value) => (keys.includes(JSON.stringify(value)) ? x(keys.indexOf(JSON.stringify(value))) : null);
-    return { at, ticks: choices.map((choice) => [at(choice), valueText(choice)]) };
+    const texts = choices.map((choice) => valueText(choice, constant));
+    const width = (text) => CHARACTER_PIXELS * sum([...text], (character) => (character > "\u2e7f" ? 2 : 1));
+    if (texts.every((text) => width(text) < x(1) - x(0))) return { at, ticks: texts.map((text, i) => [x(i), text]) };
+    const key = texts.map((text, index) => html("li", {}, html("b", {}, `#${index + 1}`), " ", text));
+    return { at, ticks: thinned(texts.map((_, index) => [x(index), `#${index + 1}`])), key };
   }
-  const x = linearScale(low, high, start + 10, end - 10);
+  const x = linearScale(low, high, start + 10, end - 20);
   const at = (value) => (typeof value === "number" && low <= value && value <= high ? x(value) : null);
   const values = roundTicks(low, high, (end - start) / 60, kind === "whole" ? 1 : 0);
-  return { at, ticks: values.map((value) => [x(value), valueText(value)]) };
+  const textOf = (value) => valueText(clamp(value, low, high), constant);
+  return { at, ticks: thinned(values.map((value) => [x(value), textOf(value)])) };
 }
 
 /** The fitted difference along a constant, with its band. */
@@ -76,7 +108,10 @@ function fitMarks({ kind, curve }, at, y) {
 
 function drawConstant(constant, host, y) {
   const x = { start: AXIS_WIDTH, end: widthOf(host) - RIGHT_MARGIN };
-  const { at, ticks } = valueAxis(constant, x.start, x.end);
+  const { at, ticks, key } = valueAxis(constant, x.start, x.end);
+  const outside =
+    at(constant.untouched) === null && "The untouched value was not among those searched; it is the dashed line.";
+  host.after(html("ul", { class: "note" }, key), outside ? note(outside) : "");
   const dots = DATA.trials
     .map((trial, rank) => ({ trial, rank, x: at(trial.values[constant.name]), y: y(trial.mean_difference) }))
     .filter((dot) => dot.x !== null);
@@ -89,7 +124,7 @@ function drawConstant(constant, host, y) {
     const { values, mean_difference, scenarios } = dot.trial;
     const lines = [
       `${trialName(dot.trial)}: ${signed(mean_difference)} points on ${counted(scenarios, "scenario")}`,
-      ...Object.entries(values).map(([name, value]) => `${name} = ${valueText(value)}`),
+      ...Object.entries(values).map(([name, value]) => `${name} = ${valueText(value, NAMED.get(name))}`),
     ];
     return { lines, go: () => pickRow(byId("trials"), dot.rank) };
   }
@@ -114,16 +149,16 @@ function showConstants() {
   const margin = 0.06 * (highest(values) - lowest(values)) || 1;
   const y = linearScale(lowest(values) - margin, highest(values) + margin, 228, 8);
   const hosts = CONSTANTS.map(() => html("div", { class: "chart" }));
-  const card = ({ name, untouched, best, worth, gain }, index) =>
+  const card = (constant, index) =>
     html(
       "section",
       {},
-      html("h2", {}, name),
+      html("h2", {}, constant.name),
       figures([
-        ["Untouched", valueText(untouched)],
-        ["Best", valueText(best)],
-        ["Best against worst", number(worth, 1)],
-        gain !== null && ["Against untouched", signed(gain)],
+        ["Untouched", valueText(constant.untouched, constant)],
+        ["Best", valueText(constant.best, constant)],
+        ["Best against worst", pointsText(constant.worth)],
+        constant.gain !== null && ["Against untouched", pointsText(constant.gain)],
       ]),
       hosts[index],
     );
@@ -144,7 +179,7 @@ function showTrials() {
   const names = Object.keys(DATA.best);
   const row = (trial) => [
     trialName(trial),
-    ...names.map((name) => valueText(trial.values[name])),
+    ...names.map((name) => valueText(trial.values[name], NAMED.get(name))),
     signed(trial.mean_difference),
     trial.interval_95?.map((end) => signed(end)).join(" to "),
     trial.scenarios,
@@ -153,7 +188,7 @@ function showTrials() {
       " ",
     ),
   ];
-  const headings = ["", ...names.map((name) => `#${name}`), "#Difference", "#95 %", "#Scenarios", ""];
+  const headings = ["", ...names.map((name) => `#${name}`), "#Difference (points)", "#95 % (points)", "#Scenarios", ""];
   fill(byId("trials"), table(headings, DATA.trials.map(row)));
 }
 

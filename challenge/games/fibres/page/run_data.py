@@ -30,7 +30,7 @@ _ASSIGNMENT_COLUMNS = {
 }
 _ROW_COLUMNS = (
     *("id", "start_utc", "seconds", "action", "reason", "gain", "correct"),
-    *("program", "alt_deg", "az_deg", "assigned", "hits", "lost"),
+    *("program", "commanded_alt_deg", "commanded_az_deg", "assigned", "hits", "lost"),
 )
 
 
@@ -40,9 +40,9 @@ def run_data(shown: Shown, *, in_detail: bool) -> Json:
     survey, card = episode.survey, episode.scenario
     reasons: dict[str, int] = {}  # each is stored once, and a row holds its number
     cells = []
-    for number, row in enumerate(survey.rows, 1):
+    for row in survey.rows:
         reason = cut_short(episode.remarks[row.answer].reason) if in_detail else ""
-        cells.append(_row_cells(survey, str(number), row, reasons.setdefault(reason, len(reasons))))
+        cells.append(_row_cells(survey, row, reasons.setdefault(reason, len(reasons))))
     bests = {"score": survey.ledger.best_scores, "factor": survey.ledger.best_factors}
     return {
         **heading_data(shown),
@@ -80,16 +80,16 @@ def _details(survey: Survey) -> Json:
     }
 
 
-def _row_cells(survey: Survey, row_id: str, row: Row, reason_number: int) -> tuple[object, ...]:
+def _row_cells(survey: Survey, row: Row, reason_number: int) -> tuple[object, ...]:
+    """A row's id is its `decision_sequence`, which the rows of one long wait share."""
     start_utc, exposure = int(row.start_utc), row.exposure
-    cells = row_id, start_utc, int(row.end_utc) - start_utc, row.action, reason_number
+    cells = str(row.answer + 1), start_utc, int(row.end_utc) - start_utc, row.action, reason_number
     if not exposure:
         return (*cells, row.verdict.score_delta, row.verdict.correct) if row.verdict else cells
-    offset_up, offset_across = survey.card.pointing_offset_deg
-    true_centre = round(exposure.alt_deg + offset_up, 4), round((exposure.az_deg + offset_across) % 360, 4)
+    commanded = round(exposure.alt_deg, 4), round(exposure.az_deg, 4)
     counts = len(exposure.hits) + len(exposure.misses), len(exposure.hits)
     is_lost = exposure.observe_index in survey.ledger.lost
-    return (*cells, round(row.gain, 6), None, exposure.program, *true_centre, *counts, is_lost)
+    return (*cells, round(row.gain, 6), None, exposure.program, *commanded, *counts, is_lost)
 
 
 def _assignments(exposure: Exposure) -> list[tuple[float, ...]]:

@@ -107,7 +107,7 @@ function momentMarks(map) {
   ];
 }
 
-/** Returns the function that shows the completion at the cursor, and brings a newly picked target into view. */
+/** Returns the function that shows the completion at the cursor, and brings a position into view, if given one. */
 function startCompletion() {
   let factors, shades;
   const isMarking = RUN.missed.length <= MAX_MARKED_MISSES;
@@ -135,13 +135,13 @@ function startCompletion() {
   );
   const groupings = [byBand(), byFlux()];
 
-  return (newPick) => {
+  return (position) => {
     factors = RUN.factorsAt(cursor.when);
     shades = shadesOf(factors);
     const bars = groupings.map((grouping) => countShades(grouping, shades));
     const done = sum(bars[0], (bar) => bar.countFrom(FIRST_DONE_SHADE));
     const share = `${counted(done, "target")} (${percentOf(done, TARGETS.length)}) at a factor of ${DONE_FACTOR} or more`;
-    map.show(newPick);
+    map.show(position);
     ["by-band", "by-flux"].forEach((id, index) => drawShares(byId(id), groupings[index], bars[index]));
     fill(byId("map-summary"), `${cursor.row === RUN.end ? "at the end" : momentText(cursor.when)}: ${share}`);
   };

@@ -3,9 +3,14 @@
 
 const OUTCOME_TONES = { saturated: "good", blocked: "warning", missed: "bad", too_low: "bad" };
 
-function outcomeBadges({ outcome, row }) {
-  return joined([badge(words(outcome), OUTCOME_TONES[outcome]), row.lost && badge("lost", "bad")], " ");
+function outcomeBadge({ outcome, row, target }) {
+  const cause = outcome === "blocked" && blockText(row, target);
+  return [badge(words(outcome), OUTCOME_TONES[outcome]), cause && html("small", { class: "cause" }, ` by ${cause}`)];
 }
+
+const outcomeBadges = (assignment) => [outcomeBadge(assignment), assignment.row.lost && [" ", badge("lost", "bad")]];
+
+const pointingText = (altitude, azimuth) => `${number(altitude, 3)}°, ${number(azimuth, 3)}°`;
 
 function exposureDetails(row) {
   const assignments = row.run === RUN ? RUN.assignmentsIn(row) : [];
@@ -20,7 +25,8 @@ function exposureDetails(row) {
       ["Hits", `${row.hits} of ${row.assigned}`],
       ["Fibres used", `${row.assigned} of ${GRID.side ** 2}`],
       scoring.length > 0 && ["Right program", `${matching} of ${scoring.length}`],
-      ["Altitude, azimuth", `${number(row.alt_deg, 1)}°, ${number(row.az_deg, 1)}°`],
+      ["Commanded altitude, azimuth", pointingText(row.commanded_alt_deg, row.commanded_az_deg)],
+      SCENARIO.offset_deg.some(Boolean) && ["True, with the offset", pointingText(row.alt_deg, row.az_deg)],
     ],
   };
 }
@@ -47,7 +53,7 @@ function assignmentTable(spots) {
   const cells = (each) => [
     each.fibre,
     subjectLink(each.target),
-    badge(words(each.outcome), OUTCOME_TONES[each.outcome]),
+    outcomeBadge(each),
     factorText(each.before),
     factorText(each.factor),
     number(each.score, 3),
@@ -56,7 +62,7 @@ function assignmentTable(spots) {
   const passed = spots.filter((spot) => !spot.row && !spot.isOutside);
   const wanting = passed.filter((spot) => spot.outcome === "passed").length;
   return [
-    assigned.length > 0 && table(["#Fibre", "Target", "", "#Had", "#Factor", "#Score"], assigned.map(cells)),
+    assigned.length > 0 && longTable(["#Fibre", "Target", "", "#Had", "#Factor", "#Score"], assigned.map(cells)),
     note(`${counted(passed.length, "target")} in the field had no fibre, ${number(wanting)} of them incomplete.`),
   ];
 }

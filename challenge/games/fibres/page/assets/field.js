@@ -74,8 +74,9 @@ function spotsOf(row) {
   return [...passed, ...assignments].map((spot) => ({ ...spot, before: factors[spot.target.index] }));
 }
 
-function spotLines({ target, outcome, fibre, factor, score, before, isOutside }) {
-  const fate = isOutside ? "outside the field" : OUTCOME_MARKS[outcome][2];
+function spotLines(spot) {
+  const { target, fibre, factor, score, before, isOutside } = spot;
+  const fate = isOutside ? "outside the field" : outcomeText(spot);
   return [
     `${target.id}${target.required ? ", required" : ""}: ${fate}`,
     fibre !== undefined && `Fibre ${fibre}: factor ${factorText(factor)}, score ${number(score, 3)}`,

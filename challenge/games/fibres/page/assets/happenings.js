@@ -52,7 +52,7 @@ function listHappenings() {
     start_utc: request.issued_utc,
     end_utc: request.deadline_utc,
     row: RUN.rows[request.row_index],
-    text: `${request.id}: ${request.done.length} of ${request.minimum} targets`,
+    text: `${request.id}: ${counted(request.done.length, "target")} done, ${request.minimum} needed`,
   }));
   const notes = SCENARIO.notes.map(({ id, issued_utc }) => ({
     lane: "staff",
@@ -107,7 +107,8 @@ class Lanes {
 }
 
 function faultEntry(fault) {
-  const { start_utc, end_utc, report } = fault;
+  const { start_utc, report } = fault;
+  const end_utc = Math.min(fault.end_utc, RUN.end_utc);
   const under = RUN.exposures.filter((row) => row.end_utc > start_utc && row.start_utc < end_utc).length;
   const delay = `${durationText(openSeconds(start_utc, end_utc))} of open sky and ${counted(under, "exposure")}`;
   return [
@@ -117,7 +118,7 @@ function faultEntry(fault) {
     ". ",
     report
       ? [badge("repaired", "good"), " Reported ", rowLink(report), `, after ${delay}.`]
-      : [badge("never reported", "bad"), ` It lasted ${delay}.`],
+      : [unreportedBadge(fault), start_utc < end_utc && ` It lasted ${delay}.`],
   ];
 }
 

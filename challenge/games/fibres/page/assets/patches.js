@@ -3,8 +3,7 @@
 "use strict";
 
 const PATCH_MARGIN_DEG = 1;
-const PATCH_GAP = 0.2; // of the largest radius, for the names of the lines
-const PATCHES_IN_A_ROW = 3;
+const PATCH_SPACING_PIXELS = [38, 18]; // around each patch, across and down, for the names of its lines
 const LINE_OVERHANG_DEG = 15; // a line is drawn this far past the rim, and clipped
 const LINE_POINTS = 180;
 
@@ -19,7 +18,6 @@ const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 class Patch {
   origin = [0, 0];
   radius_deg = PATCH_MARGIN_DEG;
-  #graticules = new Map(); // by step
 
   constructor(vectors) {
     const [x, y, z] = [0, 1, 2].map((axis) => sum(vectors, (vector) => vector[axis]));
@@ -53,30 +51,15 @@ class Patch {
     return stretches;
   }
 
-  /** Meridians and parallels about `step` degrees apart, each with its name and the point on the rim to write it at. */
-  graticule(step) {
-    if (this.#graticules.has(step)) return this.#graticules.get(step);
-    const raStep = [5, 10, 15, 30].find((each) => each * cos(this.dec_deg) > 0.8 * step) ?? 30;
-    const multiples = (from, to, by) => Array.from({ length: (to - from) / by }, (_, index) => from + index * by);
-    const line = (name, positionAt, axis, side) => {
-      const vectors = outline(positionAt, LINE_POINTS).map(unitVector);
-      const inside = vectors.filter((each) => this.distanceDeg(each) < this.radius_deg);
-      const [end] = inside.map((each) => this.project(each)).sort((a, b) => side * (b[axis] - a[axis]));
-      if (!end) return [];
-      const outwards = end.map((at, index) => at - this.origin[index]);
-      return { name, stretches: this.stretches(vectors), angle: Math.atan2(outwards[1], outwards[0]) };
-    };
-    const awayFromPole = this.dec_deg < 0 ? -1 : 1;
-    const lines = [
-      ...multiples(0, 360, raStep).flatMap((ra_deg) =>
-        line(`${ra_deg}°`, (share) => ({ ra_deg, dec_deg: 180 * share - 90 }), 1, awayFromPole),
-      ),
-      ...multiples(step - 90, 90, step).flatMap((dec_deg) =>
-        line(`${signed(dec_deg, 0)}°`, (share) => ({ ra_deg: 360 * share, dec_deg }), 0, -1),
-      ),
-    ];
-    this.#graticules.set(step, lines);
-    return lines;
+  /** The position that `project` takes to a place. */
+  positionAt([x, y]) {
+    const [east, north] = [this.origin[0] - x, this.origin[1] - y];
+    const squared = Math.min(4, east ** 2 + north ** 2);
+    const [along, aside] = [1 - squared / 2, Math.sqrt(1 - squared / 4)];
+    const [a, b, c] = [0, 1, 2].map(
+      (axis) => along * this.centre[axis] + aside * (east * this.east[axis] + north * this.north[axis]),
+    );
+    return { ra_deg: bearing(b, a), dec_deg: asin(c) };
   }
 }
 
@@ -85,34 +68,58 @@ const PATCHES = (FOOTPRINT.length ? FOOTPRINT : [TARGETS]).map((positions) => ne
 
 const patchOf = (vector) => PATCHES.reduce((a, b) => (dot(vector, a.centre) >= dot(vector, b.centre) ? a : b));
 
-/** Sizes the patches to their targets, and sets them in rows. Returns the width and the height of the whole. */
-function layOutPatches() {
-  for (const target of TARGETS) {
-    const vector = unitVector(target);
-    const patch = patchOf(vector);
-    patch.radius_deg = Math.max(patch.radius_deg, patch.distanceDeg(vector) + PATCH_MARGIN_DEG);
-  }
-  const largest = highest(PATCHES.map((patch) => patch.radius));
-  const gap = PATCH_GAP * largest;
+for (const target of TARGETS) {
+  const vector = unitVector(target);
+  const patch = patchOf(vector);
+  patch.radius_deg = Math.max(patch.radius_deg, patch.distanceDeg(vector) + PATCH_MARGIN_DEG);
+}
+
+const TARGET_SPACING = Math.sqrt(sum(PATCHES, (patch) => Math.PI * patch.radius ** 2) / TARGETS.length);
+const [MAP_X, MAP_Y] = [0, 1].map(() => new Float64Array(TARGETS.length)); // by target's index
+const projected = ({ index }) => [MAP_X[index], MAP_Y[index]];
+
+/** The patches in rows of `perRow`, and the largest scale at which they fit. */
+function arrangement(perRow, width, maxHeight) {
   const eastFirst = [...PATCHES].sort((a, b) => b.ra_deg - a.ra_deg);
-  const perRow = Math.max(PATCHES_IN_A_ROW, Math.ceil(Math.sqrt(2 * PATCHES.length)));
   const rows = [...groupBy(eastFirst, (patch) => Math.floor(eastFirst.indexOf(patch) / perRow)).values()];
-  const widths = rows.map((row) => sum(row, (patch) => 2 * patch.radius + gap) - gap);
+  const [across, down] = PATCH_SPACING_PIXELS;
+  const tallest = (row) => 2 * highest(row.map((patch) => patch.radius));
+  const scale = lowest([
+    (maxHeight - 2 * down * rows.length) / sum(rows, tallest),
+    ...rows.map((row) => (width - across * (row.length + 1)) / sum(row, (patch) => 2 * patch.radius)),
+  ]);
+  return {
+    rows,
+    scale: Math.max(1, scale),
+    heights: rows.map((row) => tallest(row) + (2 * down) / Math.max(1, scale)),
+  };
+}
+
+let patchLayout = null;
+
+/** Sets the patches out so that they are as large as they can be. Returns the `scale` and the `height` in pixels. */
+function layOutPatches(width, maxHeight) {
+  if (patchLayout?.width === width) return patchLayout;
+  const { rows, scale, heights } = PATCHES.map((_, index) => arrangement(index + 1, width, maxHeight)).reduce((a, b) =>
+    a.scale > b.scale ? a : b,
+  );
+  const gap = PATCH_SPACING_PIXELS[0] / scale;
   rows.forEach((row, index) => {
-    let left = -widths[index] / 2;
+    let left = -(sum(row, (patch) => 2 * patch.radius + gap) - gap) / 2;
     for (const patch of row) {
-      patch.origin = [left + patch.radius, (index - (rows.length - 1) / 2) * (2 * largest + gap)];
+      patch.origin = [left + patch.radius, sum(heights.slice(0, index)) + (heights[index] - sum(heights)) / 2];
       left += 2 * patch.radius + gap;
     }
   });
-  return [highest(widths), rows.length * (2 * largest + gap) - gap];
+  for (const target of TARGETS) {
+    const vector = unitVector(target);
+    [MAP_X[target.index], MAP_Y[target.index]] = patchOf(vector).project(vector);
+  }
+  return (patchLayout = { width, scale, height: Math.round(sum(heights) * scale) });
 }
 
-const MAP_EXTENT = layOutPatches();
-const [MAP_X, MAP_Y] = [0, 1].map(() => new Float64Array(TARGETS.length)); // by target's index
-for (const target of TARGETS) {
-  const vector = unitVector(target);
-  [MAP_X[target.index], MAP_Y[target.index]] = patchOf(vector).project(vector);
+/** Where a position lies on the map. */
+function placeOnMap(position) {
+  const vector = unitVector(position);
+  return patchOf(vector).project(vector);
 }
-const projected = ({ index }) => [MAP_X[index], MAP_Y[index]];
-const TARGET_SPACING = Math.sqrt(sum(PATCHES, (patch) => Math.PI * patch.radius ** 2) / TARGETS.length);

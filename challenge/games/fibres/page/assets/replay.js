@@ -2,6 +2,7 @@
 "use strict";
 
 showResult();
+if (DATA.hindsight) showHindsight(DATA.hindsight);
 showInstrument();
 showNotes();
 fill(byId("field-legend"), fieldLegend());
@@ -15,9 +16,11 @@ const showCompletion = startCompletion();
 startPlayer((drawn) => {
   const { row, otherRow, when, pick, subject } = cursor;
   const night = nightAt(when);
+  const newPick = drawn.pick !== pick && pick;
+  const newField = drawn.row && drawn.row !== row && row.kind === "observe" && centreOf(row);
   if (drawn.pick !== pick) differenceMap?.show(pick);
-  showCompletion(drawn.pick !== pick && pick);
-  drawn.pick = pick;
+  showCompletion(newPick || newField);
+  Object.assign(drawn, { pick, row });
   drawn.moveSurvey ??= drawSurvey();
   if (drawn.night !== night) Object.assign(drawn, { night, moveNight: drawNight(night) });
   if (drawn.target !== subject) Object.assign(drawn, { target: subject, moveTarget: showTarget(subject) });

@@ -19,10 +19,10 @@ function showLosses() {
   fill(byId("losses"), termTable("Cause", causes));
 }
 
+const missedText = (target) => unreachableText(target) ?? attemptsText(target);
+
 function missedParts(target) {
-  const tries = RUN.assignmentsOf(target).length;
-  const fate = tries ? `factor ${factorText(RUN.best.factor[target.index])}` : "never assigned";
-  return [[subjectLink(target), " ", html("small", {}, fate)], signed(-SCENARIO.required.penalty, 0)];
+  return [[subjectLink(target), " ", html("small", {}, missedText(target))], signed(-SCENARIO.required.penalty, 0)];
 }
 
 function showRequired() {
@@ -33,26 +33,27 @@ function showRequired() {
   fill(byId("required"), RUN.missed.length ? growingList(nearestFirst, missedParts, SHOWN_MISSED) : note(allMet));
 }
 
-function requestRow(request) {
-  const row = RUN.rows[request.row_index];
-  const wanting = request.targets.find((index) => !request.done.includes(index));
-  const place = row ? { row } : { when: request.issued_utc, pick: TARGETS[wanting] };
-  const fate = row ? ["completed", "good"] : request.issued_utc > RUN.end_utc ? ["not issued"] : ["missed", "bad"];
-  const title = `From ${momentText(request.issued_utc)} to ${momentText(request.deadline_utc)}`;
-  return [
-    html("span", { title }, link(place, request.id)),
-    badge(...fate),
-    `${request.done.length}/${request.minimum}`,
-    signed(request.reward, 0),
-  ];
+function requestFate({ issued_utc, deadline_utc, row_index }) {
+  if (row_index !== null) return ["completed", "good"];
+  if (issued_utc > RUN.end_utc) return ["after the run ended"];
+  return deadline_utc > RUN.end_utc && !RUN.finished ? ["open when the run ended"] : ["missed", "bad"];
 }
 
-function showRequests() {
-  const { requests } = RUN;
-  const completed = requests.filter((request) => RUN.rows[request.row_index]);
-  const content = table(["Request", "Fate", "#Targets", "#Points"], requests.map(requestRow));
-  fill(byId("request-count"), requests.length > 0 && `${completed.length} of ${requests.length} completed`);
-  fill(byId("requests"), requests.length ? content : note("The card has no requests."));
+function requestFacts(request) {
+  const row = RUN.rows[request.row_index];
+  const wanting = request.targets.filter((index) => !request.done.includes(index)).map((index) => TARGETS[index]);
+  return {
+    id: request.id,
+    place: row ? { row } : { when: request.issued_utc, pick: wanting[0] },
+    fate: requestFate(request),
+    points: request.reward,
+    deadline_utc: request.deadline_utc,
+    isCompleted: Boolean(row),
+    doneCount: request.done.length,
+    neededCount: request.minimum,
+    subjects: request.targets.map((index) => TARGETS[index]),
+    wanting,
+  };
 }
 
 function showResult() {
@@ -64,5 +65,5 @@ function showResult() {
   showTotal();
   showLosses();
   showRequired();
-  showRequests();
+  showRequestList(RUN.requests.map(requestFacts), "The card has no requests.");
 }

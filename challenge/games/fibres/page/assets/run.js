@@ -12,6 +12,9 @@ class Run extends Timeline {
       row.reward = 0;
     }
     this.exposures = this.rows.filter((row) => row.kind === "observe");
+    const [up, across] = SCENARIO.offset_deg;
+    for (const row of this.exposures)
+      Object.assign(row, { alt_deg: row.commanded_alt_deg + up, az_deg: (row.commanded_az_deg + across + 360) % 360 });
     this.collapseWaits((first, row) => first.reason === row.reason);
     this.openingRow = this.end; // where the map is full
     this.terms = new Map(Object.entries(data.terms));

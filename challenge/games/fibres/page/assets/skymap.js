@@ -1,11 +1,11 @@
 // A map of all the targets that can be zoomed and dragged.
 "use strict";
 
-const MAP_ASPECT = 0.46;
-const MIN_MAP_HEIGHT = 240;
+const MIN_MAP_HEIGHT = 360;
 const MAX_MAP_HEIGHT = 430;
-const MAP_PADDING = 30;
-const GRATICULE_PIXELS = 50;
+const MAX_PHONE_MAP_HEIGHT = 660; // there the patches stand under each other
+const PAN_PIXELS = 80;
+const PAN_KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const ZOOM_STEP = 2;
 const MAX_ZOOM = 64;
 const DRAG_PIXELS = 4; // a shorter drag is a click
@@ -34,14 +34,38 @@ function paintDots(pixels, dot, corners, colours, shades) {
 /** The targets are painted on a canvas, since there are too many for shapes. Lines and marks lie over it. */
 class SkyMap {
   #paint;
+  #drawnView = "";
   canvas = html("canvas");
   overlay = svg("svg"); // the marks that move, apart from those that stay
 
   /** `content` gives `prefix` for the shades, `shades(map)` by target's index, `fixedMarks(map)`, `marks(map)`, and `describe(target)`. */
   constructor(host, description, content) {
     Object.assign(this, { host, description, content, zoom: 1, centre: [0, 0] });
+    ADDRESS_VIEWS.set(host.id, this);
     this.#connect();
     addEventListener("themechange", () => this.draw());
+  }
+
+  /** The zoom, the nearest patch and the way from it, which mean the same at any width; "" for the whole map. */
+  get view() {
+    if (this.zoom === 1) return "";
+    const wayFrom = (patch) => this.centre.map((at, axis) => at - patch.origin[axis]);
+    const gap = (patch) => Math.hypot(...wayFrom(patch)) - patch.radius;
+    const patch = PATCHES.reduce((a, b) => (gap(a) <= gap(b) ? a : b));
+    return [this.zoom, PATCHES.indexOf(patch), ...wayFrom(patch)].map((each) => Number(each.toFixed(5))).join();
+  }
+
+  set view(text) {
+    if (text === this.view) return;
+    this.#takeView(text);
+    this.draw();
+  }
+
+  #takeView(text) {
+    const [zoom, patch, ...way] = text.split(",").map(Number);
+    const isSound = zoom > 1 && zoom <= MAX_ZOOM && PATCHES[patch] && way.length === 2 && way.every(Number.isFinite);
+    this.zoom = isSound ? zoom : 1;
+    this.centre = isSound ? way.map((each, axis) => PATCHES[patch].origin[axis] + each) : [0, 0];
   }
 
   pixelOf([x, y]) {
@@ -64,26 +88,38 @@ class SkyMap {
     return PATCHES.map((patch) => this.#clipped(className, patch, patch.stretches(positions.map(unitVector))));
   }
 
-  /** Draws the map if it must, to bring `target` into view or to fit its card, and otherwise updates it. */
-  show(target) {
-    const isAway = target && this.zoom > 1 && !this.isInView(this.pixelOf(projected(target)));
-    if (isAway) this.centre = projected(target);
+  /** Draws the map if it must, to bring `position` into view or to fit its card, and otherwise updates it. */
+  show(position) {
+    const isAway = position && this.zoom > 1 && !this.isInView(this.pixelOf(placeOnMap(position)));
+    if (isAway) this.centre = placeOnMap(position);
     if (isAway || this.width !== widthOf(this.host)) this.draw();
     else this.update();
   }
 
+  zoomTo(position, zoom) {
+    Object.assign(this, { centre: placeOnMap(position), zoom });
+    this.draw();
+  }
+
   /** Draws the view afresh, as after a zoom or a change of width. */
   draw() {
-    this.width = widthOf(this.host);
-    this.height = Math.round(clamp(MAP_ASPECT * this.width, MIN_MAP_HEIGHT, MAX_MAP_HEIGHT));
-    const room = [this.width, this.height].map((side, axis) => (side - 2 * MAP_PADDING) / MAP_EXTENT[axis]);
-    this.scale = lowest(room) * this.zoom;
+    const maxHeight = matchMedia(PHONE_QUERY).matches ? MAX_PHONE_MAP_HEIGHT : MAX_MAP_HEIGHT;
+    const { width, height, scale } = layOutPatches(widthOf(this.host), maxHeight);
+    if (this.width !== width) this.#takeView(this.#drawnView); // the patches may have moved
+    Object.assign(this, { width, height: Math.max(MIN_MAP_HEIGHT, height), scale: scale * this.zoom });
+    this.#drawnView = this.view;
     this.host.classList.toggle("zoomed", this.zoom > 1);
-    const footprint = FOOTPRINT.map((vertices) => this.line("footprint", [...vertices, vertices[0]]));
-    const marks = [PATCHES.map((patch) => this.#frame(patch)), footprint, this.content.fixedMarks?.(this)];
+    const lines = PATCHES.filter((patch) => this.#shows(patch)).flatMap((patch) => graticuleOf(this, patch));
+    const marks = [
+      PATCHES.map((patch) => this.#frame(patch, lines)),
+      FOOTPRINT.map((vertices) => this.line("footprint", [...vertices, vertices[0]])),
+      this.content.fixedMarks?.(this),
+      graticuleNames(this, lines),
+    ];
     drawChart(this.host, this.height, this.description, marks, (left, top) => this.#probe(left, top));
     this.#paint = this.#painter();
     this.update();
+    updateAddressSoon();
   }
 
   /** Shows the present shades and marks in the same view. */
@@ -126,25 +162,19 @@ class SkyMap {
     return configure(shape(className, paths), { "clip-path": `url(#${this.#clipId(patch)})` });
   }
 
-  /** A patch's rim, and its lines of right ascension and declination. */
-  #frame(patch) {
-    const [[x, y], radius] = [this.pixelOf(patch.origin), patch.radius * this.scale];
-    const lines = patch.graticule([5, 10, 15].find((step) => step * DEGREE * this.scale > GRATICULE_PIXELS) ?? 30);
-    const names = [];
-    for (const { name, angle } of lines) {
-      const at = [x + (radius + 14) * Math.cos(angle), y + 3 + (radius + 8) * Math.sin(angle)];
-      const isClear = names.every((each) => Math.abs(each.at[0] - at[0]) > 26 || Math.abs(each.at[1] - at[1]) > 11);
-      if (isClear && this.isInView(at)) names.push({ name, at });
-    }
+  #shows({ origin, radius }) {
+    const distance = Math.hypot(origin[0] - this.centre[0], origin[1] - this.centre[1]);
+    return (distance - radius) * this.scale < Math.hypot(this.width, this.height) / 2;
+  }
+
+  /** A patch's rim, and its own of the graticule's lines. */
+  #frame(patch, lines) {
+    const rim = circlePath(...this.pixelOf(patch.origin), patch.radius * this.scale);
+    const stretches = lines.filter((line) => line.patch === patch).flatMap((line) => patch.stretches(line.vectors));
     return [
-      svg("clipPath", { id: this.#clipId(patch) }, shape("", circlePath(x, y, radius))),
-      shape("graticule", circlePath(x, y, radius)),
-      this.#clipped(
-        "graticule",
-        patch,
-        lines.flatMap((line) => line.stretches),
-      ),
-      names.map(({ name, at }) => label(...at, name, "middle small")),
+      svg("clipPath", { id: this.#clipId(patch) }, shape("", rim)),
+      shape("graticule", rim),
+      this.#clipped("graticule", patch, stretches),
     ];
   }
 
@@ -180,20 +210,35 @@ class SkyMap {
       const { left, top } = host.getBoundingClientRect();
       return [clientX - left, clientY - top];
     };
-    const button = (text, title, ratio) => {
-      const onclick = (event) => {
-        event.stopPropagation();
-        if (ratio > 1 && (this.zoom === 1 || cursor.pick)) this.centre = projected(cursor.subject);
-        this.#zoomBy(ratio, [this.width / 2, this.height / 2]);
-      };
-      return html("button", { onclick, title, "aria-label": title }, text);
+    const zoomMiddle = (ratio) => {
+      const isPickInView = cursor.pick && this.isInView(this.pixelOf(projected(cursor.pick)));
+      if (ratio > 1 && (this.zoom === 1 || isPickInView)) this.centre = projected(cursor.subject);
+      this.#zoomBy(ratio, [this.width / 2, this.height / 2]);
     };
+    const button = (text, title, ratio) =>
+      html("button", { onclick: () => zoomMiddle(ratio), title, "aria-label": title }, text);
     const buttons = [
-      button("+", "Zoom in (or Ctrl and the wheel)", ZOOM_STEP),
-      button("−", "Zoom out", 1 / ZOOM_STEP),
-      button("All", "Show all targets", 0),
+      button("+", "Zoom in (+, or Ctrl and the wheel)", ZOOM_STEP),
+      button("−", "Zoom out (−)", 1 / ZOOM_STEP),
+      button("All", "Show all targets (0)", 0),
     ];
-    host.append(this.canvas, html("div", { class: "overlay" }, this.overlay), html("div", { class: "zoom" }, buttons));
+    const tools = html(
+      "div",
+      { class: "zoom" },
+      buttons,
+      html("small", {}, "Zoomed in, drag it or use the arrow keys."),
+    );
+    host.before(tools);
+    configure(host, { tabindex: 0 }).append(this.canvas, html("div", { class: "overlay" }, this.overlay));
+    host.onkeydown = tools.onkeydown = (event) => {
+      const ratio = { "+": ZOOM_STEP, "=": ZOOM_STEP, "-": 1 / ZOOM_STEP, 0: 0 }[event.key];
+      const way = this.zoom > 1 && PAN_KEYS[event.key];
+      if (event.ctrlKey || event.metaKey || event.altKey || (ratio === undefined && !way)) return;
+      event.preventDefault();
+      if (!way) return zoomMiddle(ratio);
+      this.centre = this.centre.map((at, axis) => at + (way[axis] * PAN_PIXELS) / this.scale);
+      this.draw();
+    };
     host.onwheel = (event) => {
       if (!event.ctrlKey && !event.metaKey && this.zoom === 1) return; // the page scrolls
       event.preventDefault();

@@ -1,21 +1,11 @@
 // One target: its chances night by night, and its exposures.
 "use strict";
 
-const CLOSING_SECTORS = SECTORS.filter((event) => event.closes);
-
 const classOf = (target) => SCENARIO.target_classes[target.kind];
 const targetText = (target) =>
   `${target.id}: ${classOf(target)}${target.required ? ", required" : ""}, flux ${number(target.flux, 2)}`;
 
 const positionText = ({ ra_deg, dec_deg }) => `RA ${number(ra_deg, 2)}°, Dec ${signed(dec_deg, 2)}°`;
-
-/** The slots in whose middle the dome was open, and the target high enough and not behind a closed sector. */
-function chancesOf(target) {
-  const isHidden = (when) =>
-    CLOSING_SECTORS.some((event) => isDuring(event, when) && isInSector(event.sector, target, when));
-  const isClear = (when) => altitudeDeg(target, when) >= SCENARIO.minimum_altitude_deg && !isHidden(when);
-  return SLOTS.filter((slot) => slot.quality !== null && isClear(slot.middle_utc));
-}
 
 /** Returns the function that moves the chart's cursor. */
 function drawChances(target, chances, assignments, passes) {
@@ -39,7 +29,7 @@ function drawChances(target, chances, assignments, passes) {
   function probe(left, height) {
     const mark = nearest([...dots, ...ticks], left, height);
     if (mark) {
-      const fate = mark.target ? `${words(mark.outcome)}, factor ${factorText(mark.factor)}` : "passed over";
+      const fate = mark.target ? `${outcomeText(mark)}, factor ${factorText(mark.factor)}` : "passed over";
       return {
         lines: [capitalised(momentText(mark.row.start_utc)), fate],
         go: () => jumpTo({ row: mark.row, pick: target }),
@@ -91,14 +81,14 @@ function exposureTable(target, assignments) {
     class: each === kept ? "chosen" : null,
   });
   if (!assignments.length) return note("It was never given a fibre.");
-  return table(["When", "", "Program", "#Seconds", "#Factor", "#Score"], assignments.map(line));
+  return longTable(["When", "", "Program", "#Seconds", "#Factor", "#Score"], assignments.map(line));
 }
 
 /** Shows a target; returns the function that moves its chart's cursor. */
 function showTarget(target) {
   const { index } = target;
   const [chances, assignments] = [chancesOf(target), RUN.assignmentsOf(target)];
-  const passes = exposuresOver(target).filter((row) => !assignments.some((each) => each.row === row));
+  const passes = passesOf(target, assignments);
   const requests = RUN.requests.filter((request) => request.targets.includes(index));
   const requestText = (request) => `${request.done.includes(index) ? "done" : "not done"} for ${request.id}`;
   const facts = [
@@ -116,6 +106,7 @@ function showTarget(target) {
     target.required > 0 && badge(isMissed ? "required, missed" : "required, met", isMissed ? "bad" : "good"),
   );
   fill(byId("target-facts"), joined(facts, " · "));
+  fill(byId("target-verdict"), isMissed && `${capitalised(missedText(target))}.`);
   fill(
     byId("target-figures"),
     figures([

@@ -14,7 +14,7 @@ function showRepeats() {
       ["Points added", signed(sum(repeats, (row) => row.gain))],
     ]),
     improving.length > 0 &&
-      table(
+      longTable(
         ["Tile", "When", "#Added"],
         improving.map((row) => [subjectLink(row.tile), rowLink(row), signed(row.gain)]),
       ),
@@ -52,7 +52,7 @@ function faultText(fault) {
     ` in ${scopeText(fault)}: efficiency ×${number(fault.multipliers[3], 2)} from `,
     timeLink(fault.start_utc),
     `, with ${counted(under.length, "exposure")} under it. `,
-    repair ? ["Reported ", rowLink(RUN.rows[repair.row_index]), "; ", repaired, "."] : badge("never reported", "bad"),
+    repair ? ["Reported ", rowLink(RUN.rows[repair.row_index]), "; ", repaired, "."] : unreportedBadge(fault),
   );
 }
 
@@ -72,6 +72,8 @@ function showFinals() {
   ];
   fill(
     byId("reports"),
-    REPORTS.length ? table(["Report", "When", "Result"], REPORTS.map(reportRow)) : note("The agent sent no reports."),
+    REPORTS.length
+      ? longTable(["Report", "When", "Result"], REPORTS.map(reportRow))
+      : note("The agent sent no reports."),
   );
 }

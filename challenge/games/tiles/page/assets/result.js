@@ -44,23 +44,21 @@ function showPenalties() {
   fill(byId("penalties"), kinds.length ? largestFirst(kinds).map(group) : note("No penalty was charged."));
 }
 
-function showRequests() {
-  const requestRow = (request) => {
-    const tileIds = Object.keys(request.required_visits);
-    const unvisited = TILES_BY_ID.get(tileIds.find((id) => RUN.final.needsVisit(request, id)));
-    const place = request.completedBy ? { row: request.completedBy } : { when: request.available_utc, pick: unvisited };
-    const title = `${request.reason}: ${tileIds.join(", ")} by ${momentText(request.deadline_utc)}`;
-    return [
-      html("span", { title }, link(place, request.request_id)),
-      badge(...REQUEST_STATUSES[request.status]),
-      `${request.satisfied_tile_count}/${request.required_tile_count}`,
-      signed(request.reward - request.penalty, 0),
-    ];
+function requestFacts(request) {
+  const subjects = Object.keys(request.required_visits).map((id) => TILES_BY_ID.get(id));
+  const wanting = subjects.filter((tile) => RUN.final.needsVisit(request, tile.id));
+  return {
+    id: request.request_id,
+    place: request.completedBy ? { row: request.completedBy } : { when: request.available_utc, pick: wanting[0] },
+    fate: REQUEST_STATUSES[request.status],
+    points: request.reward - request.penalty,
+    deadline_utc: request.deadline_utc,
+    isCompleted: request.status === "completed",
+    doneCount: request.satisfied_tile_count,
+    neededCount: request.required_tile_count,
+    subjects,
+    wanting,
   };
-  const content = table(["Request", "Fate", "#Tiles", "#Points"], RUN.requests.map(requestRow));
-  const completed = RUN.requests.filter((request) => request.status === "completed");
-  fill(byId("request-count"), RUN.requests.length > 0 && `${completed.length} of ${RUN.requests.length} completed`);
-  fill(byId("requests"), RUN.requests.length ? content : note("The scenario has no requests."));
 }
 
 function showRegions() {
@@ -92,6 +90,6 @@ function showResult() {
   showHeading([counted(TILES.length, "tile"), counted(RUN.decisionCount, "decision"), rules]);
   showTotal();
   showPenalties();
-  showRequests();
+  showRequestList(RUN.requests.map(requestFacts), "The scenario has no requests.");
   showRegions();
 }

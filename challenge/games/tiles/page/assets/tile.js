@@ -87,7 +87,7 @@ function tileTable(tile, best) {
       .sort((a, b) => (b === kept) - (a === kept))
       .map(ownLine),
   ].filter(Boolean);
-  return rows.length > 0 && table(["", "When", "#Quality", "#Score", "#Of best"], rows);
+  return rows.length > 0 && longTable(["", "When", "#Quality", "#Score", "#Of best"], rows);
 }
 
 /** Shows a tile; returns the function that moves its chart's cursor. */

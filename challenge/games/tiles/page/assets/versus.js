@@ -1,4 +1,4 @@
-// This run against the other: by term, by the tiles that made the difference, and against hindsight by cause.
+// This run against the other: by term, and by the tiles that made the difference.
 "use strict";
 
 const SHOWN_DIFFERENCES = 8;
@@ -38,23 +38,4 @@ function showVersus() {
       "No tile scored less in this run.",
     ),
   );
-}
-
-/** With `losses`, the other run is the plan; without, this run is. */
-function showHindsight({ upper_bound, losses }) {
-  byId("hindsight").hidden = false;
-  const plan = losses ? OTHER : RUN;
-  fill(
-    byId("bounds"),
-    figures([
-      losses && ["Your run", number(RUN.total, 2)],
-      ["The plan", number(plan.total, 2)],
-      losses && ["Your run less the plan", signed(RUN.total - plan.total, 2)],
-      ["Upper bound", number(upper_bound, 2)],
-    ]),
-    note("The plan is the best that was found, and no trace can score more than the bound."),
-  );
-  const causes = Object.entries(losses ?? {}).filter(([, loss]) => loss);
-  const worstFirst = causes.map(([cause, loss]) => [cause, -loss]).sort(([, a], [, b]) => a - b);
-  fill(byId("losses"), causes.length > 0 && termTable("Your run less the plan, by cause", worstFirst));
 }

@@ -1,0 +1,65 @@
+// When a target could be observed, and what stood in its way when it could not.
+"use strict";
+
+const PIECE_SECONDS = 120; // as the engine samples an exposure
+const CLOSING_SECTORS = SECTORS.filter((event) => event.closes);
+
+const isHighEnough = (target, when) => altitudeDeg(target, when) >= SCENARIO.minimum_altitude_deg;
+
+/** What kept a target's light out at a time, in words; else undefined. */
+function obstacleAt(target, when) {
+  if (!isNight(when)) return "daylight";
+  if (slotAt(when).quality === null) return "the closed dome";
+  const sector = CLOSING_SECTORS.find((event) => isDuring(event, when) && isInSector(event.sector, target, when));
+  return sector && (sector.type === "terrain_obstruction" ? "terrain" : `a closed sector (${words(sector.type)})`);
+}
+
+/** For each piece of an exposure, what kept the target's light out. Pieces are cut where a slot or a sector begins. */
+function obstaclesIn({ start_utc, end_utc }, target) {
+  const slots = SLOTS.slice(slotAt(start_utc).index, slotAt(end_utc).index + 1);
+  const edges = [...slots, ...CLOSING_SECTORS].flatMap((each) => [each.start_utc, each.end_utc]);
+  const cuts = [start_utc, ...edges.filter((edge) => start_utc < edge && edge < end_utc).sort(), end_utc];
+  const obstacles = [];
+  for (let index = 1; index < cuts.length; index++) {
+    for (let from = cuts[index - 1]; from < cuts[index]; from += PIECE_SECONDS)
+      obstacles.push(obstacleAt(target, (from + Math.min(cuts[index], from + PIECE_SECONDS)) / 2));
+  }
+  return obstacles;
+}
+
+const blockText = (row, target) => [...new Set(obstaclesIn(row, target))].filter(Boolean).join(" and ");
+
+/** Whether a fibre on the target would have had any light in this exposure. */
+const couldHaveScored = (row, target) =>
+  isHighEnough(target, row.start_utc) && isHighEnough(target, row.end_utc) && !obstaclesIn(row, target).every(Boolean);
+
+/** The slots in whose middle the target was high enough, with nothing in its way. */
+const chancesOf = (target) =>
+  SLOTS.filter(({ middle_utc }) => isHighEnough(target, middle_utc) && !obstacleAt(target, middle_utc));
+
+/** The exposures that had the target in their field and in reach, and gave it no fibre. */
+const passesOf = (target, assignments) =>
+  exposuresOver(target).filter((row) => !assignments.some((each) => each.row === row) && couldHaveScored(row, target));
+
+/** Why a target was never in reach, or null if it was. */
+function unreachableText(target) {
+  const times = SLOTS.map((slot) => slot.middle_utc).filter((when) => isHighEnough(target, when));
+  if (!times.length) return `never above ${SCENARIO.minimum_altitude_deg}° at night`;
+  if (times.some((when) => !obstacleAt(target, when))) return null;
+  return `always behind ${[...new Set(times.map((when) => obstacleAt(target, when)))].join(" or ")}`;
+}
+
+/** What the run did about a required target that it missed. */
+function attemptsText(target) {
+  const assignments = RUN.assignmentsOf(target);
+  if (!assignments.length) return "never assigned";
+  const best = assignments.reduce((a, b) => (b.factor > a.factor ? b : a));
+  if (best.row.lost && best.factor >= SCENARIO.required.factor) return "its exposure was lost";
+  const factor = `factor ${factorText(RUN.best.factor[target.index])}`;
+  return best.outcome === "hit" ? factor : `${factor}, ${outcomeText(best)}`;
+}
+
+function outcomeText({ outcome, row, target }) {
+  const cause = outcome === "blocked" && blockText(row, target);
+  return cause ? `blocked by ${cause}` : OUTCOME_MARKS[outcome][2];
+}
