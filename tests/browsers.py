@@ -17,10 +17,11 @@ MARKUP = "=1+1</script><b>"
 STRAY_VALUE = re.compile(r"NaN|undefined|Infinity|∞|\bnull\b|(?<!=\")\bfalse\b(?! report)|\[object")
 PATIENCE_SECONDS = 180  # only to end a test that hangs: a busy machine is slow
 DESK, PHONE = {"width": 1400, "height": 900}, {"width": 390, "height": 800}
-# What a narrow screen cuts off, and the controls that are too small for a finger.
+# What a narrow screen cuts off or hides in a box that scrolls, and the controls that are too small for a finger.
 LAYOUT_FAULTS = """[
     ...[document.documentElement, ...document.querySelectorAll("section, .table, .scrolls, #player")]
         .filter((each) => each.scrollWidth > each.clientWidth + 1),
+    ...[...document.querySelectorAll("main .scrolls")].filter((each) => each.scrollHeight > each.clientHeight + 1),
     ...[...document.querySelectorAll("button, select, #search")]
         .filter((each) => each.offsetParent && Math.min(each.offsetWidth, each.offsetHeight) < 44),
 ].map((each) => each.outerHTML.slice(0, 200))"""

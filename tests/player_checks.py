@@ -34,6 +34,25 @@ class PlayerChecks:
         page.keyboard.press("Escape")
         self.assertEqual(page.evaluate("document.activeElement.tagName"), "BODY")
 
+    def test_an_unknown_id_typed_key_by_key_leaves_the_pick_and_back_clears_the_box(self):
+        page = self.open(self.path)
+        for keys in ("/99999", "/9\n/19999"):
+            page.keyboard.type(keys)
+            self.assertEqual(page.evaluate("cursor.pick?.id"), self.subject_id if "\n" in keys else None)
+            self.assertIn("No such", page.inner_text("#search-result"))
+            page.go_back()
+            self.assertEqual((page.input_value("#search"), page.inner_text("#search-result")), ("", ""))
+            page.keyboard.press("Escape")
+
+    def test_enter_shows_the_found_card_clear_of_the_player_and_gives_it_the_focus(self):
+        for viewport in ({**PHONE, "height": 900}, {"width": 1280, "height": 720}):
+            page = self.open(self.path, viewport=viewport)
+            page.keyboard.type("/9\n")
+            card, player = (page.locator(each).bounding_box() for each in ("#subject-card", "#player"))
+            self.assertEqual(page.evaluate("document.activeElement.id"), "subject-card")
+            self.assertGreaterEqual(card["y"], 0)
+            self.assertLessEqual(card["y"] + card["height"], player["y"])
+
     def test_back_undoes_a_jump_and_a_reload_keeps_the_moment_and_the_theme(self):
         page = self.open(self.path, color_scheme="dark")
         self.assertEqual(page.evaluate(SCHEME), "dark")

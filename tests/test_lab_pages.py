@@ -5,6 +5,7 @@ import shlex
 from functools import cache
 
 from challenge.lab.comparing.page import write_comparison_page
+from challenge.pages.writing import ASSETS_DIR, write_page
 from tests.browsers import MARKUP, PHONE, PageTest, amount, slow
 from tests.fibres.cards import eventful
 from tests.lab_support import calm, written
@@ -18,6 +19,8 @@ PICKY = """
     def choose_action(candidates, snapshot, memory):
         return None if MODE == "idle" else round(SHARE * (len(candidates) - 1))
 """
+OVERLAPPING_TEXTS = """[...document.querySelectorAll("svg text")].map((each) => each.getBoundingClientRect()).filter(
+    (a, _, all) => all.some((b) => a !== b && a.left < b.right && b.left < a.right && a.top === b.top)).length"""
 
 
 def played(command, page, *words):
@@ -77,9 +80,40 @@ class ComparisonTest(PageTest):
         kit(*words[3:], "--out", out, check=True)
         self.assertRegex(self.open(out).inner_text("#subtitle"), "^random-v1 .* against greedy-v1 ")
 
+    def test_only_the_last_command_copied_says_so(self):
+        page = self.open(self.path)
+        buttons = page.locator(".command button")
+        for index, texts in enumerate((["Copied", "Copy"], ["Copy", "Copied"])):
+            buttons.nth(index).click()
+            buttons.nth(index).get_by_text("Copied").wait_for()
+            self.assertEqual(buttons.all_inner_texts(), texts)
+
 
 @slow
 class TuningTest(PageTest):
+    def test_the_heading_says_whether_the_winner_was_confirmed(self):
+        result = tuned()[1]
+        for verdict, heading in (("better", "Confirmed"), ("worse", "Not confirmed"), (None, "Not confirmed")):
+            confirmation = verdict and {"verdict": verdict, "gain_percent": 1, "gain_interval_95": None}
+            data = {**result, "confirmation": confirmation, "flags": "", "confirmation_page": ""}
+            write_page(path := scratch() / "tuning.html", ASSETS_DIR / "tuning.html", data)
+            self.assertEqual(self.open(path).inner_text("#verdict"), heading)
+
+    def test_a_narrow_range_without_the_untouched_value_and_long_choices_can_be_read(self):
+        source = PICKY.replace('"idle"', '"busy"', 1).replace("0.5", "0.0").replace("None if", "None if SHARE or")
+        choices = ",".join(f"a_long_name_for_choice_{number}" for number in range(4))
+        search = "--param", f"MODE={choices}", "SHARE=0.40001:0.40004", "--trials", 4
+        suite = "--suite", calm(tiles_per_region=2).folder
+        page = self.open(played("tune", "tuning.html", "--agent", written(source), *suite, *search)[0], viewport=PHONE)
+        self.assertEqual(page.inner_text("#verdict"), "Nothing to adopt")
+        worth, unit = self.figure(page, "section:has(h2:text-is('SHARE'))", "Best against worst").split()
+        self.assertGreater(amount(worth), 100)
+        self.assertEqual(unit, "points")
+        self.assertEqual(len({row[2] for row in self.cells(page, "#trials")}), 5)
+        self.assertIn("#4 a_long_name_for_choice_3", page.inner_text("#constants"))
+        self.assertEqual(page.evaluate(OVERLAPPING_TEXTS), 0)
+        self.assert_fits_a_phone(page)
+
     def test_each_constant_has_a_chart_of_every_trial(self):
         path, result = tuned()
         page, trials = self.open(path, viewport=PHONE), result["trials"]

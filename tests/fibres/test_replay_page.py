@@ -1,5 +1,6 @@
 """The fibre game's replay, in Chromium."""
 
+import dataclasses
 import json
 from math import floor, radians
 
@@ -12,10 +13,23 @@ from challenge.games.fibres.page.replay import write_replay
 from challenge.interface.game import Run, Shown
 from challenge.run.model_log import MODEL_LOG_FILE, failure_warning, read_model_log
 from challenge.run.stored import load_run
-from tests.browsers import MARKUP, PHONE, STRAY_VALUE, PageTest, amount, slow
-from tests.fibres.cards import REPORT, START, event, eventful, look, plain, request, star, wait
+from tests.browsers import DESK, MARKUP, PHONE, STRAY_VALUE, PageTest, amount, slow
+from tests.fibres.cards import END, REPORT, SECOND_NIGHT, START, event, eventful, look, plain, request, star, wait
 from tests.player_checks import PlayerChecks
 from tests.support import kit, scratch
+
+# The map's names that are cut off, or lie on each other or on a button, or on a patch unless the map is zoomed.
+COVERED_NAMES = """() => {
+    const boxes = (selector) => [...document.querySelectorAll(selector)].map((each) => each.getBoundingClientRect());
+    const [names, [map]] = [boxes("#map .degrees"), boxes("#map")];
+    const meet = (a, b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    const rims = boxes("#map:not(.zoomed) .graticule:not([clip-path])");
+    const isOn = (name, rim) => Math.hypot(
+        clamp(rim.x + rim.width / 2, name.left, name.right) - rim.x - rim.width / 2,
+        clamp(rim.y + rim.height / 2, name.top, name.bottom) - rim.y - rim.height / 2) < rim.width / 2 - 1;
+    return names.filter((name) => [...names, ...boxes("button")].some((other) => meet(name, other))
+        || rims.some((rim) => isOn(name, rim)) || name.left < map.left || name.right > map.right).length;
+}"""
 
 
 def shown(card, *actions):
@@ -43,7 +57,7 @@ class PlainCardTest(PageTest):
             [(fibre, name, outcome, score) for fibre, name, outcome, _, _, score in self.cells(page, "#assignments")],
             [
                 ("0", "T4", "missed", "0.000"),
-                ("5", "T3", "blocked", "0.000"),
+                ("5", "T3", "blocked by terrain", "0.000"),
                 ("9", "T0", "hit", "0.600"),
                 ("13", "T2", "saturated", "1.200"),
             ],
@@ -81,6 +95,67 @@ class PlainCardTest(PageTest):
         page.locator("#required a").click()
         self.assertRegex(page.inner_text("#subject-card"), "(?s)T1.*required, missed.*saturated lost")
 
+    def test_what_came_after_a_crash_is_not_held_against_the_run(self):
+        requests = request(1), request(0, issued_utc=SECOND_NIGHT, deadline_utc=END, request_id="LATE")
+        card = plain(star(), star(), events=[event(FAULT, SECOND_NIGHT)], requests=list(requests))
+        ours = shown(card, look())
+        ours.run.termination_reason = "agent_error"
+        page = self.open(page_of(ours))
+        self.assertEqual(page.locator("#instrument .badge").all_inner_texts(), ["after the run ended"])
+        fates = page.locator("#requests .badge").all_inner_texts()
+        self.assertEqual(fates, ["open when the run ended", "after the run ended"])
+        self.assertEqual(page.get_attribute("#notice", "class"), "notice")
+
+    def test_a_run_that_was_meant_to_stop_does_not_look_like_a_failure(self):
+        stopped, planned = shown(plain(), look()), shown(plain(), look())
+        stopped.run.termination_reason = "trace_complete"
+        planned.run.sources["hindsight"] = 1
+        for ours, words in ((stopped, "stopped on purpose"), (planned, "plan is complete")):
+            self.assertIn(words, self.open(page_of(ours)).inner_text("#notice.calm"))
+
+    def test_an_exposure_has_the_pointing_and_the_number_that_the_agent_knew(self):
+        card = plain(pointing_offset_deg=(0.25, -1.5))
+        actions = {"action": "wait", "until_utc": format_utc(SECOND_NIGHT)}, look()
+        page = self.open(page_of(shown(card, *actions)), "#decision=2")
+        self.assertEqual(self.figure(page, "#decision", "Commanded altitude, azimuth"), "59.500°, 1.000°")
+        self.assertEqual(self.figure(page, "#decision", "True, with the offset"), "59.750°, 359.500°")
+
+    def test_a_missed_required_target_says_why(self):
+        sidereal_deg = plain().sky.sidereal_deg(START)
+        behind_the_hill = {"ra_deg": (sidereal_deg + 180) % 360, "dec_deg": 88}
+        targets = star(required=True), star(required=True, dec_deg=-40), star(required=True, **behind_the_hill)
+        card = plain(*targets, events=[event(TERRAIN, sector=Sector(300, 60, 0, 59))])
+        card = dataclasses.replace(card, weather=[None, *card.weather[1:]])
+        page = self.open(page_of(shown(card, look())), "#target=T2")
+        reasons = "T0 factor 0.00, blocked by the closed dome", "T1 never above 30° at night", "T2 always behind"
+        for reason in reasons:
+            self.assertIn(reason, page.inner_text("#required"))
+        self.assertRegex(page.inner_text("#target-verdict"), "Always behind.*terrain")
+
+    def test_a_target_that_was_too_low_was_not_passed_over(self):
+        card = plain(star(), star(dec_deg=89.9))
+        card = dataclasses.replace(card, config={**card.config, "minimum_altitude_deg": 61.0})
+        page = self.open(page_of(shown(card, look())), "#target=T1")
+        self.assertEqual(self.figure(page, "#target-figures", "Passed over"), "0 times")
+
+    def test_a_request_shows_its_deadline_and_what_was_left_undone(self):
+        requests = request(0, 1, 2, minimum=3), request(0, 1, request_id="EASY")
+        card = plain(star(), star(), star(), requests=list(requests))
+        page = self.open(page_of(shown(card, look(0), look(1), wait(3600))))
+        missed, exceeded = page.locator("#requests li").all_inner_texts()
+        self.assertRegex(missed, r"2 of 3 targets done, 3 needed by night 1, 01:00.\s+Not done: T2\s+Done: T0, T1")
+        self.assertIn("2 of 2 targets done, 1 needed", exceeded)
+
+    def test_a_plan_stands_against_a_run(self):
+        ours, plan = shown(plain(), look(0, 450)), shown(plain(), look())
+        write_replay(path := scratch() / "page.html", ours, plan, {"upper_bound": 2, "losses": {"late_reports": 0.5}})
+        page = self.open(path, viewport=PHONE)
+        figures = [self.figure(page, "#bounds", name) for name in ("The plan", "Your run less the plan", "Upper bound")]
+        self.assertEqual(list(map(amount, figures)), [1, -0.5, 2])
+        self.assertEqual(self.cells(page, "#plan-losses"), [["late reports", "", "\N{MINUS SIGN}0.50"]])
+        self.assert_fits_a_phone(page)
+        self.assertEqual(page.locator("#versus .stacked").count(), 0)
+
     def test_a_note_stands_with_what_the_model_made_of_it(self):
         text, now = f"{MARKUP} 今晚十点起圆顶关闭 and stays shut", format_utc(START)
         fact = {"id": "F1", "kind": "closure", "certainty": "likely", "start_utc": now, "end_utc": "soon"}
@@ -116,8 +191,10 @@ class PlainCardTest(PageTest):
         self.assertEqual((differences["sum best scores"], differences["required penalty"]), (0.5, -50))
         self.assertEqual(differences["total"], round(ours.run.episode.total() - theirs.run.episode.total(), 1))
         self.assertIn("T1 missed by this run", page.inner_text("#versus-required"))
-        zoomed_in = "[...differenceShades({scale: 1e5, zoom: 64})]"
-        self.assertEqual(page.evaluate(zoomed_in), [4, 0])
+        self.assertEqual(page.evaluate("[...differenceShades(differingRegions(), 64)]"), [4, 0])
+        regions = [(name[0], *map(amount, points)) for name, *points in self.cells(page, "#versus-regions")]
+        self.assertEqual(regions, [("A", -50.5, -0.5, -50), ("B", 1, 1, 0)])
+        self.assertTrue(page.get_attribute("#difference-map .wanting", "d"))
         page.locator("#decision a", has_text="Wait").click()
         self.assertRegex(page.inner_text("#decision-title"), "(?s)Wait.*other run")
 
@@ -194,10 +271,39 @@ class EventfulCardTest(PlayerChecks, PageTest):
         for area in areas:
             self.assertAlmostEqual(area / radians(0.01) ** 2, 1, 3)
         for _ in range(3):
-            page.locator("#map").get_by_label("Zoom in").click()
+            page.locator("section:has(#map)").get_by_label("Zoom in").click()
         page.keyboard.press("Escape")
         page.click("#map")  # in its middle
         self.assertIn(self.subject_id, page.inner_text("#target-title"))
         index = eventful().target_indices[self.subject_id]
         best_score = self.played.episode.survey.ledger.best_scores.get(index, 0)
         self.assertEqual(amount(page.inner_text("#target-score")), round(best_score, 3))
+
+    def test_the_map_s_names_are_clear_at_any_width_and_zoom_and_its_patches_large(self):
+        for viewport in (PHONE, DESK):
+            page = self.open(self.path, viewport=viewport)
+            self.assertGreater(page.locator("#map .graticule").first.bounding_box()["width"], 180)
+            for _ in range(4):
+                self.assertGreater(page.locator("#map .degrees").count(), 2)
+                self.assertEqual(page.evaluate(COVERED_NAMES), 0)
+                page.locator("#map").focus()
+                page.keyboard.type("++")
+
+    def test_a_zoomed_map_pans_by_key_follows_the_telescope_and_survives_a_reload(self):
+        page, view = self.open(self.path), "ADDRESS_VIEWS.get('map').view"
+        page.locator("#map").focus()
+        page.keyboard.type("++++")
+        zoomed, position = page.evaluate(view), page.inner_text("#position")
+        page.keyboard.press("ArrowLeft")
+        panned = page.evaluate(view)
+        self.assertNotEqual(panned, zoomed)
+        self.assertEqual(page.inner_text("#position"), position)
+        page.reload()
+        self.assertEqual(page.evaluate(view), panned)
+        in_view = """RUN.exposures.slice(0, 12).map((row) => {
+            const map = ADDRESS_VIEWS.get("map");
+            goTo({ row });
+            return map.isInView(map.pixelOf(placeOnMap(centreOf(row))));
+        })"""
+        self.assertEqual(page.evaluate(in_view), [True] * 12)
+        self.assertEqual(self.open(self.path, "#map=9,constructor,x").evaluate(view), "")
