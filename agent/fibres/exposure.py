@@ -32,7 +32,8 @@ class Exposure(NamedTuple):
     band: int  # the program to declare
     placed: list[Placed]
     gain: float  # what it is expected to add to the best scores
-    surplus: float  # what that adds over leaving its targets for later
+    surplus: float  # what the gain and the bonus add over leaving its targets for later
+    bonus: float = 0.0  # the stakes that it should win, and what `target_worth` adds or takes away
 
     @property
     def priority(self) -> float:

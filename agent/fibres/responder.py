@@ -94,7 +94,7 @@ class Responder:
 
     def _describe(self, rank: int, exposure: Exposure) -> Json:
         """A candidate, as `choose_pointing` gets it."""
-        reserve = exposure.gain - exposure.surplus
+        reserve = exposure.gain + exposure.bonus - exposure.surplus
         return {
             "rank": rank,
             **self._command(exposure),

@@ -85,7 +85,7 @@ class Strategy:
     def begin(self, exposure: Exposure) -> Exposure:
         """Returns it as it is to be commanded, with probes on its idle fibres."""
         self.search.note_observed(exposure)
-        self.pace.note_exposure(exposure.seconds, exposure.gain)
+        self.pace.note_exposure(exposure.seconds, exposure.gain + exposure.bonus)
         self._under_way = self.search.with_probes(exposure)
         return self._under_way
 
@@ -141,15 +141,15 @@ class Strategy:
     def _revalue(self, snapshot: Json, now_utc: float) -> None:
         card, conditions = self.card, self.conditions
         if now_utc >= self._reprice_utc:
-            left = conditions.open_hours(now_utc, card.nights[-1].end_utc)
+            left = conditions.open_time(now_utc, card.nights[-1].end_utc)
             self.market.survey(conditions.obstacles)
             self.reserves.reprice(left)
             self.reserves.note_stakes(self.duties.weigh_required(left))
             self._reprice_utc = card.nights[card.night_index(now_utc)].end_utc
             if card.night_index(now_utc) >= len(card.nights) - LAST_NIGHTS:
                 self._reprice_utc = min(self._reprice_utc, now_utc + LAST_NIGHTS_REPRICE_SECONDS)
-        hours_until = partial(conditions.open_hours, now_utc)
-        self.reserves.note_stakes(self.duties.weigh_requests(snapshot["active_requests"], hours_until))
+        open_time_until = partial(conditions.open_time, now_utc)
+        self.reserves.note_stakes(self.duties.weigh_requests(snapshot["active_requests"], open_time_until))
 
     def _view(self, now_utc: float, advice: Advice) -> View:
         """An exposure ends early where that risks less."""

@@ -10,6 +10,7 @@ from .card import Card, Json
 from .sky import Vector, vector_at
 
 FAINTEST_FLUX = 1e-9  # stands for a flux of 0, which the card may hold
+HOPELESS_SECONDS = 1e8  # with a greater need, a target's scores are lost in the rounding of a message
 
 
 class Target(NamedTuple):
@@ -19,6 +20,11 @@ class Target(NamedTuple):
     need_seconds: float  # for a full exposure at a quality of 1
     weight: float
     required: bool
+
+    @property
+    def can_score(self) -> bool:
+        """Whether light gives it a score. If not, its hits say nothing of the sky."""
+        return self.weight > 0 and self.need_seconds < HOPELESS_SECONDS
 
     def __hash__(self) -> int:
         return self.number  # far quicker than a tuple's

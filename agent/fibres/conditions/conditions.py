@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..card import Card, Json, parse_utc
 from ..logs.advice import Advice
-from ..planning.hours import Hours, open_hours
+from ..planning.hours import OpenTime, open_time
 from ..sky import Sky
 from .dome import CLIMATE_SLOTS, Dome
 from .obstacles import Obstacles
@@ -39,9 +39,9 @@ class Conditions:
         """The announced event that closes the whole sky, if there is one."""
         return next((kind for kind in CLOSING_KINDS if kind in self._whole_sky), "")
 
-    def open_hours(self, now_utc: float, end_utc: float) -> Hours:
+    def open_time(self, now_utc: float, end_utc: float) -> OpenTime:
         open_share = self._open_slots / self._slots
-        return open_hours(self._card, now_utc, end_utc, open_share, self.wet_dates, self.season.qualities())
+        return open_time(self._card, now_utc, end_utc, open_share, self.wet_dates, self.season.qualities())
 
     def update(self, now_utc: float, messages: list[Json], reading: Reading | None, advice: Advice) -> None:
         """Take in the last exposure, and the messages that have come since it began."""

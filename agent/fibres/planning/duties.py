@@ -13,7 +13,7 @@ from operator import mul
 from ..card import Card, Json, parse_utc
 from ..conditions.belief import normal_below
 from ..targets import Ledger, Target
-from .hours import BINS, Hours
+from .hours import BINS, OpenTime
 from .market import Market, Patch, effort_of
 from .worth import PASS_AT, Stake
 
@@ -50,7 +50,7 @@ class Duties:
         required = ((target, self._required_stakes[target]) for target in self._urgent if self._is_missing(target))
         return [*required, *((target, stake) for target, stakes in self._request_stakes.items() for stake in stakes)]
 
-    def weigh_required(self, left: Hours) -> list[Target]:
+    def weigh_required(self, left: OpenTime) -> list[Target]:
         """Returns the targets whose stakes may have changed, as `weigh_requests` does."""
         patch_of, threshold = self._market.patch_of, self._threshold
         missing = list(filter(self._is_missing, self._required))
@@ -71,7 +71,7 @@ class Duties:
         self._urgent = [each for each in missing if self._required_stakes[each].points > URGENT_SHARE * self._penalty]
         return missing
 
-    def weigh_requests(self, requests: list[Json], hours_until: Callable[[float], Hours]) -> list[Target]:
+    def weigh_requests(self, requests: list[Json], open_time_until: Callable[[float], OpenTime]) -> list[Target]:
         before = self._request_stakes
         self._request_stakes, self.deadline_utc = {}, inf
         for request in requests:
@@ -79,7 +79,7 @@ class Duties:
                 continue
             deadline_utc, wanted = parse_utc(request["deadline_utc"]), request["remaining_count"]
             threshold = max(LEAST_THRESHOLD, request["completion_factor_threshold"])
-            window = hours_until(deadline_utc)
+            window = open_time_until(deadline_utc)
             left = [self._by_id[key] for key in request["target_ids"] if key not in request["completed_target_ids"]]
             hours = {target: self._hours_left(target, threshold, window) for target in left}
             easiest = sorted(left, key=lambda target: target.need_seconds / min(1.0, hours[target] + 1e-3))
@@ -92,7 +92,7 @@ class Duties:
     def _is_missing(self, target: Target) -> bool:
         return self._ledger.best_factors[target.number] < self._threshold
 
-    def _hours_left(self, target: Target, threshold: float, left: Hours) -> float:
+    def _hours_left(self, target: Target, threshold: float, left: OpenTime) -> float:
         """In which the sky is expected to be good enough for the longest exposure to meet the threshold."""
         needed = PASS_AT * threshold * target.need_seconds / self._card.max_seconds / MOON_SHARE
         good = (

@@ -15,16 +15,16 @@ BIN_SECONDS = BIN_DEG / SIDEREAL_DEG_PER_DAY * DAY_SECONDS
 WET_NIGHT_SHARE = 0.55  # what stays open of a night for which rain or a storm is forecast
 
 
-class Hours(NamedTuple):
+class OpenTime(NamedTuple):
     """By sidereal bin."""
 
     seconds: list[float]
     qualities: list[float]  # the mean over those seconds
 
 
-def open_hours(
+def open_time(
     card: Card, start_utc: float, end_utc: float, share: float, wet_dates: Container[str], qualities: Sequence[float]
-) -> Hours:
+) -> OpenTime:
     """`share` is the part of a usual night that is open, and `qualities` has what each night should give."""
     seconds, lights = [0.0] * BINS, [0.0] * BINS
     nights = slice(card.night_index(start_utc), card.night_index(end_utc) + 1)
@@ -37,4 +37,4 @@ def open_hours(
             part = weight * (min(last, index + 1) - max(first, index))
             seconds[index % BINS] += part
             lights[index % BINS] += part * quality
-    return Hours(seconds, [light / left if left else 0.0 for light, left in zip(lights, seconds)])
+    return OpenTime(seconds, [light / left if left else 0.0 for light, left in zip(lights, seconds)])

@@ -16,7 +16,7 @@ from ..card import Card
 from ..conditions.obstacles import Obstacles
 from ..sky import Horizon, Vector, angle_rad
 from ..targets import Target
-from .hours import BIN_DEG, BINS, Hours
+from .hours import BIN_DEG, BINS, OpenTime
 
 EFFORT_SECONDS = 1000.0  # of one fibre at a quality of 1: the unit that is priced
 NEED_POWER = 0.88  # below 1, since even a short visit has a cost
@@ -56,7 +56,7 @@ class Patch:
             for horizon in horizons
         ]
 
-    def quality(self, left: Hours) -> float:
+    def quality(self, left: OpenTime) -> float:
         """The site's, on average over the hours in which this patch is up."""
         weights = list(map(mul, left.seconds, self.clarities))
         return (fsum(map(mul, weights, left.qualities)) + 1.0) / (fsum(weights) + 1.0)
@@ -97,7 +97,7 @@ class Market:
         for patch in self.patches:
             patch.survey(self._horizons, obstacles)
 
-    def clear(self, left: Hours) -> None:
+    def clear(self, left: OpenTime) -> None:
         """Move the prices, given what is left of each sidereal bin."""
         patches = self.patches
         efforts = [seconds * quality * self._fibres / EFFORT_SECONDS for seconds, quality in zip(*left)]

@@ -13,7 +13,7 @@ from ..atlas import squares
 from ..card import Card
 from ..targets import Ledger, Target
 from .duties import Duties
-from .hours import Hours
+from .hours import OpenTime
 from .market import Market, Patch, effort_of
 from .worth import Worth
 
@@ -71,7 +71,7 @@ class Reserves:
                 self._preferences[number] = preference
                 self._revalue(number)
 
-    def reprice(self, left: Hours) -> None:
+    def reprice(self, left: OpenTime) -> None:
         for patch in (patch for patch in self.market.patches if patch in self._observed):
             self._count_demand(patch, patch.quality(left))
         self.market.clear(left)

@@ -65,11 +65,16 @@ class Worth:
         return (surplus + self._stakes_met(share) if self._stakes else surplus) * self._preference
 
     def gain(self, light: float, multiplier: float) -> float:
-        """The same, as if there were no later chance."""
+        """What the exposure is expected to add to the target's best score."""
         share = light / self._need
         scores = (self._weight * multiplier * min(1.0, share * (1 + doubt)) for doubt in (-LIGHT_DOUBT, LIGHT_DOUBT))
         low, high = (max(0.0, score - self._best) for score in scores)
-        return ((low + high) / 2 + self._stakes_met(share)) * self._preference
+        return (low + high) / 2
+
+    def bonus(self, light: float, multiplier: float) -> float:
+        """What it is worth beyond its gain, were there no later chance: its stakes, and the entrant's preference."""
+        gain = self.gain(light, multiplier)
+        return (gain + self._stakes_met(light / self._need)) * self._preference - gain
 
     def _stakes_met(self, share: float) -> float:
         met = 0.0

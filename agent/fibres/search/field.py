@@ -79,8 +79,9 @@ class Field:
         placed = place(card, project(card, view.sky, aim, sorted(useful, key=lambda each: -useful[each][0]), 0.0))
         light, band, multiplier, open_chance = self._course.over(seconds)
         gain = fsum(useful[each.target][1].gain(light, multiplier) for each in placed) * open_chance
+        bonus = fsum(useful[each.target][1].bonus(light, multiplier) for each in placed) * open_chance
         surplus = fsum(useful[each.target][0] for each in placed)
-        return Exposure(view.now_utc, seconds, *aim, view.sky.axes(*aim)[0], band, placed, gain, surplus)
+        return Exposure(view.now_utc, seconds, *aim, view.sky.axes(*aim)[0], band, placed, gain, surplus, bonus)
 
     def _surpluses(self, indices: Iterable[int], seconds: float) -> list[float]:
         light, _, multiplier, open_chance = self._course.over(seconds)
@@ -116,7 +117,7 @@ def with_probes(card: Card, exposure: Exposure, near: list[Target]) -> Exposure:
     """Fill the idle fibres, for what their scores tell: a bright target shows the band, and a faint one the quality."""
     taken, needed = {each.fibre for each in exposure.placed}, exposure.seconds + SETTING_MARGIN_SECONDS
     sky = Sky(card, exposure.start_utc)
-    spots = project(card, sky, (exposure.alt_deg, exposure.az_deg), near, 0.0)
+    spots = project(card, sky, (exposure.alt_deg, exposure.az_deg), [each for each in near if each.can_score], 0.0)
     spots = [spot for spot in spots if sky.seconds_until_set(spot[2].direction) > needed]
     spots.sort(key=lambda spot: spot[2].need_seconds)
     brightest = [each for each in place(card, spots) if each.fibre not in taken][:1]

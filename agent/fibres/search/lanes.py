@@ -8,7 +8,7 @@ and a few shifts with additions give every field's sum.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from struct import Struct, unpack
+from struct import pack, unpack
 
 LANE_BITS = 16
 TOP_BIT = LANE_BITS - 1  # kept clear, so that a subtraction shows which lane is the greater
@@ -21,7 +21,7 @@ class LaneGrid:
         self.side = pointings + grid_side * bins_per_cell - 1  # in bins
         self.empty_bin = bytes(2 * lanes)
         self._grid_side, self._bins_per_cell, self._bins_per_glass = grid_side, bins_per_cell, bins_per_glass
-        self._lanes, self._bin = lanes, Struct(f"<{lanes}H")
+        self._lanes, self._bin_format = lanes, f"<{lanes}H"
         self._bin_bits = lanes * LANE_BITS
         self._used_bins = pointings * self.side
 
@@ -40,11 +40,12 @@ class LaneGrid:
             self._folds.append((bins * self._bin_bits, mask, self._tops & mask))
 
     def pack(self, values: Sequence[int]) -> bytes:
-        return self._bin.pack(*values)
+        return pack(self._bin_format, *values)
 
     def greater(self, one: bytes, other: bytes) -> bytes:
         """For two targets in one bin."""
-        return self._bin.pack(*map(max, self._bin.unpack(one), self._bin.unpack(other)))
+        bin_format = self._bin_format
+        return pack(bin_format, *map(max, unpack(bin_format, one), unpack(bin_format, other)))
 
     def field_sums(self, bins: list[bytes]) -> int:
         """Each field's sum, in the bin of its first corner. `bins` goes row by row."""
@@ -63,11 +64,13 @@ class LaneGrid:
         """The greatest of each lane."""
         for bits, mask, tops in self._folds:
             sums = _lane_max(sums & mask, sums >> bits, tops)
-        return self._bin.unpack(sums.to_bytes(self._bin.size, "little"))
+        return unpack(self._bin_format, sums.to_bytes(len(self.empty_bin), "little"))
 
     def place_of(self, sums: int, lane: int) -> tuple[int, int]:
         """The row and the column of the first pointing with that lane's greatest sum."""
-        values = memoryview(sums.to_bytes(self._used_bins * self._bin.size, "little")).cast("H")[lane :: self._lanes]
+        values = memoryview(sums.to_bytes(self._used_bins * len(self.empty_bin), "little")).cast("H")[
+            lane :: self._lanes
+        ]
         column = unpack(f"<{self._used_bins}H", values.tobytes())
         return divmod(column.index(max(column)), self.side)
 

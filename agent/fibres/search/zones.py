@@ -67,14 +67,14 @@ class Zones:
             self._zone_of.update((target.number, zone) for target in inside)
             self._by_patch.setdefault(zone.patch, []).append(zone)
         self._half_side = sin(min(1.0, side_rad / 2))
-        self._random = Random(0).random  # the same draws in every run
+        self._random = Random(0)  # the same draws in every run
 
     def of(self, target: Target) -> Zone:
         return self._zone_of[target.number]
 
     def ranked(self, sky: Sky, promise: Callable[[Vector], float]) -> Iterator[Zone]:
         """The zones that are up, the likeliest first. `promise` scales what a direction offers now."""
-        (ux, uy, uz), lowest, random = sky.up, sky.lowest_height - self._half_side / 2, self._random
+        (ux, uy, uz), lowest, random = sky.up, sky.lowest_height - self._half_side / 2, self._random.random
         zones: list[Zone] = []
         keys: list[float] = []
         for patch, within in self._by_patch.items():
