@@ -29,9 +29,9 @@ def audit_run(run: Run[FibreEpisode]) -> Json:
         "fibre_seconds": _rounded(fibre_time(survey)._asdict()),
         "open_hours": _open_hours(survey),
         "assignments": _assignments(survey),
-        "classes": _classes(survey),
+        "classes": class_totals(survey),
         "programs": _programs(survey),
-        "required_missing": _required_missing(survey),
+        "required_missing": required_missing(survey),
         "requests": [_request(outcome) for outcome in report["observation_requests"] if outcome["completion_reward"]],
         "faults": fault_outcomes(survey),
         "reports": report_counts(survey),
@@ -60,7 +60,7 @@ def _assignments(survey: Survey) -> Json:
     return {"hits": hits, OFF_GLASS: causes[OFF_GLASS], TOO_LOW: causes[TOO_LOW]}
 
 
-def _classes(survey: Survey) -> list[Json]:
+def class_totals(survey: Survey) -> list[Json]:
     card, best = survey.card, best_hits(survey)
     members = defaultdict(list)
     for index, target in enumerate(card.targets):
@@ -101,7 +101,7 @@ def _programs(survey: Survey) -> list[Json]:
     ]
 
 
-def _required_missing(survey: Survey) -> list[Json]:
+def required_missing(survey: Survey) -> list[Json]:
     hits = Counter(hit.target for _, hit in survey.ledger.valid_hits())
     return [
         {

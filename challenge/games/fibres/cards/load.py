@@ -47,8 +47,8 @@ def load_card(folder: Path, warn: Warn = ignore) -> Card:
         config,
         with_defaults(read_config(paths["score_config"], config_shapes.SCORE)),
         instrument,
-        _read_footprint(paths["footprint_csv"]),
-        _read_targets(paths["targets_csv"]),
+        read_footprint(paths["footprint_csv"]),
+        read_targets(paths["targets_csv"]),
         nights,
         slots,
         _read_weather(paths["weather_truth_csv"], slots),
@@ -77,7 +77,7 @@ def _at_most(limit: int, what: str, path: Path, rows: Iterable[tuple[int, T]]) -
         yield line, row
 
 
-def _read_targets(path: Path) -> list[Target]:
+def read_targets(path: Path) -> list[Target]:
     targets: dict[str, Target] = {}
     rows = _at_most(limits.MAX_TARGETS, "targets", path, read_records(path, layout.TARGETS))
     for line, (target_id, ra_deg, dec_deg, target_class, flux, weight, required) in rows:
@@ -89,7 +89,7 @@ def _read_targets(path: Path) -> list[Target]:
     return list(targets.values())
 
 
-def _read_footprint(path: Path) -> dict[str, list[tuple[float, float]]]:
+def read_footprint(path: Path) -> dict[str, list[tuple[float, float]]]:
     rows = sorted(row for _, row in read_records(path, layout.FOOTPRINT))
     return {name: [(row[2], row[3]) for row in own] for name, own in groupby(rows, lambda row: row[0])}
 

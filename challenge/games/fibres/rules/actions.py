@@ -66,7 +66,7 @@ def parse_action(fields: Json, card: Card, now_utc: float) -> Action:
         if ("until_utc" in fields) == ("duration_seconds" in fields):
             raise AgentError("a wait must have either duration_seconds or until_utc, and not both")
         if "until_utc" in fields:
-            return Wait(_until_utc(fields["until_utc"], now_utc))
+            return Wait(parse_until_utc(fields["until_utc"], now_utc))
         return Wait(now_utc + _duration_seconds(fields["duration_seconds"], card))
     return Report() if name == "report" else Finish()
 
@@ -138,7 +138,7 @@ def _duration_seconds(value: Any, card: Card) -> int:
     return int(value)
 
 
-def _until_utc(value: object, now_utc: float) -> float:
+def parse_until_utc(value: object, now_utc: float) -> float:
     until_utc = None
     if isinstance(value, str) and (parts := _ISO_UTC.fullmatch(value)):
         year, month, day, hour, minute, second = (int(part or 0) for part in parts.groups()[:6])

@@ -29,7 +29,7 @@ def write_card(draft: Draft, folder: Path) -> None:
 
 def _files(draft: Draft) -> Iterator[tuple[str, str]]:
     spec, season = draft.spec, draft.season
-    yield layout.SCENARIO_FILE, format_json(_scenario_config(spec))
+    yield layout.SCENARIO_FILE, format_json(scenario_config(spec))
     yield layout.FIBER_FILE, format_json({key: value for key, value in spec.fiber.items() if key != "demo"})
     yield layout.SCORE_FILE, spec.score_text
     for product, header, rows in _tables(draft):
@@ -46,7 +46,7 @@ def _files(draft: Draft) -> Iterator[tuple[str, str]]:
         yield layout.NOTES_FILE, "".join(json.dumps(note, ensure_ascii=False) + "\n" for note in draft.notes)
 
 
-def _scenario_config(spec: Spec) -> Json:
+def scenario_config(spec: Spec) -> Json:
     card = spec.card
     config = {
         "schema_version": "v4-scenario-v1",
