@@ -179,7 +179,7 @@ class GeneratorTest(unittest.TestCase):
 
     def test_another_length_leaves_the_footprint_alone(self):
         one, other = (draw_card(adjusted(varied(), days=days)) for days in (4, 5))
-        self.assertEqual(one.footprint[0].vertices, other.footprint[0].vertices)
+        self.assertEqual(one.footprint["C00"], other.footprint["C00"])
 
 
 def replaced(old, new):

@@ -10,7 +10,7 @@ from .....world.sky import LunarModel, Sky
 from ..records import Event, Notification, Request, Target
 from ..spec import Spec, check_spec
 from .events import Aftermath, aftermaths_of, draw_events, in_time_order
-from .footprint import Component, draw_footprint
+from .footprint import draw_footprint, ra_dec_deg
 from .notices import make_bulletins, make_forecasts
 from .requests import draw_requests
 from .staff_notes import draw_staff_notes
@@ -18,6 +18,8 @@ from .streams import stream
 from .stress import draw_stress_rows
 from .targets import draw_targets
 from .weather import draw_weather, influences_of
+
+Outlines = dict[str, list[tuple[float, float]]]  # each component's vertices, as (ra_deg, dec_deg)
 
 
 class Season(NamedTuple):
@@ -35,7 +37,7 @@ class Draft(NamedTuple):
 
     spec: Spec
     calendar: Calendar
-    footprint: list[Component]
+    footprint: Outlines
     targets: list[Target]
     season: Season
     requests: list[Request]
@@ -61,11 +63,26 @@ def draw_card(spec: Spec) -> Draft:
     check_spec(spec)
     rng = stream(spec.seed, "catalog")
     footprint = draw_footprint(spec.catalog["footprint"], rng)
-    site, survey, lunar = spec.weather["site"], spec.weather["survey"], spec.scoring["lunar_model"]
-    sky = Sky(site["latitude_deg"], site["longitude_deg"], LunarModel(*(lunar[key] for key in LunarModel._fields)))
-    twilight = Twilight(sky, site["utc_offset_hours"], survey["sun_altitude_limit_deg"])
-    calendar = make_calendar(twilight, spec.first_day, spec.days, survey["slot_seconds"])
-    targets = draw_targets(spec.catalog, rng, footprint, sky, calendar.nights)
+    calendar = calendar_of(spec)
+    targets = draw_targets(spec.catalog, rng, footprint, sky_of(spec), calendar.nights)
+    outlines = {f"C{number:02d}": list(map(ra_dec_deg, each.vertices)) for number, each in enumerate(footprint)}
+    return draw_on(spec, calendar, outlines, targets)
+
+
+def sky_of(spec: Spec) -> Sky:
+    site, lunar = spec.weather["site"], spec.scoring["lunar_model"]
+    return Sky(site["latitude_deg"], site["longitude_deg"], LunarModel(*(lunar[key] for key in LunarModel._fields)))
+
+
+def calendar_of(spec: Spec) -> Calendar:
+    site, survey = spec.weather["site"], spec.weather["survey"]
+    twilight = Twilight(sky_of(spec), site["utc_offset_hours"], survey["sun_altitude_limit_deg"])
+    return make_calendar(twilight, spec.first_day, spec.days, survey["slot_seconds"])
+
+
+def draw_on(spec: Spec, calendar: Calendar, footprint: Outlines, targets: list[Target]) -> Draft:
+    """All that happens in these nights, to these targets."""
+    sky = sky_of(spec)
     season = draw_season(spec.weather, calendar, draw_events(spec.weather, calendar.slots))
     requests = list(draw_requests(spec, targets, sky, calendar))
     stress_rows = list(draw_stress_rows(spec.weather, season.events, calendar.slots)) if spec.card["stress"] else []

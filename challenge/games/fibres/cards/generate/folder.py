@@ -14,7 +14,6 @@ from .. import layout
 from ..records import TERRAIN, Event, Target
 from ..spec import Spec
 from .draft import Draft, draw_card
-from .footprint import ra_dec_deg
 
 
 def generate_card(spec: Spec, folder: Path) -> None:
@@ -69,9 +68,9 @@ def scenario_config(spec: Spec) -> Json:
 def _tables(draft: Draft) -> Iterator[tuple[str, Iterable[str], Iterable[Iterable[object]]]]:
     calendar, season = draft.calendar, draft.season
     vertex_rows = (
-        (f"C{number:02d}", index, *_figures(ra_dec_deg(vertex)))
-        for number, component in enumerate(draft.footprint)
-        for index, vertex in enumerate(component.vertices)
+        (name, index, *_figures(vertex))
+        for name, vertices in draft.footprint.items()
+        for index, vertex in enumerate(vertices)
     )
     slot_rows = [slot_row(slot, calendar) for slot in calendar.slots]
     weather_rows = ((*row, _flag(sky), *_figures_or_blanks(sky)) for row, sky in zip(slot_rows, season.weather))
