@@ -12,16 +12,11 @@ from protocol import Decide, Json, serve
 # A snapshot is thousands of dicts and no cycles. At the default of 700 the collector runs while each is parsed.
 COLLECTOR_THRESHOLD = 100_000
 PIPE_BUFFER_BYTES = 1 << 20  # a snapshot of 1,600 tiles is half of this
-FIBRE_PUBLICATION = "v4-initialize-v1"
 
 
 def start(publication: Json) -> Decide:
     """`publication` is the payload of `initialize`. Only the game that is played is imported."""
-    return (
-        _start_fibres(publication)
-        if publication.get("schema_version") == FIBRE_PUBLICATION
-        else _start_tiles(publication)
-    )
+    return _start_fibres(publication) if "instrument" in publication else _start_tiles(publication)
 
 
 def _start_tiles(publication: Json) -> Decide:
@@ -35,10 +30,10 @@ def _start_tiles(publication: Json) -> Decide:
 
 
 def _start_fibres(publication: Json) -> Decide:
-    from fibres.logs.adviser import adviser_from
+    from fibres.logs.adviser import Adviser
     from fibres.responder import Responder
 
-    adviser = adviser_from(os.environ, publication)
+    adviser = Adviser(publication, os.environ)
     return Responder(publication, lambda: importlib.import_module("my_fibre_strategy"), adviser).decide
 
 

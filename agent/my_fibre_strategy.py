@@ -21,6 +21,7 @@ def choose_pointing(candidates: list[Json], snapshot: Json, memory: Json) -> Jso
     """Return one of the candidates, or None to wait for the next slot.
 
     They come best first. Each has `rank`, `pointing`, `assignments`, `gain` and `reserve` (in points) and `priority`
-    (about gain less reserve, a second). You may change its `duration_seconds`, its `program` and its `reason`.
+    (about gain less reserve, a second). You may change its `duration_seconds`, `program`, `reason`, `pointing`
+    and `assignments`.
     """
     return candidates[0]

@@ -6,7 +6,7 @@ budget would otherwise run out before the survey does.
 
 from __future__ import annotations
 
-from math import fsum
+from math import fsum, inf
 
 from .card import Card, Json
 
@@ -56,20 +56,23 @@ class Pace:
         self._recent_gain += (gain - self._recent_gain) / MEMORY_DECISIONS
         self._exposure_seconds += (seconds - self._exposure_seconds) / MEMORY_DECISIONS
 
-    def plan_search(self, now_utc: float, wallclock: Json) -> None:
+    def plan_search(self, now_utc: float, wallclock: Json, usable_seconds: float = inf) -> None:
+        """`usable_seconds` is how much of the budget there is real time for."""
         left_seconds, last_seconds = wallclock["remaining_seconds"], 0.0
         if self._budget_left_seconds is not None:
             kept, last_seconds = 1 - 1 / MEMORY_DECISIONS, self._budget_left_seconds - left_seconds
             self._searches = kept * self._searches + 1
             self._steps_taken = kept * self._steps_taken + self.steps
             self._seconds_taken = kept * self._seconds_taken + last_seconds
-        self._budget_left_seconds = left_seconds if self.steps else None  # the first search is mostly setting up
+        # The first search is mostly setting up, so it is not counted.
+        self._budget_left_seconds = left_seconds if self.steps and left_seconds < inf else None
         self.steps = min(self._most_steps, STEPS_PER_CARD * self._exposure_seconds / self.sky_seconds)
         self.is_exhausted = left_seconds < LAST_SECONDS
         if self._searches < LEAST_SEARCHES or not self._seconds_taken or self.is_exhausted:
             return
         sky_seconds = self.sky_seconds_left(now_utc) + self._exposure_seconds  # the last exposure may be a short one
         search_seconds = self._seconds_taken / self._searches
+        left_seconds = min(left_seconds, max(LAST_SECONDS, usable_seconds))
         spare_seconds = min(left_seconds / 2, LAST_SECONDS / 2 + search_seconds)  # the last search may be a dear one
         seconds_per_sky_second = BUDGET_SHARE * (left_seconds - spare_seconds) / sky_seconds
         affordable = seconds_per_sky_second * self._exposure_seconds * self._steps_taken / self._seconds_taken

@@ -6,35 +6,35 @@ import sys
 import traceback
 from collections.abc import Callable
 from contextlib import redirect_stdout
-from math import ceil
-from typing import Protocol
+from math import ceil, floor
 
 from .card import PROGRAMS, Card, Json, format_utc, parse_utc
+from .edits import Choice
 from .exposure import Exposure
 from .hooks import Hooks
-from .logs.advice import Advice
-from .strategy import Report, Strategy, Wait
+from .logs.adviser import Adviser
+from .strategy import Report, Strategy
+from .timing import Wait
 
 MAX_REASON_CHARACTERS = 240
 
 
-class Adviser(Protocol):
-    def advise(self, snapshot: Json) -> Advice: ...
-
-
 class Responder:
-    """One run's responses. `publication` is the payload of `initialize`; `load_hooks` gives the entrant's module."""
+    """One run's responses. `publication` is the payload of `initialize`; `load_hooks` gives the entrant's module.
+
+    The default adviser reads the duty logs with no model.
+    """
 
     def __init__(self, publication: Json, load_hooks: Callable[[], object], adviser: Adviser | None = None) -> None:
         self._card = Card(publication)
         self.strategy = Strategy(self._card, publication["targets"])
-        self._adviser = adviser
+        self._adviser = adviser or Adviser(publication)
         self._has_fallen_back = False
         self._preferred_night = -1  # the last for which the entrant gave each target's worth
         self._hooks: Hooks | None = None
         try:
             with redirect_stdout(sys.stderr):
-                self._hooks = Hooks(self._card, publication["targets"], load_hooks())
+                self._hooks = Hooks(self._card, publication["targets"], self.strategy.targets_by_id, load_hooks())
         except (Exception, SystemExit):
             self._explain_fallback("could not be loaded", "Rank 1 is taken instead")
 
@@ -42,19 +42,22 @@ class Responder:
         """The fields of the response to one snapshot."""
         now_utc = parse_utc(snapshot["now_utc"])
         try:
-            has_failed = not self._ask_preferences(now_utc)
-            decision = self.strategy.decide(snapshot, self._adviser.advise(snapshot) if self._adviser else Advice())
+            return self._respond(snapshot, now_utc)
         except Exception:
             self._explain_fallback("failed in agent/fibres", "The slot is waited out instead")
-            return _wait(Wait(self._next_slot_utc(now_utc), "The ranker failed; see agent.log."), "fallback")
-        source = "fallback" if has_failed else "strategy"
+            wait = Wait(self._next_slot_utc(now_utc), "The ranker failed; see agent.log.")
+            return _wait(wait, now_utc, "fallback")
+
+    def _respond(self, snapshot: Json, now_utc: float) -> Json:
+        source = "strategy" if self._ask_preferences(now_utc) else "fallback"
+        decision = self.strategy.decide(snapshot, self._adviser.advise(snapshot))
         if isinstance(decision, Report):
-            return {"action": "report", "reason": decision.reason, "decision_source": source}
+            return {"action": "report", "reason": decision.reason[:MAX_REASON_CHARACTERS], "decision_source": source}
         if isinstance(decision, Wait):
-            return _wait(decision, source)
+            return _wait(decision, now_utc, source)
         response = self._choose(decision, snapshot, source)
         if snapshot.get("explain"):
-            response["appraisals"] = [self._describe(rank, each) for rank, each in enumerate(decision, 1)]
+            response["appraisals"] = self._describe(decision)
         return response
 
     def _ask_preferences(self, now_utc: float) -> bool:
@@ -70,19 +73,24 @@ class Responder:
         return True
 
     def _choose(self, exposures: list[Exposure], snapshot: Json, source: str) -> Json:
+        now_utc, choice = exposures[0].start_utc, None
         if self._hooks:
+            candidates = self._describe(exposures)
             try:
-                if choice := self._hooks.choose(exposures, self._describe, snapshot):
-                    return self._observe(*choice, source)
-                reason = str(self._hooks.memory.pop("wait_reason", "The strategy chose to wait."))
-                return _wait(Wait(self._next_slot_utc(exposures[0].start_utc), reason), source)
+                if not (choice := self._hooks.choose(exposures, candidates, snapshot)):
+                    reason = str(self._hooks.memory.pop("wait_reason", "The strategy chose to wait."))
+                    return _wait(Wait(self._next_slot_utc(now_utc), reason), now_utc, source)
             except (Exception, SystemExit):
                 self._explain_fallback("failed in choose_pointing", "Rank 1 is taken instead")
-        return self._observe(exposures[0], "Fallback to rank 1; see agent.log.", "fallback")
+        if choice:
+            return self._observe(choice, source)
+        return self._observe(Choice(exposures[0], "Fallback to rank 1; see agent.log."), "fallback")
 
-    def _observe(self, exposure: Exposure, reason: str, source: str) -> Json:
-        exposure, reason = self.strategy.begin(exposure), reason[:MAX_REASON_CHARACTERS]
-        return {"action": "observe", **self._command(exposure), "reason": reason, "decision_source": source}
+    def _observe(self, choice: Choice, source: str) -> Json:
+        command = self._command(self.strategy.begin(choice.exposure, with_probes=not choice.own_pointing))
+        command["pointing"] = choice.own_pointing or command["pointing"]
+        reason = choice.reason[:MAX_REASON_CHARACTERS]
+        return {"action": "observe", **command, "reason": reason, "decision_source": source}
 
     def _command(self, exposure: Exposure) -> Json:
         return {
@@ -92,21 +100,24 @@ class Responder:
             "program": PROGRAMS[exposure.band],
         }
 
-    def _describe(self, rank: int, exposure: Exposure) -> Json:
-        """A candidate, as `choose_pointing` gets it."""
-        reserve = exposure.gain + exposure.bonus - exposure.surplus
-        return {
-            "rank": rank,
-            **self._command(exposure),
-            "gain": exposure.gain,
-            "reserve": reserve,
-            "priority": exposure.priority,
-            "reason": self.strategy.reason_for(exposure),
-        }
+    def _describe(self, exposures: list[Exposure]) -> list[Json]:
+        """The candidates, as `choose_pointing` gets them."""
+        return [
+            {
+                "rank": rank,
+                **self._command(exposure),
+                "gain": exposure.gain,
+                "bonus": exposure.bonus,
+                "reserve": exposure.gain + exposure.bonus - exposure.surplus,
+                "priority": exposure.priority,
+                "reason": self.strategy.reason_for(exposure),
+            }
+            for rank, exposure in enumerate(exposures, 1)
+        ]
 
     def _next_slot_utc(self, now_utc: float) -> float:
         night = self._card.nights[self._card.night_index(now_utc)]
-        return max(night.start_utc, self._card.slot_end_utc(now_utc))
+        return max(night.start_utc, self._card.slot_end_utc(now_utc)) if now_utc < night.end_utc else self._card.end_utc
 
     def _explain_fallback(self, what_happened: str, instead: str) -> None:
         if not self._has_fallen_back:
@@ -115,6 +126,8 @@ class Responder:
         self._has_fallen_back = True
 
 
-def _wait(wait: Wait, source: str) -> Json:
-    until_utc, reason = format_utc(ceil(wait.until_utc)), wait.reason[:MAX_REASON_CHARACTERS]
+def _wait(wait: Wait, now_utc: float, source: str) -> Json:
+    """A wait must end later than now."""
+    until_utc = format_utc(max(ceil(wait.until_utc), floor(now_utc) + 1))
+    reason = wait.reason[:MAX_REASON_CHARACTERS]
     return {"action": "wait", "until_utc": until_utc, "reason": reason, "decision_source": source}

@@ -59,9 +59,8 @@ class Ledger:
         self._hits[observe_index] = hits
         self._count(hits)
 
-    def lose(self, window: Json) -> list[Target]:
+    def lose(self, indices: range) -> list[Target]:
         """Forget the exposures of a data loss. Returns the targets that were in them."""
-        indices = range(window["action_index_start"], window["action_index_end_exclusive"])
         lost = [hit.target for index in indices for hit in self._hits.pop(index, ())]
         for target in lost:
             self.best_scores[target.number] = self.best_factors[target.number] = 0.0

@@ -1,24 +1,37 @@
-"""What the sky is doing. Each reading and each bulletin goes from here to the part that it concerns."""
+"""What the sky is doing. Each reading, bulletin and fact of the log goes from here to the part that it concerns."""
 
 from __future__ import annotations
 
-from ..card import Card, Json, parse_utc
-from ..logs.advice import Advice
+from math import ceil, inf
+
+from ..card import Card
+from ..logs.facts import HILL, SECTOR, Fact
 from ..planning.hours import OpenTime, open_time
 from ..sky import Sky
+from ..snapshot import WHOLE_SKY, Bulletin, Snapshot
+from .blackout import Blackout
 from .dome import CLIMATE_SLOTS, Dome
+from .faults import Suspicion
 from .obstacles import Obstacles
+from .pauses import Pauses
 from .quality import EVENT_EFFECTS, QualityFilter
 from .readings import Reading
 from .season import Season
+from .told_faults import ToldFaults
+from .trust import Trust
 
 CLOSING_KINDS = ("rain", "storm")
 EARTHQUAKE = "earthquake"
 USUAL_OPEN_SHARE = 0.93  # of the published climate's slots
-CLAIMED_FAULT_CHANCE = 0.3  # that a fault begins when an adviser says
+LONG_STOP_SECONDS = 4 * 3600  # a longer pause is no guide to how much of the later nights will be lost
+CLAIMED_FAULT_CHANCE = 0.3  # that a fault begins at a time that the log gives only vaguely
+SURELY_SOUND = 0.05  # the chance of a fault below which a job is taken not to have happened
 LIKELY_COVERED = 0.4  # a reading under a sector tells of the sector, and would pass for a fault
 OPEN_SHARE = 0.8  # of the expected light: the dome was open throughout
-MAX_CUT_CHANCE = 0.95  # a reading always says a little
+BLACK_SHARE = 0.025  # of a sound instrument's light. The thickest cloud lets through more, and a lamp test less
+LEAST_CUT_CHANCE, MAX_CUT_CHANCE = 0.001, 0.95  # any exposure may have been cut off, and any reading says a little
+STARTLING_RISE = 0.15  # of the chance of a fault or a lamp test, in one reading. A glimpse then tells whether it lasts
+GLIMPSE_SECONDS = 120  # an exposure that is just long enough to read the quality
 
 
 class Conditions:
@@ -26,11 +39,20 @@ class Conditions:
         self.quality = QualityFilter(card)
         self.season = Season(card)
         self.dome = Dome(card)
+        self.blackout = Blackout(card)
         self.obstacles = Obstacles()
+        self.trust = Trust()
+        self.told_faults = ToldFaults(card, self.trust)
+        self.pauses = Pauses(self.trust)
         self.wet_dates: set[str] = set()  # the nights for which an event that closes the whole sky is forecast
+        self.is_startled = False  # a fault or a lamp test may just have begun, so the next exposure is a glimpse
+        self.quake_utc = inf  # of the last earthquake, until a report has shown that no fault hides behind it
         self._card = card
+        self._facts: tuple[Fact, ...] = ()
+        self._places: list[Fact] = []  # the sectors and hills among them
+        self._night_index = 0
         self._whole_sky: frozenset[str] = frozenset()  # the kinds of event that the last bulletin gave for all of it
-        self._heeded_claims_utc: set[float] = set()
+        self._dim_end_utc = -inf  # of the last exposure, if it had less light than expected
         self._slots = float(CLIMATE_SLOTS)
         self._open_slots = CLIMATE_SLOTS * USUAL_OPEN_SHARE
 
@@ -39,65 +61,120 @@ class Conditions:
         """The announced event that closes the whole sky, if there is one."""
         return next((kind for kind in CLOSING_KINDS if kind in self._whole_sky), "")
 
+    @property
+    def suspicion(self) -> Suspicion:
+        if self.blackout.is_on:
+            return Suspicion(self.blackout.fault_chance, self.blackout.fault_chance)
+        return Suspicion(self.quality.fault_chance, self.quality.fault_loss)
+
+    @property
+    def cutting_chance(self) -> float:
+        """In each slot, that a closure or a lamp test begins of which nobody has told."""
+        return self.dome.closing_chance + self.blackout.start_chance
+
     def open_time(self, now_utc: float, end_utc: float) -> OpenTime:
-        open_share = self._open_slots / self._slots
-        return open_time(self._card, now_utc, end_utc, open_share, self.wet_dates, self.season.qualities())
+        open_share, pauses = self._open_slots / self._slots, self.pauses.planned()
+        return open_time(self._card, now_utc, end_utc, open_share, self.wet_dates, self.season.qualities(), pauses)
 
-    def update(self, now_utc: float, messages: list[Json], reading: Reading | None, advice: Advice) -> None:
-        """Take in the last exposure, and the messages that have come since it began."""
-        bulletins = [each for each in messages if each["record_type"] == "bulletin"]
-        during = (each for each in bulletins if parse_utc(each["issued_at_utc"]) < now_utc)
-        if reading and all(_whole_sky_kinds(each) == self._whole_sky for each in during):
-            self._pass_time(reading.exposure.middle_utc, advice)
+    def update(self, snapshot: Snapshot, reading: Reading | None, facts: tuple[Fact, ...]) -> None:
+        """Take in the last exposure, the messages that have come since it began, and the log's standing facts."""
+        now_utc = snapshot.now_utc
+        self.is_startled = self.is_startled and not reading
+        during = (each for each in snapshot.bulletins if each.issued_utc < now_utc)
+        if reading and all(each.whole_sky_kinds == self._whole_sky for each in during):
+            self._pass_time(reading.exposure.middle_utc)
             self._read(reading)
-        self._pass_time(now_utc, advice)
-        for bulletin in bulletins:
-            self._hear(bulletin, advice, now_utc)
-        for forecast in (each for each in messages if each["record_type"] == "forecast"):
-            wet = (notice for notice in forecast["notices"] if notice["event_kind"] in CLOSING_KINDS)
-            self.wet_dates = {date for notice in wet if notice["direction"] == "ALL" for date in notice["nights"]}
+        if facts is not self._facts:
+            self._facts, self._places = facts, [fact for fact in facts if fact.kind in (SECTOR, HILL)]
+            self.told_faults.hear(facts)
+            self.pauses.hear(facts, now_utc)
+        self._pass_time(now_utc)
+        for bulletin in snapshot.bulletins:
+            self._hear(bulletin, now_utc)
+        self.obstacles.heed(self._places, self.trust, now_utc)
+        for notices in snapshot.forecasts:
+            wet = (each for each in notices if each.kind in CLOSING_KINDS and each.direction == WHOLE_SKY)
+            self.wet_dates = {date for notice in wet for date in notice.nights}
 
-    def _pass_time(self, now_utc: float, advice: Advice) -> None:
+    def settle_report(self, now_utc: float, correct: bool, cause: Fact | None, was_dim: bool) -> None:
+        """`cause` is the log's fact for which the report was made, if it was."""
+        told = self.told_faults.due(now_utc)
+        if correct:
+            self.quality.repair(was_announced=bool(told and not told.is_drop))
+        else:
+            self.quality.rule_out_fault(was_dim and not self.blackout.is_on)
+        self.blackout.settle_report(correct)
+        self.told_faults.note_report(now_utc, correct, cause)
+        self.quake_utc, self.is_startled = inf, False
+
+    def _pass_time(self, now_utc: float) -> None:
         self.quality.advance(now_utc)
-        due = {when_utc for when_utc in advice.fault_times_utc if when_utc <= now_utc}
-        if not due <= self._heeded_claims_utc:
-            self.quality.expect_fault(CLAIMED_FAULT_CHANCE)
-            self._heeded_claims_utc |= due
+        for job in self.told_faults.take_begun(now_utc):
+            trust = self.trust.of(job)
+            self.quality.expect_fault(min(trust, CLAIMED_FAULT_CHANCE) if job.is_vague else trust)
+            self.is_startled = True
+        if self._night_index != (night_index := self._card.night_index(now_utc)):
+            self._night_index = night_index
+            self.obstacles.begin_night()
 
     def _read(self, reading: Reading) -> None:
-        exposure = reading.exposure
+        exposure, quality = reading.exposure, self.quality
         span = exposure.start_utc, exposure.start_utc + exposure.seconds
         first, last, middle = (Sky(self._card, t).alt_az_deg(exposure.centre) for t in (*span, exposure.middle_utc))
+        by_sector = max(self.obstacles.covered_chance(first), self.obstacles.covered_chance(last))
+        is_clear = by_sector < LIKELY_COVERED and not reading.is_shaded
+        seen = (reading.scaled_quality or 0.0) / (self._card.multipliers[exposure.band] or 1.0)
+        is_black = 0 < seen < BLACK_SHARE * quality.sound_quality and is_clear and not self.blackout.is_lasting
+        if self.pauses.see(*span, has_light=not reading.is_dark and not is_black):
+            return
+        if (reading.is_dark or is_black) and self._dim_end_utc == span[0]:
+            quality.retract()
         if reading.is_dark:
             closed_chance = self.dome.see_dark(*span, self.obstacles.blocked_chance(middle))
             self.obstacles.see_dark(exposure.centre, middle, closed_chance)
-            return
-        by_dome = self.dome.cut_chance(*span)
-        quality = (reading.scaled_quality or 0.0) / self._card.multipliers[exposure.band]
-        share = quality / self.quality.outlook().quality or 1.0  # saturated hits show no loss
-        proves_open = share > OPEN_SHARE or not by_dome
-        self.obstacles.see_light(middle, share, reading.is_shaded, proves_open and self.dome.is_last_seen(span[0]))
-        by_sector = max(self.obstacles.covered_chance(first), self.obstacles.covered_chance(last))
-        cut_chance = 0.0
-        if by_sector < LIKELY_COVERED and not reading.is_shaded:
-            cut_chance = self.quality.absorb(reading, min(MAX_CUT_CHANCE, by_sector + by_dome))
-        self.dome.see_light(*span, by_dome and cut_chance * by_dome / (by_dome + by_sector))
+        elif is_black:
+            self.blackout.see_black(*span, quality.fault_chance)
+            self.dome.see_light(*span, 0.0)
+        else:
+            share = seen / quality.outlook().quality or 1.0  # saturated hits show no loss
+            self._read_light(reading, middle, share, by_sector, is_clear)
 
-    def _hear(self, bulletin: Json, advice: Advice, now_utc: float) -> None:
-        self.obstacles.hear([(each["event_kind"], each["direction"]) for each in bulletin["notices"]], advice, now_utc)
-        before, self._whole_sky = self._whole_sky, _whole_sky_kinds(bulletin)
+    def _read_light(
+        self, reading: Reading, place: tuple[float, float], share: float, by_sector: float, is_clear: bool
+    ) -> None:
+        """`share` is of the expected light, and `by_sector` the chance that a sector covered some of the exposure."""
+        card, quality, exposure = self._card, self.quality, reading.exposure
+        span = exposure.start_utc, exposure.start_utc + exposure.seconds
+        by_dome = self.dome.cut_chance(*span)
+        by_test = ceil((span[1] - card.slot_end_utc(span[0])) / card.slot_seconds) * self.blackout.start_chance
+        proves_open = share > OPEN_SHARE or not by_dome
+        self.obstacles.see_light(place, share, reading.is_shaded, proves_open and self.dome.is_last_seen(span[0]))
+        self.blackout.see_light(exposure.seconds)
+        cut_chance, any_cut, before = 0.0, LEAST_CUT_CHANCE + by_sector + by_dome + by_test, quality.fault_chance
+        if is_clear:
+            cut_chance = quality.absorb(reading, min(MAX_CUT_CHANCE, any_cut))
+            self._dim_end_utc = span[1] if share < OPEN_SHARE else -inf
+            rise = quality.fault_chance - before + cut_chance * by_test / any_cut
+            self.is_startled = rise > STARTLING_RISE and exposure.seconds > 2 * max(card.min_seconds, GLIMPSE_SECONDS)
+            if quality.fault_chance < SURELY_SOUND:
+                self.told_faults.see_sound(span[0])
+        self.dome.see_light(*span, cut_chance * by_dome / any_cut)
+
+    def _hear(self, bulletin: Bulletin, now_utc: float) -> None:
+        self.obstacles.hear(bulletin.notices)
+        before, self._whole_sky = self._whole_sky, bulletin.whole_sky_kinds
         if (self._whole_sky ^ before) & EVENT_EFFECTS.keys():
             self.quality.announce_weather(self._whole_sky)
         if EARTHQUAKE in self._whole_sky - before:
             self.quality.announce_earthquake()
+            self.quake_utc = bulletin.issued_utc
         if EARTHQUAKE in before - self._whole_sky:
             self.quality.announce_recovery()
 
-        open_chance = 0.0 if self.closing_kind else 1 - self.dome.closed_chance(now_utc)
-        self._slots += 1
-        self._open_slots += open_chance
+        pause = self.pauses.at(bulletin.issued_utc)
+        is_shut = self.closing_kind or pause or self.blackout.is_on
+        open_chance = 0.0 if is_shut else 1 - self.dome.closed_chance(now_utc)
+        if not pause or pause.end_utc - pause.start_utc <= LONG_STOP_SECONDS:
+            self._slots += 1
+            self._open_slots += open_chance
         self.season.note_slot(now_utc, self.quality.outlook().quality, open_chance)
-
-
-def _whole_sky_kinds(bulletin: Json) -> frozenset[str]:
-    return frozenset(each["event_kind"] for each in bulletin["notices"] if each["direction"] == "ALL")

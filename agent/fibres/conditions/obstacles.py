@@ -1,44 +1,99 @@
-"""All that stands in one direction or another at present."""
+"""All that stands in one direction or another at present: terrain, weather, launches and wind."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from math import cos, inf, prod, radians
 
-from ..logs.advice import Advice
+from ..logs.facts import HILL, SECTOR, Fact
 from ..sky import Horizon, Vector, dot
-from .sectors import COMPASS, Sector, Skyline, announced_sector, claimed_sector
+from ..snapshot import Notice
+from .sectors import COMPASS, Sector, Skyline, announced_sector, azimuth_of, degrees_apart, told_sector, wind_sector
+from .trust import Trust
 
-TERRAIN = "terrain_obstruction"
+TERRAIN, COLD_SNAP = "terrain_obstruction", "cold_snap"
 SHUNNED_DEG, SHUNNED_CHANCE = 20.0, 0.3  # after a dark exposure look elsewhere, in case something unannounced is there
+SHUNNED_AZIMUTH_DEG = 55.0  # if nothing explains it, it may be a wind, which closes a sector at every altitude
+UNEXPLAINED = 0.2  # the chance of a known obstacle below which a dark exposure needs another cause
+UNTOLD_WIND_CHANCE = 0.01  # that a wind of which nobody has told closes a given direction
+LEAST_WIND_CHANCE = 0.1  # for such a wind to be kept in mind until dawn
+SNAP_CLOSES = 0.3  # at first. On some cards a cold snap in one direction is a closing wind, and on others it is nothing
+SNAP_LEARNING = 0.6  # how far one cold snap moves that chance
+HILL_AZIMUTH_DEG = 30.0  # a told hill is the announced one whose compass point is at most this far from its middle
+HILL_TRUST_STEP = 0.2  # a hill's height is taken anew when the trust in it has moved this much
 
 
 class Obstacles:
     def __init__(self) -> None:
+        self.is_puzzled = False  # the last exposure was the first to be dark, and no known obstacle explains it
+        self._hills: dict[str, Sector] = {}  # by their compass points
+        self._heights: dict[str, tuple[float, float]] = {}  # the top that a log gave each, and the trust in it
         self._terrain: list[Sector] = []
-        self._announced: dict[tuple[str, str], Sector] = {}
-        self._claimed: dict[tuple[float, ...], Sector] = {}
-        self._sectors: list[Sector] = []  # all three
+        self._announced: dict[Notice, Sector] = {}
+        self._snap_winds: dict[Notice, Sector] = {}
+        self._snap_closes = SNAP_CLOSES
+        self._told: dict[Fact, Sector] = {}
+        self._winds: list[Sector] = []  # that only tonight's dark exposures have shown
+        self._sectors: list[Sector] = []  # all of them
         self._shunned: Vector | None = None  # where the last exposure was, if it was dark
         self._dark_place = 0.0, 0.0
 
-    def hear(self, notices: list[tuple[str, str]], advice: Advice, now_utc: float) -> None:
-        """`notices` are a bulletin's kinds and directions. Only the first bulletin names the terrain."""
-        notices = [notice for notice in notices if notice[1] in COMPASS]
-        if hills := [direction for kind, direction in notices if kind == TERRAIN]:
-            self._terrain = [*(announced_sector(TERRAIN, direction) for direction in hills), Skyline(hills)]
-        passing = (notice for notice in notices if notice[0] != TERRAIN)
-        self._announced = {key: self._announced.get(key) or announced_sector(*key) for key in passing}
-        claims = (claim for claim in advice.sectors if claim[0] <= now_utc < claim[1])
-        self._claimed = {key: self._claimed.get(key) or claimed_sector(*key[2:]) for key in claims}
-        self._sectors = [*self._terrain, *self._announced.values(), *self._claimed.values()]
+    @property
+    def told_sector(self) -> Fact | None:
+        """One that the log gives as closed now, and that the sky has not disproved."""
+        return next((fact for fact, sector in self._told.items() if sector.is_there_chance > 1 / 2), None)
+
+    def hear(self, notices: list[Notice]) -> None:
+        """Take in a bulletin. Only the first names the terrain."""
+        notices = [notice for notice in notices if notice.direction in COMPASS]
+        if hills := [notice.direction for notice in notices if notice.kind == TERRAIN]:
+            self._hills, self._heights = {direction: announced_sector(TERRAIN, direction) for direction in hills}, {}
+            self._terrain = [*self._hills.values(), Skyline(hills)]
+        self._announced = {
+            each: self._announced.get(each) or announced_sector(each.kind, each.direction)
+            for each in notices
+            if each.kind != TERRAIN
+        }
+        for ended in (sector for notice, sector in self._snap_winds.items() if notice not in notices):
+            self._snap_closes += SNAP_LEARNING * (ended.is_there_chance - self._snap_closes)
+        self._snap_winds = {
+            each: self._snap_winds.get(each) or wind_sector(azimuth_of(each.direction), self._snap_closes)
+            for each in notices
+            if each.kind == COLD_SNAP
+        }
+        self._gather()
+
+    def heed(self, facts: list[Fact], trust: Trust, now_utc: float) -> None:
+        """`facts` are the log's sectors and hills."""
+        in_force = (fact for fact in facts if fact.kind == SECTOR and fact.start_utc <= now_utc < fact.end_utc)
+        self._told = {
+            fact: self._told.get(fact) or told_sector(fact.from_az_deg, fact.to_az_deg, fact.top_deg, trust.of(fact))
+            for fact in in_force
+        }
+        hills = [fact for fact in facts if fact.kind == HILL]
+        for direction, sector in self._hills.items():
+            near = [
+                fact for fact in hills if degrees_apart(_middle_deg(fact), azimuth_of(direction)) <= HILL_AZIMUTH_DEG
+            ]
+            top_deg, chance = max(((fact.top_deg, trust.of(fact)) for fact in near), default=(0.0, 0.0))
+            old_top_deg, old_chance = self._heights.get(direction, (0.0, 0.0))
+            if top_deg != old_top_deg or abs(chance - old_chance) > HILL_TRUST_STEP:
+                self._heights[direction] = top_deg, chance
+                sector.set_top(top_deg, chance)
+        self._gather()
+
+    def begin_night(self) -> None:
+        self._winds, self._shunned, self.is_puzzled = [], None, False
+        self._gather()
 
     def view(self, horizon: Horizon, direction: Vector) -> tuple[float, float]:
         """The chance that nothing blocks a direction, and the share of the light that cloud is expected to leave."""
         is_shunned = self._shunned and dot(self._shunned, direction) > cos(radians(SHUNNED_DEG))
         open_chance, light = SHUNNED_CHANCE if is_shunned else 1.0, 1.0
-        if self._sectors:
+        if self._sectors or self.is_puzzled:
             place = horizon.alt_az_deg(direction)
+            if self.is_puzzled and degrees_apart(place[1], self._dark_place[1]) < SHUNNED_AZIMUTH_DEG:
+                open_chance = SHUNNED_CHANCE
             for sector in self._sectors:
                 if sector.light:
                     light *= 1 - sector.cover_chance(*place) * (1 - sector.light)
@@ -57,18 +112,27 @@ class Obstacles:
         return _cover_chance(self._sectors, place)
 
     def see_dark(self, direction: Vector, place: tuple[float, float], closed_chance: float) -> None:
+        self.is_puzzled = not self._shunned and self.blocked_chance(place) < UNEXPLAINED
         self._shunned, self._dark_place = direction, place
         self._blame(place, 1 / closed_chance)
 
     def see_light(self, place: tuple[float, float], share: float, is_shaded: bool, dome_was_open: bool) -> None:
         """`share` is of the light that an open view would give. `dome_was_open` is said of the exposure before."""
         if self._shunned and dome_was_open:
+            self._winds.append(wind_sector(self._dark_place[1], UNTOLD_WIND_CHANCE))
+            self._gather()
             self._blame(self._dark_place, inf)
-        self._shunned = None
+            self._winds = [wind for wind in self._winds if wind.is_there_chance > LEAST_WIND_CHANCE]
+            self._gather()
+        self._shunned, self.is_puzzled = None, False
         if is_shaded:  # an edge crosses the field
             self._blame(place, inf)
         for sector in () if is_shaded else self._sectors:
             sector.learn(*place, sector.odds_of_share(share))
+
+    def _gather(self) -> None:
+        passing = *self._announced.values(), *self._snap_winds.values(), *self._told.values()
+        self._sectors = [*self._terrain, *passing, *self._winds]
 
     def _blame(self, place: tuple[float, float], odds: float) -> None:
         """Among several sectors, each is blamed only as far as the others do not explain it."""
@@ -80,3 +144,7 @@ class Obstacles:
 
 def _cover_chance(sectors: Iterable[Sector], place: tuple[float, float]) -> float:
     return 1 - prod(1 - sector.cover_chance(*place) for sector in sectors)
+
+
+def _middle_deg(hill: Fact) -> float:
+    return hill.from_az_deg + (hill.to_az_deg - hill.from_az_deg) % 360 / 2

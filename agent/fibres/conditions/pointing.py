@@ -47,8 +47,9 @@ class Pointing:
 
     def learn(self, exposure: Exposure, hit_ids: Container[str]) -> None:
         alt_deg, az_deg = self.offset_deg
-        misses = 0
-        for _, target, x, y in exposure.placed:
+        on_glass = self._half_glass_deg / self._pitch_deg
+        placed, misses = [each for each in exposure.placed if max(abs(each.x), abs(each.y)) <= on_glass], 0
+        for _, target, x, y in placed:  # a hook may have assigned others
             stretch = 1 / max(0.01, cos(radians(exposure.alt_deg + y * self._pitch_deg)))
             middle = alt_deg + y * self._pitch_deg, az_deg + x * self._pitch_deg * stretch
             half_deg, was_hit = self._half_glass_deg, target.target_id in hit_ids
@@ -56,8 +57,8 @@ class Pointing:
             if not was_hit or is_near_edge or len(self._clues) < KEPT_CLUES:
                 self._clues.append(Clue(*middle, half_deg, half_deg * stretch, was_hit))
             misses += not was_hit
-        self.is_unsettled = misses > UNSETTLED_MISS_SHARE * len(exposure.placed)
-        self._blind_exposures = self._blind_exposures + 1 if misses == len(exposure.placed) else 0
+        self.is_unsettled = misses > UNSETTLED_MISS_SHARE * len(placed)
+        self._blind_exposures = self._blind_exposures + 1 if misses == len(placed) else 0
         if misses:
             self._estimate()
 

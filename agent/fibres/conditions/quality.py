@@ -8,7 +8,7 @@ instrument and one for each depth of fault, and their weights are the chance of 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from math import exp, fsum, inf, log
+from math import exp, expm1, fsum, inf, log
 from typing import NamedTuple
 
 from ..card import Card
@@ -32,11 +32,15 @@ QUAKE_EFFECT, QUAKE_SPREAD = -0.7, 0.8
 QUAKE_KEPT, QUAKE_DOUBT = 0.76, 0.4  # of the loss, each night; the doubt is a share of that night's recovery
 UNEXPLAINED_DAMAGE = 0.1  # a false report may mean that the instrument is poorer than the published one
 
-FAULT_DEPTHS = (0.8, 0.72, 0.64, 0.56, 0.48, 0.41, 0.33)  # efficiencies, about two deviations of a reading apart
+FAULT_DEPTHS = (0.8, 0.72, 0.64, 0.56, 0.48, 0.41, 0.35, 0.29)  # efficiencies, about two deviations of a reading apart
+DEPTH_PRIOR_FAULTS = 4.0  # what an even spread over those counts for, beside the depths of the faults found
 SLOTS_PER_FAULT = 500.0  # between one fault a season and six a month. It counts as one fault seen, and is learned
 READING_NOISE = 0.012  # of our own geometry
 BAND_NOISE = 0.02  # a band's edge may cross the field
 WILD_SPREAD, WILD_CHANCE = 0.15, 0.004  # a change that the climate does not explain, so that no reading is impossible
+CLOUD_SPREAD, CLOUD_CHANCE = 1.0, 0.0005  # thick cloud that comes or goes with no word in a bulletin
+UNSEEN_FAULT = 0.5  # a repaired fault that had less than this chance may have been taken for the weather
+UNSEEN_FAULT_GAIN = 0.4  # so the light may now be better by about this much, or by nothing
 
 
 class Outlook(NamedTuple):
@@ -51,10 +55,12 @@ class QualityFilter:
         self._now_utc = card.nights[0].start_utc
         self._night_index = 0
         self._damaged = False
-        self._faults, self._slots = 1, SLOTS_PER_FAULT
+        self._faults, self._slots = 1, SLOTS_PER_FAULT  # only those that no log had announced
+        self._depth_counts = dict.fromkeys(FAULT_DEPTHS, DEPTH_PRIOR_FAULTS / len(FAULT_DEPTHS))
         spreads = SEASON_SPREAD, NIGHT_SPREAD, JITTER_SPREAD, 0.0, JITTER_SPREAD, JITTER_SPREAD
         rows = [[spreads[i] ** 2 if i == j else 0.0 for j in STATES] for i in STATES]
         self._beliefs = {1.0: Belief(1.0, [self._usual, 0.0, 0.0, 0.0, log(USUAL_EFFICIENCY), 0.0], rows)}  # by depth
+        self._before_reading: tuple[dict[float, Belief], float] | None = None  # the beliefs, and their time
 
     @property
     def fault_chance(self) -> float:
@@ -64,6 +70,16 @@ class QualityFilter:
     def fault_loss(self) -> float:
         """The share of the light that a fault is expected to be costing."""
         return fsum(belief.weight * (1 - depth) for depth, belief in self._beliefs.items())
+
+    @property
+    def sound_quality(self) -> float:
+        """What a sound instrument should give."""
+        return exp(fsum(each.weight * each.sum_of(STATES)[0] for each in self._beliefs.values()))
+
+    @property
+    def undamaged_share(self) -> float:
+        """Of the light, that earthquakes seem to have left."""
+        return exp(fsum(each.weight * each.means[DAMAGE] for each in self._beliefs.values())) / USUAL_EFFICIENCY
 
     def outlook(self) -> Outlook:
         mean = fsum(each.weight * (log(depth) + each.sum_of(STATES)[0]) for depth, each in self._beliefs.items())
@@ -80,43 +96,56 @@ class QualityFilter:
             self._relax(JITTER, JITTER_KEPT**slots, JITTER_SPREAD)
             self._move(NIGHT, 1.0, 0.0, NIGHT_DRIFT**2 * slots)
             self._slots += slots
-            self.expect_fault(self._faults * slots / self._slots)
+            self.expect_fault(-expm1(-self._faults * slots / self._slots))
 
     def expect_fault(self, chance: float) -> None:
         """A fault may have begun just now."""
         sound = self._beliefs[1.0]
-        fresh = sound.scaled(chance / len(FAULT_DEPTHS))
-        faulty = {depth: merged([fresh, self._beliefs.get(depth, fresh.scaled(0))]) for depth in FAULT_DEPTHS}
+        faults, nothing = fsum(self._depth_counts.values()), sound.scaled(0)
+        faulty = {
+            depth: merged([sound.scaled(chance * count / faults), self._beliefs.get(depth, nothing)])
+            for depth, count in self._depth_counts.items()
+        }
         self._beliefs = {1.0: sound.scaled(1 - chance), **faulty}
 
     def announce_weather(self, kinds: frozenset[str]) -> None:
         """These kinds of event now cover the whole sky."""
         effects = [EVENT_EFFECTS.get(kind, 0.0) for kind in kinds]
+        self._before_reading = None
         self._move(EVENT, 0.0, fsum(effects), fsum((EVENT_DOUBT * effect) ** 2 for effect in effects))
 
     def announce_earthquake(self) -> None:
-        self._damaged = True
+        self._damaged, self._before_reading = True, None
         self._move(DAMAGE, 1.0, QUAKE_EFFECT, QUAKE_SPREAD**2)
 
     def announce_recovery(self) -> None:
-        self._damaged = False
+        self._damaged, self._before_reading = False, None
         self._move(DAMAGE, 0.0, log(USUAL_EFFICIENCY), JITTER_SPREAD**2)
 
-    def settle_report(self, repaired: bool) -> None:
-        """The instrument is sound now. If it was so before, the drop has another cause, which is still to be found."""
-        self._faults += repaired
-        faulty = {depth: belief for depth, belief in self._beliefs.items() if depth < 1}
-        belief = merged([*faulty.values()] if self.fault_chance > NEGLIGIBLE else [self._beliefs[1.0]])
-        if not repaired and faulty:
-            drop = log(max(faulty, key=lambda depth: faulty[depth].weight))
-            belief = belief.moved(NIGHT, 1.0, drop, drop**2).moved(
-                DAMAGE, 1.0, 0.0, drop**2 if self._damaged else UNEXPLAINED_DAMAGE**2
-            )
-        self._beliefs = {1.0: belief._replace(weight=1.0)}
+    def repair(self, was_announced: bool) -> None:
+        """A report was correct."""
+        chance, belief = self.fault_chance, self._if_faulty()
+        if chance < UNSEEN_FAULT:
+            belief = belief.moved(DAMAGE if self._damaged else NIGHT, 1.0, UNSEEN_FAULT_GAIN, UNSEEN_FAULT_GAIN**2)
+        elif not was_announced:
+            for depth in FAULT_DEPTHS:
+                self._depth_counts[depth] += self._beliefs[depth].weight / chance
+        self._faults += not was_announced
+        self._settle(belief)
+
+    def rule_out_fault(self, was_dim: bool) -> None:
+        """A report was false. If it was made for a dim light, that has another cause, which is still to be found."""
+        belief = self._beliefs[1.0]
+        if was_dim and self.fault_chance > NEGLIGIBLE:
+            drop = log(max(FAULT_DEPTHS, key=lambda depth: self._beliefs[depth].weight))
+            belief = self._if_faulty().moved(NIGHT, 1.0, drop, drop**2)
+            belief = belief.moved(DAMAGE, 1.0, 0.0, drop**2 if self._damaged else UNEXPLAINED_DAMAGE**2)
+        self._settle(belief)
 
     def absorb(self, reading: Reading, cut_chance: float) -> float:
         """Learn from a reading with light in it. Returns the chance that a part of the exposure was cut off."""
         self.advance(reading.exposure.middle_utc)
+        self._before_reading = self._beliefs, self._now_utc
         whole = {depth: [*self._explanations(each, depth, reading)] for depth, each in self._beliefs.items()}
         cut = {
             depth: each.scaled(cut_chance / (1 - cut_chance) * self._cut_likelihood(each, depth, reading))
@@ -127,6 +156,20 @@ class QualityFilter:
         self._beliefs = {depth: belief.scaled(1 / total) for depth, belief in beliefs.items()}
         return fsum(belief.weight for belief in cut.values()) / total
 
+    def retract(self) -> None:
+        """Forget the last reading, since the next one has shown that it was cut off."""
+        if self._before_reading:
+            (self._beliefs, self._now_utc), now_utc, slots = self._before_reading, self._now_utc, self._slots
+            self.advance(now_utc)
+            self._before_reading, self._slots = None, slots
+
+    def _if_faulty(self) -> Belief:
+        faulty = [belief for depth, belief in self._beliefs.items() if depth < 1]
+        return merged(faulty) if self.fault_chance > NEGLIGIBLE else self._beliefs[1.0]
+
+    def _settle(self, sound: Belief) -> None:
+        self._beliefs, self._before_reading = {1.0: sound._replace(weight=1.0)}, None
+
     def _explanations(self, belief: Belief, depth: float, reading: Reading) -> Iterator[Belief]:
         """One for each band that the reading allows, since the multiplier follows from the band."""
         card, declared = self._card, reading.exposure.band
@@ -134,9 +177,10 @@ class QualityFilter:
         priors = [belief]
         if depth == 1:
             priors.append(belief.scaled(WILD_CHANCE).moved(SLOT, 1.0, 0.0, WILD_SPREAD**2))
+            priors.append(belief.scaled(CLOUD_CHANCE).moved(EVENT, 1.0, 0.0, CLOUD_SPREAD**2))
         for matched in (True, False) if reading.matched is None else (reading.matched,):
             multiplier = card.multipliers[declared] if matched else card.mismatch_multiplier
-            for prior in priors:
+            for prior in priors if multiplier else ():
                 if reading.scaled_quality:
                     known = prior.measured(STATES, log(reading.scaled_quality / multiplier / depth), READING_NOISE)
                 else:
@@ -148,11 +192,12 @@ class QualityFilter:
         """A cut leaves any share of the light alike, and usually spoils the band."""
         if not reading.scaled_quality:
             return NEGLIGIBLE
-        share = reading.scaled_quality / self._card.mismatch_multiplier / depth / exp(belief.sum_of(STATES)[0])
+        share = reading.scaled_quality / (self._card.mismatch_multiplier or 1.0) / depth / exp(belief.sum_of(STATES)[0])
         return max(NEGLIGIBLE, share / 2 if share < 1 else 0.0)
 
     def _begin_night(self) -> None:
         self._night_index += 1
+        self._before_reading = None
         self._now_utc = self._card.nights[self._night_index].start_utc
         self._relax(SEASON, SEASON_KEPT, SEASON_SPREAD, self._usual)
         self._relax(NIGHT, NIGHT_KEPT, NIGHT_SPREAD)

@@ -15,6 +15,7 @@ from ..sky import Sky
 from ..targets import Hit, Target
 
 SCORE_ROUNDING = 1e-6  # of a score in a message
+LEAST_TELLING_SCORE = 2e-4  # under a sky of quality 1. A fainter hit may round to 0 with nothing in its way
 CLARITY_ERROR = 0.02  # between two targets of a field; more than this is the edge of a band
 
 
@@ -32,10 +33,13 @@ class Reading(NamedTuple):
         return self.scaled_quality == 0
 
 
-def read_scores(card: Card, exposure: Exposure, result: Json) -> tuple[Reading | None, list[Hit]]:
-    """`result` is the exposure's `last_result`. There is no reading if no target that can score was hit."""
+def read_scores(card: Card, exposure: Exposure, result: Json, usual_quality: float) -> tuple[Reading | None, list[Hit]]:
+    """`result` is the exposure's `last_result`. There is no reading if the scores say nothing of the sky.
+
+    The factors then rest on `usual_quality`.
+    """
     by_id = {placed.target.target_id: placed.target for placed in exposure.placed}
-    scores = {by_id[hit["target_id"]]: hit["score"] for hit in result["hits"]}
+    scores = {by_id[hit["target_id"]]: hit["score"] for hit in result["hits"] if hit["target_id"] in by_id}
     first, middle, last = (Sky(card, exposure.start_utc + share * exposure.seconds) for share in (0.0, 0.5, 1.0))
     clarity = (first.clarity(exposure.centre) + 4 * middle.clarity(exposure.centre) + last.clarity(exposure.centre)) / 6
     light_seconds = exposure.seconds * clarity / max(middle.clarity(exposure.centre), SCORE_ROUNDING)
@@ -45,21 +49,22 @@ def read_scores(card: Card, exposure: Exposure, result: Json) -> tuple[Reading |
     saturated: dict[Target, bool] = {}
     qualities = []
     for target, score in scores.items():
-        if not target.weight * reach[target]:
+        if target.weight * reach[target] < LEAST_TELLING_SCORE:
             continue
-        if min(abs(score - target.weight * each) for each in (declared, mismatch)) < SCORE_ROUNDING:
+        if any(each and abs(score - target.weight * each) < SCORE_ROUNDING for each in (declared, mismatch)):
             saturated[target] = abs(score - target.weight * declared) < SCORE_ROUNDING
         else:
             qualities.append(score / target.weight / reach[target])
-    if not saturated and not qualities:
-        return None, []
+    if not saturated and not (any(qualities) or qualities and declared and mismatch):
+        # Nothing that was hit can score, or a multiplier of 0 may be why nothing did.
+        return None, [Hit(each, score, min(1.0, usual_quality * reach[each])) for each, score in scores.items()]
 
     verdicts = set(saturated.values())
     matched = verdicts.pop() if len(verdicts) == 1 and declared != mismatch else None
     lit = [quality for quality in qualities if quality]
     scaled_quality = median(lit) if lit else None if saturated else 0.0
     least_quality = max((1 / reach[target] for target in saturated), default=0.0)
-    multiplier = max(declared, mismatch) if matched is None else declared if matched else mismatch
+    multiplier = max(declared, mismatch, SCORE_ROUNDING) if matched is None else declared if matched else mismatch
     sure_quality = least_quality if scaled_quality is None else scaled_quality / multiplier
 
     def factor(target: Target, score: float) -> float:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from math import exp, log
+from math import log, tanh
 from typing import NamedTuple
 
 from .belief import normal_density
 
 COMPASS = "N", "NE", "E", "SE", "S", "SW", "W", "NW"
 COMPASS_DOUBT_DEG = 8.0  # the scale of an edge's logistic doubt: the middle is anywhere in 45 degrees
-CLAIM_DOUBT_DEG, CLAIM_TRUST = 2.0, 0.6  # for a sector that an adviser names
+TOLD_DOUBT_DEG = 2.0  # the same for a sector that a log names
+TOLD_TOP_DOUBT_DEG = 0.3  # and for a hill's height, which it gives to the degree
+ALL_ALTITUDES_DEG = 110.0  # a top that is surely above the zenith
 SHARE_SPREAD = 0.2  # of the light that a reading shows, against the light expected
 DIMMING_DOUBT = 0.35  # the same under a cloud, whose severity is not known
 HALF_DARK_ODDS = 20.0  # a closure or a fault can take half of the light too
@@ -35,13 +37,18 @@ SHAPES = {
     "haze": _CLOSING._replace(light=0.53),
     "cold_snap": _CLOSING._replace(light=0.92),
 }
+WIND = Shape(30.0, ALL_ALTITUDES_DEG, 2.0, 0.0)
 
 
 class Edge:
     """The chance that an edge lies beyond each whole degree from -180 to 180."""
 
     def __init__(self, expected_deg: float, doubt_deg: float, trust: float = 1.0) -> None:
-        self._beyond = [trust / (1 + exp((degree - expected_deg) / doubt_deg)) for degree in range(-180, 181)]
+        self._beyond = [trust * (1 - tanh((degree - expected_deg) / doubt_deg / 2)) / 2 for degree in range(-180, 181)]
+
+    def blend(self, other: Edge, share: float) -> None:
+        """The other edge is the true one with this chance."""
+        self._beyond = [ours + share * (theirs - ours) for ours, theirs in zip(self._beyond, other._beyond)]
 
     def beyond(self, angle_deg: float) -> float:
         return self._beyond[round(angle_deg) + 180]
@@ -56,9 +63,19 @@ class Edge:
 class Sector:
     def __init__(self, azimuth_deg: float, shape: Shape, doubt_deg: float, trust: float = 1.0) -> None:
         self.light = shape.light
-        self._azimuth_deg = azimuth_deg
+        self._azimuth_deg, self._shape = azimuth_deg, shape
         sides = Edge(shape.half_width_deg, doubt_deg), Edge(shape.half_width_deg, doubt_deg)
         self._edges = *sides, Edge(shape.top_deg, shape.top_doubt_deg, trust)
+
+    @property
+    def is_there_chance(self) -> float:
+        return self._edges[2].beyond(0.0)
+
+    def set_top(self, top_deg: float, trust: float) -> None:
+        """With this chance the top is there, and otherwise as the shape has it."""
+        top = Edge(self._shape.top_deg, self._shape.top_doubt_deg)
+        top.blend(Edge(top_deg, TOLD_TOP_DOUBT_DEG), trust)
+        self._edges = *self._edges[:2], top
 
     def cover_chance(self, alt_deg: float, az_deg: float) -> float:
         left, right, top = self._edges
@@ -88,7 +105,7 @@ class Skyline(Sector):
         """`directions` are those of the terrain's notices."""
         shape, self.light, self._tops = SHAPES["terrain_obstruction"], 0.0, []
         for azimuth_deg in range(SKYLINE_BIN_DEG // 2, 360, SKYLINE_BIN_DEG):
-            asides_deg = (abs((azimuth_deg - 45 * COMPASS.index(each) + 180) % 360 - 180) for each in directions)
+            asides_deg = (degrees_apart(azimuth_deg, azimuth_of(each)) for each in directions)
             chance = NEAR_HILL_CHANCE if min(asides_deg) < NEAR_HILL_DEG else FAR_HILL_CHANCE
             self._tops.append(Edge(shape.top_deg, shape.top_doubt_deg, chance))
 
@@ -106,11 +123,24 @@ def _tempered(odds: float) -> float:
     return min(max(odds, LEAST_LIKELIHOOD), 1 / LEAST_LIKELIHOOD)
 
 
+def azimuth_of(direction: str) -> float:
+    return 45.0 * COMPASS.index(direction)
+
+
 def announced_sector(kind: str, direction: str) -> Sector:
-    return Sector(45.0 * COMPASS.index(direction), SHAPES.get(kind, _CLOSING), COMPASS_DOUBT_DEG)
+    return Sector(azimuth_of(direction), SHAPES.get(kind, _CLOSING), COMPASS_DOUBT_DEG)
 
 
-def claimed_sector(from_az_deg: float, to_az_deg: float, top_deg: float) -> Sector:
+def wind_sector(azimuth_deg: float, trust: float) -> Sector:
+    """`trust` is the chance that the wind closes it at all."""
+    return Sector(azimuth_deg, WIND, COMPASS_DOUBT_DEG, trust)
+
+
+def told_sector(from_az_deg: float, to_az_deg: float, top_deg: float, trust: float) -> Sector:
     half_width_deg = ((to_az_deg - from_az_deg) % 360 or 360) / 2
-    shape = Shape(half_width_deg, top_deg, CLAIM_DOUBT_DEG, 0.0)
-    return Sector(from_az_deg + half_width_deg, shape, CLAIM_DOUBT_DEG, CLAIM_TRUST)
+    shape = Shape(half_width_deg, top_deg if top_deg < 90 else ALL_ALTITUDES_DEG, TOLD_DOUBT_DEG, 0.0)
+    return Sector(from_az_deg + half_width_deg, shape, TOLD_DOUBT_DEG, trust)
+
+
+def degrees_apart(one_az_deg: float, other_az_deg: float) -> float:
+    return abs((one_az_deg - other_az_deg + 180) % 360 - 180)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from math import floor
 from typing import NamedTuple
 
@@ -23,18 +23,39 @@ class OpenTime(NamedTuple):
 
 
 def open_time(
-    card: Card, start_utc: float, end_utc: float, share: float, wet_dates: Container[str], qualities: Sequence[float]
+    card: Card,
+    start_utc: float,
+    end_utc: float,
+    share: float,
+    wet_dates: Container[str],
+    qualities: Sequence[float],
+    pauses: Sequence[tuple[float, float]] = (),
 ) -> OpenTime:
-    """`share` is the part of a usual night that is open, and `qualities` has what each night should give."""
+    """`share` is the part of a usual night that is open, and `qualities` has what each night should give.
+
+    `pauses` are the starts and ends of times that are known to be lost, in order.
+    """
     seconds, lights = [0.0] * BINS, [0.0] * BINS
     nights = slice(card.night_index(start_utc), card.night_index(end_utc) + 1)
     for night, quality in zip(card.nights[nights], qualities[nights]):
-        begin_utc = max(start_utc, night.start_utc)
-        first = sidereal_deg(card, begin_utc) / BIN_DEG
-        last = first + (min(end_utc, night.end_utc) - begin_utc) / BIN_SECONDS
         weight = BIN_SECONDS * share * (WET_NIGHT_SHARE if night.date in wet_dates else 1.0)
-        for index in range(floor(first), floor(last) + 1) if last > first else ():
-            part = weight * (min(last, index + 1) - max(first, index))
-            seconds[index % BINS] += part
-            lights[index % BINS] += part * quality
+        for from_utc, to_utc in _between(pauses, max(start_utc, night.start_utc), min(end_utc, night.end_utc)):
+            first = sidereal_deg(card, from_utc) / BIN_DEG
+            last = first + (to_utc - from_utc) / BIN_SECONDS
+            for index in range(floor(first), floor(last) + 1):
+                part = weight * (min(last, index + 1) - max(first, index))
+                seconds[index % BINS] += part
+                lights[index % BINS] += part * quality
     return OpenTime(seconds, [light / left if left else 0.0 for light, left in zip(lights, seconds)])
+
+
+def _between(pauses: Sequence[tuple[float, float]], start_utc: float, end_utc: float) -> Iterator[tuple[float, float]]:
+    """The stretches of this time that no pause covers."""
+    for pause_start_utc, pause_end_utc in pauses:
+        if pause_start_utc >= end_utc:
+            break
+        if pause_start_utc > start_utc:
+            yield start_utc, pause_start_utc
+        start_utc = max(start_utc, pause_end_utc)
+    if start_utc < end_utc:
+        yield start_utc, end_utc
