@@ -60,10 +60,10 @@ class Reporter:
             self._cause, self._was_dim = told if is_told else None, True
             return f"{reason} {cite(told)}" if told else reason
         self._cause = None
-        is_hidden = conditions.quality.undamaged_share < QUAKE_HIDES
-        if snapshot.now_utc > conditions.quake_utc + AFTER_QUAKE_SECONDS and is_hidden:
-            if faults.free_reports >= PLENTY_OF_FREE_REPORTS:
-                return "The earthquake's damage could be hiding a fault, and a false report is free."
+        is_after_quake = snapshot.now_utc > conditions.quake_utc + AFTER_QUAKE_SECONDS
+        can_guess = faults.free_reports >= PLENTY_OF_FREE_REPORTS
+        if is_after_quake and can_guess and conditions.quality.undamaged_share < QUAKE_HIDES:
+            return "The earthquake's damage could be hiding a fault, and a false report is free."
         return None
 
     def _score_rate(self, snapshot: Snapshot) -> float:

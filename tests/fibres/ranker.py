@@ -63,16 +63,21 @@ def strategy_at(card, now_utc):
     return strategy, agent.search.view.View(ours, now_utc, outlook, strategy.conditions.obstacles, 60, 3600)
 
 
-def play(card, steps=800, budget_left=None, **hooks):
-    """`budget_left` makes up the clock: it is given the strategy, and returns the seconds that are left."""
+def play(card, steps=800, budget_left=None, facts=None, tamper=None, **hooks):
+    """`budget_left` makes up the clock: it is given the strategy, and returns the seconds that are left.
+
+    `facts` stand for all that a duty log tells. `tamper` may change the publication, and then each snapshot.
+    """
     survey, clock, responses = Survey(card), CpuClock(900), []
     with mock.patch.object(agent.pace, "MAX_STEPS_PER_DECISION", steps):
-        responder = agent.responder.Responder(publication(card), lambda: SimpleNamespace(**hooks))
+        tamper, told = tamper or (lambda payload: payload), tuple(facts or ())
+        adviser = SimpleNamespace(advise=lambda snapshot: told) if told else None
+        responder = agent.responder.Responder(tamper(publication(card)), lambda: SimpleNamespace(**hooks), adviser)
         while not survey.is_complete:
             snapshot = messages.snapshot(survey, clock)
             if budget_left:
                 snapshot["wallclock"] = {"remaining_seconds": budget_left(responder.strategy)}
-            responses.append(response := responder.decide(snapshot))
+            responses.append(response := responder.decide(tamper(snapshot)))
             survey.apply({key: value for key, value in response.items() if key not in ("reason", "decision_source")})
     return SimpleNamespace(
         survey=survey,

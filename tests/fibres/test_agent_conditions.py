@@ -66,14 +66,30 @@ class QualityTest(unittest.TestCase):
         self.assertTrue(any("watches for a fault" in each["reason"] for each in run.responses))
         self.assertEqual(run.report["components"]["report_settlement"], 100)
 
-    def test_the_same_drop_is_no_fault_under_an_announced_earthquake_or_cloud(self):
-        for kind, weather in (("earthquake", dimmed(0.45)), ("overcast", STEADY._replace(transparency=0.4))):
+    def test_the_same_drop_is_no_fault_under_announced_cloud_and_gets_one_free_report_after_an_earthquake(self):
+        thin, thick = (STEADY._replace(transparency=each) for each in (0.4, 0.05))
+        for kind, weather, reports in (("earthquake", dimmed(0.45), 1), ("overcast", thin, 0)):
             card = planted(
                 calm(),
                 lambda slot, after=weather: after if slot >= 15 else STEADY,
                 lambda slot, kind=kind: [(kind, "ALL")] * (slot >= 15),
             )
-            self.assertEqual(play(card).reports, [])
+            self.assertEqual(len(play(card).reports), reports)
+        run = play(planted(calm(), lambda slot: thick if 8 <= slot < 24 else STEADY))
+        self.assertEqual(run.report["components"]["report_settlement"], 0)
+
+    def test_a_fault_that_hides_behind_an_earthquake_is_reported_within_the_night(self):
+        card = planted(
+            calm(),
+            lambda slot: dimmed(1 if slot < 10 else 0.7 if slot < 11 else 0.7 * 0.59),
+            lambda slot: [("earthquake", "ALL")] * (slot >= 10),
+            events=[fault_from(calm(), 11, 0.59)],
+        )
+        self.assertEqual([row.verdict.correct for row in play(card).reports], [True])
+
+    def test_false_reports_are_counted_so_that_none_is_fined(self):
+        run = play(planted(calm(), lambda slot: dimmed(0.6 ** ((slot + 4) // 12))))  # three drops, and no fault
+        self.assertEqual([row.verdict.score_delta for row in run.reports], [0, 0])
 
     def test_closures_are_no_fault_and_are_left_as_soon_as_they_end(self):
         run = play(card := planted(calm(), lambda slot: None if slot in (8, 20, 21, 22, 23, 24) else STEADY))
@@ -104,7 +120,7 @@ class TerrainTest(unittest.TestCase):
 
     def test_a_second_hill_under_the_same_notice_is_learned(self):
         obstacles = agent.conditions.obstacles.Obstacles()
-        obstacles.hear([("terrain_obstruction", "SW")], agent.logs.advice.Advice(), 0.0)
+        obstacles.hear([agent.snapshot.Notice("terrain_obstruction", "SW")])
         for _ in range(3):  # the low hill's top is known for sure, and then the high one blocks the view
             obstacles.see_light((39.0, 225.0), 1.0, is_shaded=False, dome_was_open=False)
             obstacles.see_light((39.0, 245.0), 1.0, is_shaded=False, dome_was_open=False)

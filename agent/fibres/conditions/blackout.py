@@ -15,6 +15,8 @@ PRIOR_SLOTS, PRIOR_TESTS = 60.0, 2.0  # what the guesses here count for
 TEST_GOES_ON = 0.6  # from one slot to the next
 USUAL_TEST_SLOTS = 2  # no blackout is taken for a fault within these, unless the light was dim before it
 DIM_BEFORE = 0.3  # the chance of a fault that shows that it was
+DIM_SECONDS = 3600  # a fault is dim for about this long before it turns black
+SUDDEN_SHARE = 0.1  # of the faults, that are black at once
 LONGEST_SLOTS = 8  # a blackout that lasts longer, and is no fault, is the way that the site is
 
 
@@ -24,7 +26,7 @@ class Blackout:
         self._first_utc = self._last_utc = -inf  # the ends of the first and the last slot in which it was seen
         self._fault_odds = 0.0  # at its start
         self._tests: list[int] = []  # the length of each, in slots
-        self._lit_slots = 0.0
+        self._lit_slots, self._lit_utc = 0.0, -inf
 
     @property
     def is_on(self) -> bool:
@@ -59,11 +61,14 @@ class Blackout:
         """`fault_chance` is what the readings before the blackout gave."""
         if not self.is_on:
             self._first_utc = self._card.slot_end_utc(start_utc)
+            if fault_chance < DIM_BEFORE and start_utc < self._lit_utc + DIM_SECONDS:
+                fault_chance *= SUDDEN_SHARE
             self._fault_odds = fault_chance / max(self.start_chance, TESTS_PER_SLOT)
         self._last_utc = self._card.slot_end_utc(end_utc - 1)
 
-    def see_light(self, seconds: float) -> None:
-        self._lit_slots += seconds / self._card.slot_seconds
+    def see_light(self, start_utc: float, end_utc: float) -> None:
+        self._lit_slots += (end_utc - start_utc) / self._card.slot_seconds
+        self._lit_utc = end_utc
         if self.is_on:
             self._tests.append(self._slots)
         self._last_utc = -inf

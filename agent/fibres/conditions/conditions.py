@@ -149,7 +149,7 @@ class Conditions:
         by_test = ceil((span[1] - card.slot_end_utc(span[0])) / card.slot_seconds) * self.blackout.start_chance
         proves_open = share > OPEN_SHARE or not by_dome
         self.obstacles.see_light(place, share, reading.is_shaded, proves_open and self.dome.is_last_seen(span[0]))
-        self.blackout.see_light(exposure.seconds)
+        self.blackout.see_light(*span)
         cut_chance, any_cut, before = 0.0, LEAST_CUT_CHANCE + by_sector + by_dome + by_test, quality.fault_chance
         if is_clear:
             cut_chance = quality.absorb(reading, min(MAX_CUT_CHANCE, any_cut))

@@ -16,7 +16,7 @@ LEAST_CHANCE = 0.02  # for a report, even a free one
 # its end. Those before it are worth far less.
 FREE_REPORT_COST = 0.12
 # Once the free reports have been wrong, the readings are doubted this much, and twice as much after each fine.
-MISLED_CHANCE = 0.1
+MISLED_CHANCE = 0.25
 TRUST_TO_REPORT = 0.85, 0.7, 0.35  # on the log's word alone, with no free report, with one, and with more
 
 

@@ -39,6 +39,9 @@ READING_NOISE = 0.012  # of our own geometry
 BAND_NOISE = 0.02  # a band's edge may cross the field
 WILD_SPREAD, WILD_CHANCE = 0.15, 0.004  # a change that the climate does not explain, so that no reading is impossible
 CLOUD_SPREAD, CLOUD_CHANCE = 1.0, 0.0005  # thick cloud that comes or goes with no word in a bulletin
+JOB_DEPTH = 0.36  # a fault that is this deep is likely a job on the guide camera
+# The engine's repair overshoots in a job's first hour: the efficiency is then 1, whatever earthquakes have left.
+OVERSHOOT_SECONDS = 3600
 UNSEEN_FAULT = 0.5  # a repaired fault that had less than this chance may have been taken for the weather
 UNSEEN_FAULT_GAIN = 0.4  # so the light may now be better by about this much, or by nothing
 
@@ -55,6 +58,7 @@ class QualityFilter:
         self._now_utc = card.nights[0].start_utc
         self._night_index = 0
         self._damaged = False
+        self._overshoot, self._overshoot_end_utc = 0.0, -inf  # half of the most that it can be
         self._faults, self._slots = 1, SLOTS_PER_FAULT  # only those that no log had announced
         self._depth_counts = dict.fromkeys(FAULT_DEPTHS, DEPTH_PRIOR_FAULTS / len(FAULT_DEPTHS))
         spreads = SEASON_SPREAD, NIGHT_SPREAD, JITTER_SPREAD, 0.0, JITTER_SPREAD, JITTER_SPREAD
@@ -93,7 +97,8 @@ class QualityFilter:
         slots, self._now_utc = (now_utc - self._now_utc) / self._card.slot_seconds, max(now_utc, self._now_utc)
         if slots > 0:
             self._relax(SLOT, SLOT_KEPT**slots, SLOT_SPREAD)
-            self._relax(JITTER, JITTER_KEPT**slots, JITTER_SPREAD)
+            overshoot = self._overshoot if now_utc < self._overshoot_end_utc else 0.0
+            self._relax(JITTER, JITTER_KEPT**slots, JITTER_SPREAD + overshoot, overshoot)
             self._move(NIGHT, 1.0, 0.0, NIGHT_DRIFT**2 * slots)
             self._slots += slots
             self.expect_fault(-expm1(-self._faults * slots / self._slots))
@@ -131,6 +136,13 @@ class QualityFilter:
             for depth in FAULT_DEPTHS:
                 self._depth_counts[depth] += self._beliefs[depth].weight / chance
         self._faults += not was_announced
+        if (
+            was_announced
+            or fsum(each.weight for depth, each in self._beliefs.items() if depth < JOB_DEPTH) > chance / 2
+        ):
+            self._overshoot = max(0.0, -belief.means[DAMAGE] / 2)
+            self._overshoot_end_utc = self._now_utc + OVERSHOOT_SECONDS
+            belief = belief.moved(JITTER, 1.0, self._overshoot, self._overshoot**2)
         self._settle(belief)
 
     def rule_out_fault(self, was_dim: bool) -> None:

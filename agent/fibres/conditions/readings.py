@@ -55,8 +55,8 @@ def read_scores(card: Card, exposure: Exposure, result: Json, usual_quality: flo
             saturated[target] = abs(score - target.weight * declared) < SCORE_ROUNDING
         else:
             qualities.append(score / target.weight / reach[target])
-    if not saturated and not (any(qualities) or qualities and declared and mismatch):
-        # Nothing that was hit can score, or a multiplier of 0 may be why nothing did.
+    zeros_tell = bool(qualities and declared and mismatch)  # or else a multiplier of 0 may be why nothing scored
+    if not saturated and not any(qualities) and not zeros_tell:
         return None, [Hit(each, score, min(1.0, usual_quality * reach[each])) for each, score in scores.items()]
 
     verdicts = set(saturated.values())
