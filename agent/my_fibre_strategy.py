@@ -20,8 +20,10 @@ Json = dict[str, Any]
 def choose_pointing(candidates: list[Json], snapshot: Json, memory: Json) -> Json | None:
     """Return one of the candidates, or None to wait for the next slot.
 
-    They come best first. Each has `rank`, `pointing`, `assignments`, `gain` and `reserve` (in points) and `priority`
-    (about gain less reserve, a second). You may change its `duration_seconds`, `program`, `reason`, `pointing`
-    and `assignments`.
+    They come best first. `gain` is the science that one should add. `bonus` is what it is worth besides, to required
+    targets, requests and `target_worth`. `reserve` is how much of the two could still be had later. All three are
+    points. `priority`, which gives the `rank`, is about (gain + bonus - reserve) for each second of the exposure.
+
+    You may change a candidate's `duration_seconds`, `program`, `pointing`, `assignments` and `reason`.
     """
     return candidates[0]

@@ -81,7 +81,7 @@ class Strategy:
             seconds = max(IDLE_SECONDS, real_time.shortest_seconds)
             pace.note_exposure(seconds, 0.0)
             return self.timing.wait(now_utc, now_utc + seconds, "No target that is up can gain.")
-        return candidates
+        return [self.timing.cut_if_in_doubt(each) for each in candidates]
 
     def begin(self, exposure: Exposure, with_probes: bool = True) -> Exposure:
         """Returns it as it is to be commanded, with probes on its idle fibres."""

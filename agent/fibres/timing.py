@@ -8,10 +8,12 @@ from typing import NamedTuple
 from .card import Card
 from .conditions.conditions import GLIMPSE_SECONDS, Conditions
 from .conditions.trust import cite
+from .exposure import Exposure, priority_of
 from .logs.facts import PAUSE
 
 MAY_BE_CLOSED, SURELY_CLOSED = 0.15, 0.9  # end with the slot, which risks nothing; wait, which saves CPU time
 LEAST_USEFUL_SECONDS = 30  # of a night's end
+MAY_BE_BLOCKED, SURELY_BLOCKED = 0.2, 0.99  # between these, a glimpse goes before a long exposure
 STUB_SHARE = 0.5  # when turns are dear, an exposure goes on to a stop that is at most this much further
 
 
@@ -72,13 +74,24 @@ class Timing:
             most = min(card.min_seconds, floor(night_end_utc - now_utc))
         elif conditions.is_startled or conditions.blackout.is_overdue:
             most = min(most, max(card.min_seconds, GLIMPSE_SECONDS))
+        ends_utc = [*ends_utc, conditions.obstacles.next_closing_utc]
         if conditions.dome.closed_chance(now_utc) > MAY_BE_CLOSED or conditions.blackout.is_on:
-            ends_utc = [*ends_utc, card.slot_end_utc(now_utc)]
+            ends_utc.append(card.slot_end_utc(now_utc))
         shortest = min(most, max(card.min_seconds, ceil(shortest_seconds)))
         if card.min_seconds < shortest_seconds and most < min(card.max_seconds, shortest_seconds * (1 + STUB_SHARE)):
             shortest = most
         limits = [end_utc - now_utc for end_utc in ends_utc if end_utc >= now_utc + card.min_seconds]
         return shortest, min(most, max(shortest, floor(min([most, *limits]))))
+
+    def cut_if_in_doubt(self, exposure: Exposure) -> Exposure:
+        """Where something may be in the way, the shortest exposure tells as much as a long one."""
+        seconds, place = self._card.min_seconds, (exposure.alt_deg, exposure.az_deg)
+        is_in_doubt = MAY_BE_BLOCKED < self._conditions.obstacles.blocked_chance(place) < SURELY_BLOCKED
+        if not is_in_doubt or exposure.seconds <= 2 * max(seconds, GLIMPSE_SECONDS):
+            return exposure
+        share = priority_of(1.0, exposure.seconds) / priority_of(1.0, seconds)  # so that it keeps its rank
+        gain, bonus, surplus = (share * each for each in (exposure.gain, exposure.bonus, exposure.surplus))
+        return exposure._replace(seconds=seconds, gain=gain, bonus=bonus, surplus=surplus)
 
     def heeded(self, now_utc: float, seconds: float) -> str:
         """What an exposure owes to the log, as the end of its reason. It is empty if nothing."""
@@ -89,7 +102,7 @@ class Timing:
         if conditions.is_startled and (job := conditions.told_faults.due(now_utc)):
             return f"and show whether a fault has begun. {cite(job)}"
         sector = conditions.obstacles.told_sector
-        return f"away from a closed sector. {cite(sector)}" if sector else ""
+        return f"while a sector should be closed. {cite(sector)}" if sector else ""
 
     def _stop_utc(self, now_utc: float) -> float:
         """No exposure may run past the next job or pause."""

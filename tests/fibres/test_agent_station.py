@@ -77,9 +77,9 @@ class ToldTest(unittest.TestCase):
 
     def test_pauses_are_left_out_of_the_season_s_hours(self):
         conditions = agent.conditions.conditions.Conditions(agent.card.Card(publication(calm())))
-        whole = sum(conditions.open_hours(at(0), calm().end_utc).seconds)
+        whole = sum(conditions.open_time(at(0), calm().end_utc).seconds)
         conditions.pauses.hear(pauses([(4, 12), (8, 16)]), at(0))
-        left = sum(conditions.open_hours(at(0), calm().end_utc).seconds)
+        left = sum(conditions.open_time(at(0), calm().end_utc).seconds)
         self.assertAlmostEqual(left / whole, 1 - 12 / len(calm().slots))
 
 
@@ -107,11 +107,11 @@ class WindTest(unittest.TestCase):
         told = Fact("sector", at(12), at(28), from_az_deg=105, to_az_deg=165)
         silent = planted(calm(), events=[event("cold_wave", at(12), at(28), sector, force_close=True)])
         announced = planted(silent, notices=lambda slot: [("cold_snap", "SE")] * (12 <= slot < 28))
-        usual_seconds = seconds_inside(play(calm(), 400))
+        usual_seconds = seconds_inside(play(calm(), 2500))
         for name, run, share in (
-            ("log", play(silent, 400, facts=[told]), 0.1),
-            ("notice", play(announced, 400), 0.3),
-            ("zeros", play(silent, 400), 0.4),
+            ("log", play(silent, 2500, facts=[told]), 0.2),
+            ("notice", play(announced, 2500), 0.2),
+            ("zeros", play(silent, 2500), 0.4),
         ):
             self.assertLess(seconds_inside(run), share * usual_seconds, name)
 

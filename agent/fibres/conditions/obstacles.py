@@ -26,6 +26,7 @@ HILL_TRUST_STEP = 0.2  # a hill's height is taken anew when the trust in it has 
 class Obstacles:
     def __init__(self) -> None:
         self.is_puzzled = False  # the last exposure was the first to be dark, and no known obstacle explains it
+        self.next_closing_utc = inf  # of a sector that the log tells of
         self._hills: dict[str, Sector] = {}  # by their compass points
         self._heights: dict[str, tuple[float, float]] = {}  # the top that a log gave each, and the trust in it
         self._terrain: list[Sector] = []
@@ -65,7 +66,9 @@ class Obstacles:
 
     def heed(self, facts: list[Fact], trust: Trust, now_utc: float) -> None:
         """`facts` are the log's sectors and hills."""
-        in_force = (fact for fact in facts if fact.kind == SECTOR and fact.start_utc <= now_utc < fact.end_utc)
+        sectors = [fact for fact in facts if fact.kind == SECTOR and now_utc < fact.end_utc]
+        self.next_closing_utc = min((fact.start_utc for fact in sectors if fact.start_utc > now_utc), default=inf)
+        in_force = (fact for fact in sectors if fact.start_utc <= now_utc)
         self._told = {
             fact: self._told.get(fact) or told_sector(fact.from_az_deg, fact.to_az_deg, fact.top_deg, trust.of(fact))
             for fact in in_force
