@@ -5,12 +5,14 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from ..formats.columns import aligned, words
 from ..formats.errors import KitError
 from ..formats.files import Json
 from ..games import GAMES
 from ..lab.comparing.comparison import PAGE_FILE, compare
+from ..lab.comparing.judging import find_term
 from ..lab.comparing.page import write_comparison_page
 from ..lab.comparing.results import SIDES
 from ..lab.comparing.suites import select_cases
@@ -40,10 +42,11 @@ def execute(args: argparse.Namespace) -> int:
     if not args.agent:
         raise KitError("--agent is needed: give a strategy file, an agent's folder, or an id from --list")
     contest = Contest(args)
-    game = select_cases(contest.suite, contest.agent.meant_for, args.confirm, args.limit).game
+    game = select_cases(contest.suite, contest.agent.meant_for, args.confirm, args.limit, args.seeds).game
+    progress = partial(contest.show_pairs, find_term(game, args.judge))
     vs = find_contestant(args.vs or game.default_opponent, parse_settings(args.vs_set), warn)
     with contest.playing() as options:
-        result = compare(contest.agent, vs, confirm=args.confirm, out=args.out, progress=contest.show_pairs, **options)
+        result = compare(contest.agent, vs, confirm=args.confirm, out=args.out, progress=progress, **options)
     contest.log("compare", ("vs", "vs_set", "confirm"), [comparison_entry(result)])
     write_comparison_page(args.out / PAGE_FILE, result, program_name())
     if args.json:
@@ -87,13 +90,17 @@ def _tables(result: Json) -> list[str]:
             ),
         ]
 
-    rows = [["Mean points", "A", "B", "A - B"]]
+    def points(name: str, amounts: list[float], difference: float, interval: list[float] | None) -> list[str]:
+        ends = " to ".join(f"{round(end, 1) + 0:+,.1f}" for end in interval or ())
+        return [f"  {words(name)}", *(f"{round(each, 1) + 0:,.1f}" for each in amounts), f"{difference:+,.1f}", ends]
+
+    rows = [["Mean points", "A", "B", "A - B", "95 %" if result["interval_95"] else ""]]
     for term, difference in sorted(result["terms"].items(), key=lambda item: -abs(item[1])):
         if any(amounts := [side["terms"].get(term, 0.0) for side in sides]):
-            rows.append(
-                [f"  {words(term)}", *(f"{round(each, 1) + 0:,.1f}" for each in amounts), f"{difference:+,.1f}"]
-            )
-    rows.append(["  total", *(f"{side['mean_total']:,.1f}" for side in sides), f"{result['mean_difference']:+,.1f}"])
+            rows.append(points(term, amounts, difference, result["term_intervals_95"][term]))
+    rows.append(
+        points("total", [side["mean_total"] for side in sides], result["mean_difference"], result["interval_95"])
+    )
     rows += counts("Summed over the runs", sides, (*game.count_keys, "flagged_runs"))
     for key in ("repertoire", *game.tallies):
         if sides[0][key]:

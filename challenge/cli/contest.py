@@ -27,14 +27,16 @@ from .common import parse_settings, warn
 
 MAX_WORKERS = 1024
 SUITES = {name: game.suites[name] for name, game in SUITE_GAMES.items()}
-_DECIDING_FLAGS = ("agent", "set", "suite", "limit", "pipe")  # the others change no result
+_DECIDING_FLAGS = ("agent", "set", "suite", "limit", "seeds", "judge", "pipe")  # the others change no result
 
 
 def add_contest_arguments(parser: argparse.ArgumentParser, out: str) -> None:
     add = parser.add_argument
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="override a constant of --agent; repeatable")
-    add("--suite", "--scenario", nargs="+", action="extend", help=f"one of {', '.join(SUITES)}; or folders (short)")
+    add("--suite", "--scenario", nargs="+", action="extend", help=f"one of {', '.join(SUITES)}; or scenarios")
     add("--limit", type=int, metavar="N", help="only the first N scenarios")
+    add("--seeds", type=int, metavar="N", help="N scenarios of the suite, past its size too; or N weathers of a card")
+    add("--judge", metavar="TERM", help="decide by one term of the score, such as science (total)")
     add("--workers", type=int, default=os.cpu_count() or 1, metavar="N", help="runs at a time (one for each core)")
     add("--out", type=Path, default=Path(out), help=f"for the result and the runs ({out})")
     add("--cache", type=Path, default=DEFAULT_CACHE, help=f"for scenarios and finished runs ({DEFAULT_CACHE})")
@@ -58,7 +60,10 @@ class Contest:
     def playing(self) -> Iterator[dict[str, Any]]:
         """The keywords that `compare`, `tune` and `ablate` all take."""
         args = self._args
-        options = {"suite": self.suite, "limit": args.limit, "cache": args.cache, "pipe": args.pipe}
+        options = {
+            "suite": self.suite,
+            **{key: getattr(args, key) for key in ("limit", "seeds", "judge", "cache", "pipe")},
+        }
         with ThreadPoolExecutor(args.workers) as executor, warnings.catch_warnings():  # a thread only waits for a run
             warnings.simplefilter("ignore", AgentWarning)  # the printed result flags such runs
             try:
@@ -76,8 +81,8 @@ class Contest:
             if self._line.is_due() or sys.stderr.isatty():
                 self._line.show(status)
 
-    def show_pairs(self, pairs: Sequence[Pair], count: int) -> None:
-        so_far = f"  difference {difference_of(estimate(pairs))}" if pairs else ""
+    def show_pairs(self, term: str, pairs: Sequence[Pair], count: int) -> None:
+        so_far = f"  difference {difference_of(estimate(pairs, term))}" if pairs else ""
         self.show(f"{len(pairs)}/{count} scenarios{so_far}")
 
     def log(self, command: str, flags: Sequence[str], entries: Sequence[Json]) -> None:

@@ -10,7 +10,8 @@ from pathlib import Path
 from ..formats.columns import aligned
 from ..formats.errors import KitError
 from ..formats.files import Json
-from ..lab.comparing.wording import gain_of, seeds_of
+from ..lab.comparing.judging import TOTAL
+from ..lab.comparing.wording import gain_of, judged_by, seeds_of
 from ..lab.experiments import DEFAULT_LOG, read_entries
 from .common import check_positive, print_json, warn
 
@@ -45,7 +46,8 @@ def _idea(entry: Json) -> str:
 
 def _outcome(entry: Json) -> list[str]:
     flagged = entry["agent"]["flagged_runs"] + entry["vs"]["flagged_runs"]
-    verdict = entry["verdict"] + (f", with {flagged} flagged runs" if flagged else "")
+    judge = judged_by(str(entry.get("judge", TOTAL)))
+    verdict = entry["verdict"] + judge + (f", with {flagged} flagged runs" if flagged else "")
     return [seeds_of(entry["suite"], entry["confirm"], entry["scenarios"]), gain_of(entry), verdict]
 
 

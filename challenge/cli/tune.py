@@ -12,7 +12,7 @@ from ..formats.errors import KitError
 from ..formats.files import Json, write_json
 from ..lab.comparing.comparison import PAGE_FILE
 from ..lab.comparing.page import write_comparison_page
-from ..lab.comparing.wording import difference_of, gain_of, headline, seeds_of
+from ..lab.comparing.wording import difference_of, gain_of, headline, judged_by, seeds_of, what_could_hide
 from ..lab.experiments import comparison_entry, tuning_entry
 from ..lab.tuning.ablation import ablate
 from ..lab.tuning.tuner import CONFIRMATION_DIR, DEFAULT_TRIALS, tune
@@ -66,11 +66,13 @@ def _search(args: argparse.Namespace, contest: Contest) -> tuple[Json, list[str]
             **options,
         )
     contest.log("tune", ("param", "trials", "seed", "no_confirm"), [tuning_entry(result, contest.agent)])
-    lines = [*_ranking(result), "", *_worth(result), "", f"Best: {_as_flags(result['best'])}"]
+    fixed = {name: text for name, text in result["settings"].items() if name not in result["best"]}
+    flags = _as_flags({**fixed, **result["best"]})
+    lines = [*_ranking(result), "", *_worth(result), "", f"Best: {flags}"]
     confirmation = result["confirmation"]
     result["confirmation_uses"] = confirmation and contest.count_uses(confirmation)
     write_json(args.out / TUNING_FILE, result)
-    additions = {"flags": _as_flags(result["best"]), "confirmation_page": f"{CONFIRMATION_DIR}/{PAGE_FILE}"}
+    additions = {"flags": flags, "confirmation_page": f"{CONFIRMATION_DIR}/{PAGE_FILE}"}
     write_page(args.out / TUNING_PAGE_FILE, ASSETS_DIR / "tuning.html", {**result, **additions})
     if confirmation:
         write_comparison_page(args.out / CONFIRMATION_DIR / PAGE_FILE, confirmation, program_name())
@@ -84,21 +86,26 @@ def _ablate(args: argparse.Namespace, contest: Contest) -> tuple[Json, list[str]
     settings = [setting for text in dict.fromkeys(args.ablate) for setting in parse_settings([text]).items()]
     with contest.playing() as options:
         result = ablate(contest.agent, settings, args.out, contest.show, warn, confirm=args.confirm, **options)
-    (args.out / TUNING_PAGE_FILE).unlink(missing_ok=True)  # an earlier search's
     rows = result["ablations"]
     contest.log("tune", ("ablate", "confirm"), [comparison_entry(row) for row in rows])
     table = [["Setting", "difference", "gain", "wins, ties, losses", "flagged", "verdict"]]
     for row in rows:
-        counts = [f"{row['wins']}, {row['ties']}, {row['losses']}", str(row["agent"]["flagged_runs"])]
-        table.append([f"{row['name']}={row['value']}", difference_of(row), gain_of(row), *counts, row["verdict"]])
+        judged = row["judged"]
+        counts = [f"{judged['wins']}, {judged['ties']}, {judged['losses']}", str(row["agent"]["flagged_runs"])]
+        table.append([_setting(row), difference_of(judged), gain_of(judged), *counts, row["verdict"]])
     seeds = seeds_of(rows[0]["suite"], args.confirm, len(rows[0]["seeds"]))
     lines = [
-        f"Each setting alone, against the untouched {result['agent']}, on {seeds}",
+        f"Each setting alone, against the untouched {result['agent']}, on {seeds}{judged_by(result['judge'])}",
         "",
         *aligned(table, (0, 5)),
         "",
+        *(f"{_setting(row)}: {sentence}" for row in rows if (sentence := what_could_hide(row))),
     ]
     return result, [*lines, contest.describe_uses(rows[0])] if args.confirm else lines
+
+
+def _setting(ablation: Json) -> str:
+    return f"{ablation['name']}={ablation['value']}"
 
 
 def _as_flags(values: Json) -> str:
@@ -107,6 +114,7 @@ def _as_flags(values: Json) -> str:
 
 def _ranking(result: Json) -> Iterator[str]:
     trials, seeds = result["trials"], seeds_of(result["suite"], False, result["scenarios"])
+    seeds += judged_by(result["judge"])
     table = [["Rank", "trial", *result["best"], "scenarios", "difference", "flagged"]]
     for rank, trial in enumerate(trials, 1):
         if rank <= SHOWN_TRIALS or trial["number"] == 0:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import re
 import shutil
 import tempfile
 from pathlib import Path, PureWindowsPath
@@ -11,6 +12,7 @@ from ..formats.errors import KitError, Warn, ignore
 from ..interface.game import AnyGame, Scenario
 from ..paths import KIT_ROOT, SCENARIOS_DIR, WORK_ROOT
 from .fibres.game import FibreGame
+from .seeds import ROUND_STEP, in_round
 from .tiles.game import TileGame
 
 GAMES: dict[str, AnyGame] = {game.name: game for game in (TileGame(), FibreGame())}
@@ -49,7 +51,9 @@ def regenerate(lost_folder: str) -> Path | None:
         if name in game.bundled:
             return game.bundled_folder(name)
         for suite in filter(name.startswith, game.suites):
-            for case in (*game.cases(suite, False), *game.cases(suite, True)):
+            seed = re.match(r"-(\d{1,12})-", name[len(suite) :])
+            for usual in (*game.cases(suite, False), *game.cases(suite, True)):
+                case = in_round(usual, int(seed[1]) // ROUND_STEP if seed else 0)
                 if name.rpartition("-")[0] == case.name:  # a cache adds a digest
                     folder = Path(tempfile.mkdtemp(prefix="agent-observer-"), case.name)
                     atexit.register(shutil.rmtree, folder.parent, ignore_errors=True)

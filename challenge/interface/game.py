@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Callable, Generic, NamedTuple, Protocol, TypeVar
 
-from ..formats.errors import Warn
+from ..formats.errors import KitError, Warn
 from ..formats.files import Json
 from .clocks import Clock
 
@@ -195,13 +195,15 @@ class Suite(Protocol):
 
 
 class Case(Protocol):
-    """One scenario of a suite. It is pickled."""
+    """One scenario of a suite, as a NamedTuple whose name holds its seed between dashes. It is pickled."""
 
     @property
     def name(self) -> str: ...
 
     @property
     def seed(self) -> int: ...
+
+    def _replace(self, *, name: str, seed: int) -> Case: ...
 
     def recipe(self) -> object:
         """All the settings that decide its files, for `json.dumps`."""
@@ -313,6 +315,7 @@ class Game(ABC, Generic[S, E]):
     default_opponent: str
     suites: Mapping[str, Suite]
     default_suite: str
+    terms: tuple[str, ...]  # all that the facts' `terms` can hold, with science first
     kinds: tuple[str, ...]  # of decision, which a repertoire lists
     count_keys: tuple[str, ...]  # those of the facts' `counts`, in the order shown; `fallbacks` is one
     tallies: tuple[str, ...] = ()  # further keys of the facts, each None or a table of counts
@@ -322,6 +325,10 @@ class Game(ABC, Generic[S, E]):
     @abstractmethod
     def cases(self, suite: str, confirm: bool) -> Sequence[Case]:
         """A suite's cases on its tuning seeds, or on its confirmation seeds."""
+
+    def weather_case(self, folder: Path, seed: int) -> Case:
+        """The scenario in `folder` with other weather."""
+        raise KitError(f"no other weather can be drawn for {folder}; give --seeds with a suite")
 
     @abstractmethod
     def seed_of(self, folder: Path) -> int | None: ...

@@ -37,7 +37,8 @@ _ENTRY_SHAPE = {  # what is read of an entry
 
 def comparison_entry(result: Json) -> Json:
     return {
-        **{key: result[key] for key in ("game", "suite", "confirm", "provenance", *PAIRED_KEYS)},
+        **{key: result[key] for key in ("game", "suite", "confirm", "provenance", "judge")},
+        **{key: result["judged"][key] for key in PAIRED_KEYS},
         **{side: {key: result[side][key] for key in _SIDE_KEYS} for side in ("agent", "vs")},
         "scenarios": len(result["seeds"]),
     }
@@ -55,7 +56,7 @@ def tuning_entry(result: Json, agent: Contestant) -> Json:
 
     settings = {name: str(value) for name, value in result["best"].items() if winner is not untouched}
     return {
-        **{key: result[key] for key in ("game", "suite", "confirm", "provenance", "scenarios", "best")},
+        **{key: result[key] for key in ("game", "suite", "confirm", "provenance", "judge", "scenarios", "best")},
         **{key: winner[key] for key in PAIRED_KEYS},
         "verdict": "nothing better found" if winner is untouched else "not confirmed",
         "agent": side(replace(agent, settings={**agent.settings, **settings}), winner),

@@ -24,6 +24,7 @@ from .cards.spec import is_spec_folder
 from .episode import FibreEpisode
 from .page.replay import write_replay
 from .repertoire import KINDS
+from .rules.settlement import Components
 from .suites import SUITES, suite_cases
 from .traces import ACTIONS_FILE, find_actions, replay_actions
 from .wrapper import WRAPPER
@@ -60,6 +61,7 @@ class FibreGame(Game[Card, FibreEpisode]):
     default_opponent = "fibre-greedy-v1"
     suites = SUITES
     default_suite = "fibre-short"
+    terms = Components._fields
     kinds = KINDS
     count_keys = facts.COUNT_KEYS
     tallies = facts.TALLIES

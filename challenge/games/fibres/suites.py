@@ -10,6 +10,7 @@ from ...formats.files import Json
 from .cards.designs import MONTHS, SEASONS, TERRAIN, changed, event_counts, spec_of
 from .cards.generate.folder import generate_card
 from .cards.spec import Spec
+from .quick import quick_kinds
 from .variations import VARIATIONS
 
 CONFIRMATION_OFFSET = 1000
@@ -89,6 +90,12 @@ def _shifted(*labels: str) -> Kinds:
 
 
 SUITES = {
+    "fibre-quick": Suite(
+        "the four instruments over 5 nights with no rare trouble, to measure small gains",
+        1900,
+        20,
+        quick_kinds,
+    ),
     "fibre-short": Suite(
         "the four instruments over 8 to 12 nights, with about 3,500 targets", 1100, 16, lambda: _rounds(_shorts(), 4)
     ),

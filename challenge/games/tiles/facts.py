@@ -14,6 +14,11 @@ from .rules.survey import Action, Survey
 from .scenario.config_shapes import FAULT
 from .scenario.records import Event
 
+TERMS = (
+    *("base_science", "program_bonus", "request_reward", "coverage_bonus", "report_reward"),
+    *("avoidable_wait", "invalid_action", "unsafe_observation", "required_miss", "flexible_shortfall", "request_miss"),
+    *("fault_misreport", "wrong_tag_report"),
+)
 INVALID_OUTCOMES = (
     "unknown_slot",
     "stale_decision",

@@ -15,7 +15,7 @@ from .audit.closeups import night_closeup, tile_closeup
 from .audit.points import audit_run
 from .baselines import BASELINES
 from .episode import TileEpisode
-from .facts import run_facts
+from .facts import TERMS, run_facts
 from .page.replay import write_replay
 from .repertoire import FINALS_KINDS, KINDS
 from .rules import play_decisions, start_survey
@@ -49,6 +49,7 @@ class TileGame(Game[Scenario, TileEpisode]):
     default_opponent = "greedy-v1"
     suites = SUITES
     default_suite = "short"
+    terms = TERMS
     kinds = KINDS
     count_keys = ("completed_tiles", "required_missing", "invalid_actions", "unsafe_observations", "fallbacks")
     tallies = ("finals",)

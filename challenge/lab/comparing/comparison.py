@@ -22,6 +22,7 @@ from ..playing.runs import warn_of_trouble
 from ..store.cache import DEFAULT_CACHE
 from ..store.digests import engine_digest
 from .arena import Progress, open_arena
+from .judging import find_term
 from .results import SIDES, Pair, summarise_pairs, trouble_of
 from .suites import Selection, select_cases
 
@@ -36,6 +37,8 @@ def compare(
     *,
     confirm: bool = False,
     limit: int | None = None,
+    seeds: int | None = None,
+    judge: str | None = None,
     executor: Executor | None = None,
     out: str | Path | None = None,
     cache: str | Path = DEFAULT_CACHE,
@@ -47,8 +50,9 @@ def compare(
     The suite defaults to that of a bare strategy's game, and `vs` to the default opponent of the suite's game.
     """
     agent = as_contestant(agent)
-    selection = select_cases(suite, agent.meant_for, confirm, limit)
+    selection = select_cases(suite, agent.meant_for, confirm, limit, seeds)
     game = selection.game
+    term = find_term(game, judge)
     sides = [agent, as_contestant(game.default_opponent if vs is None else vs)]
     for side in sides:
         check_game(side.name, side.meant_for, game)
@@ -58,7 +62,7 @@ def compare(
     with open_arena(game, cache, out, pipe, executor) as arena:
         by_case, skipped = arena.play_suite(sides, selection.cases, progress)
     pairs = list(by_case.values())
-    result = {**record, **summarise_pairs(game, sides, pairs, selection.is_full)}
+    result = {**record, **summarise_pairs(game, sides, pairs, selection.is_full, term)}
     result["caveats"] += skipped
     if out is not None:
         _write_out(Path(out), result, sides, pairs)
@@ -75,6 +79,7 @@ def describe_selection(selection: Selection) -> Json:
         "suite": selection.suite or "scenario folders",
         "confirm": selection.confirm,
         "limit": selection.limit,
+        "seed_count": selection.seeds,
         "full_suite": selection.is_full,
         "provenance": _provenance(selection.game),
     }
@@ -95,7 +100,7 @@ def _provenance(game: AnyGame) -> Json:
 
 
 def _write_out(out: Path, result: Json, sides: list[Contestant], pairs: list[Pair]) -> None:
-    _clear_out(out)
+    clear_comparison(out)
     for seed, pair in zip(result["seeds"], pairs):
         for side, contestant, stored in zip(SIDES, sides, pair.run_folders):
             folder = out / RUNS_DIR / side / seed["name"]
@@ -105,12 +110,18 @@ def _write_out(out: Path, result: Json, sides: list[Contestant], pairs: list[Pai
     write_json(out / COMPARISON_FILE, result)
 
 
-def _clear_out(out: Path) -> None:
+def clear_comparison(out: Path) -> None:
     """Remove an earlier comparison's files, and no others."""
     for name in (COMPARISON_FILE, PAGE_FILE):
         (out / name).unlink(missing_ok=True)
     for folder in [record.parent for side in SIDES for record in (out / RUNS_DIR / side).glob(f"*/{RUN_FILE}")]:
         for name in (*RESULT_FILES, LOG_FILE):
             (folder / name).unlink(missing_ok=True)
-        with suppress(OSError):
-            folder.rmdir()
+        remove_if_empty(folder)
+    for folder in (*(out / RUNS_DIR / side for side in SIDES), out / RUNS_DIR):
+        remove_if_empty(folder)
+
+
+def remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()

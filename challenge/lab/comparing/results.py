@@ -10,10 +10,13 @@ from statistics import fmean, median
 from typing import Any, NamedTuple
 
 from ...formats.files import Json
+from ...games import GAMES
 from ...interface.game import AnyGame
 from ..contestants.contestant import Contestant
 from ..playing.runs import describe_trouble
-from .statistics import paired_statistics, percent
+from .judging import TOTAL, judged_totals
+from .statistics import UNCLEAR, paired_statistics, percent, scenarios_to_show_small_gain
+from .wording import game_words
 
 SIDES = ("agent", "vs")
 FEW_SEEDS = 5  # below this a t interval leans wholly on the differences being normal
@@ -32,25 +35,59 @@ class Pair(NamedTuple):
     played: int  # the runs that the cache did not have
 
 
-def estimate(pairs: Sequence[Pair]) -> Json:
-    return paired_statistics([pair.facts[0]["total"] for pair in pairs], [pair.facts[1]["total"] for pair in pairs])
+def _totals(pairs: Sequence[Pair], term: str) -> tuple[list[float], list[float]]:
+    runs, baselines = zip(*(pair.facts for pair in pairs))
+    return judged_totals(term, runs, baselines), [baseline["total"] for baseline in baselines]
 
 
-def summarise_pairs(game: AnyGame, sides: Sequence[Contestant], pairs: Sequence[Pair], full_suite: bool) -> Json:
+def estimate(pairs: Sequence[Pair], term: str = TOTAL) -> Json:
+    return paired_statistics(*_totals(pairs, term))
+
+
+def _verdict(pairs: Sequence[Pair], term: str) -> Json:
+    """The verdict by `term`, and what one of "not distinguishable" leaves open."""
+    judged, needed = estimate(pairs, term), scenarios_to_show_small_gain(*_totals(pairs, term))
+    is_open = judged["verdict"] == UNCLEAR and judged["gain_interval_95"]
+    return {
+        "verdict": judged["verdict"],
+        "judge": term,
+        "judged": judged,
+        "hidden_gain_percent": judged["gain_interval_95"][1] if is_open else None,
+        "more_scenarios": max(0, needed - len(pairs)) if is_open and needed else None,
+        "identical_runs": all(len({facts["trace_sha256"] for facts in pair.facts}) == 1 for pair in pairs),
+    }
+
+
+def identical_caveat(game: AnyGame, sides: str) -> str:
+    others = " or ".join(f"--suite {other.default_suite}" for other in GAMES.values() if other is not game)
+    return (
+        f"the runs were identical: {sides} made the same decisions on every scenario of the {game_words(game.name)}. "
+        f"If your change is for the other game, try {others}"
+    )
+
+
+def summarise_pairs(
+    game: AnyGame, sides: Sequence[Contestant], pairs: Sequence[Pair], full_suite: bool, judge: str = TOTAL
+) -> Json:
     names = Counter(pair.name for pair in pairs)
     seeds = [_seed(p, p.name if names[p.name] == 1 else f"{p.name}-{number}") for number, p in enumerate(pairs, 1)]
     summaries = [_side(game, side, [pair.facts[index] for pair in pairs]) for index, side in enumerate(sides)]
     ours, theirs = (summary["terms"] for summary in summaries)
     worst = worst_first(seeds)[0]
-    failures, caveats = _judge(game, sides, summaries, full_suite)
+    failures, caveats = _objections(game, sides, summaries, full_suite)
     if len(pairs) < FEW_SEEDS:
         caveats.append(f"fewer than {FEW_SEEDS} scenarios say little about others")
+    verdict, terms = _verdict(pairs, judge), sorted({*ours, *theirs})
+    if verdict["identical_runs"]:
+        caveats.append(identical_caveat(game, "both sides"))
     played = sum(pair.played for pair in pairs)
     return {
         **estimate(pairs),
+        **verdict,
         **dict(zip(SIDES, summaries)),
         "worst_seed": {key: worst[key] for key in ("name", "seed", "difference", "percent")},
-        "terms": {term: round(ours.get(term, 0) - theirs.get(term, 0), 6) for term in sorted({*ours, *theirs})},
+        "terms": {term: round(ours.get(term, 0) - theirs.get(term, 0), 6) for term in terms},
+        "term_intervals_95": {term: estimate(pairs, term)["interval_95"] for term in terms},
         "seeds": seeds,
         "runs_played": played,
         "runs_reused": len(SIDES) * len(pairs) - played,
@@ -130,7 +167,7 @@ def _model(records: Sequence[Json]) -> Json | None:
     return {**settings, **_merged(counts)}
 
 
-def _judge(
+def _objections(
     game: AnyGame, sides: Sequence[Contestant], summaries: Sequence[Json], full_suite: bool
 ) -> tuple[list[str], list[str]]:
     """What fails the comparison, and what only qualifies it."""

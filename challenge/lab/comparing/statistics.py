@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from math import cos, pi, sin, sqrt, tan
-from statistics import fmean, stdev
+from math import ceil, cos, pi, sin, sqrt, tan
+from operator import sub
+from statistics import NormalDist, fmean, stdev
 
 from ...formats.files import Json
 
 CONFIDENCE = 0.95
+SMALL_GAIN_PERCENT = 0.5
+POWER = 0.8  # the chance of showing it, if it is there
 BISECTIONS = 60  # past a float's precision
 BETTER, WORSE, UNCLEAR = "better", "worse", "not distinguishable"
 
@@ -45,6 +48,15 @@ def _around(centre: float, margin: float | None) -> list[float] | None:
 def percent(difference: float, baseline: float) -> float | None:
     """Of the baseline's size, so that a gain is positive also over a negative total."""
     return round(100 * difference / abs(baseline), 6) if baseline else None
+
+
+def scenarios_to_show_small_gain(totals: Sequence[float], baselines: Sequence[float]) -> int | None:
+    """How many in all, by the usual formula for a t test's power. None if the noise or the scale is unknown."""
+    gain = abs(fmean(baselines)) * SMALL_GAIN_PERCENT / 100
+    if len(totals) < 2 or not gain:
+        return None
+    critical, spread = NormalDist().inv_cdf((1 + CONFIDENCE) / 2), stdev(map(sub, totals, baselines))
+    return ceil(((critical + NormalDist().inv_cdf(POWER)) * spread / gain) ** 2 + critical**2 / 2)
 
 
 def paired_statistics(totals: Sequence[float], baselines: Sequence[float]) -> Json:

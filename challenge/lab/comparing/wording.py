@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ...formats.columns import words
 from ...formats.files import Json
+from .judging import TOTAL
+from .statistics import SMALL_GAIN_PERCENT
 from .suites import SUITE_GAMES
 
 
@@ -28,12 +31,40 @@ def seeds_of(suite: str, confirm: bool, count: int) -> str:
     return f"{count} {'confirmation' if confirm else 'tuning'} seeds of {suite}"
 
 
+def game_words(name: str) -> str:
+    return f"{name.removesuffix('s')} game"
+
+
+def judged_by(term: str) -> str:
+    return "" if term == TOTAL else f", judged by {words(term)}"
+
+
+def what_could_hide(result: Json) -> str:
+    """What a verdict of "not distinguishable" leaves open; empty for the others."""
+    gain, more = result["hidden_gain_percent"], result["more_scenarios"]
+    if gain is None or result["identical_runs"]:
+        return ""
+    hidden = f"A gain of up to {gain:.2f} % of the total could still hide here"
+    if gain < SMALL_GAIN_PERCENT:
+        return f"{hidden}, so one of {SMALL_GAIN_PERCENT} % is ruled out."
+    if not more:
+        return f"{hidden}. This many scenarios usually show one of {SMALL_GAIN_PERCENT} %."
+    return (
+        f"{hidden}. About {more:,} more scenarios ({more + len(result['seeds']):,} in all) "
+        f"would show one of {SMALL_GAIN_PERCENT} %, four times in five."
+    )
+
+
 def headline(result: Json) -> Iterator[str]:
-    worst = result["worst_seed"]
+    worst, seeds = result["worst_seed"], seeds_of(result["suite"], result["confirm"], len(result["seeds"]))
     yield f"A  {result['agent']['label']}"
     yield f"B  {result['vs']['label']}"
-    yield f"A against B on {seeds_of(result['suite'], result['confirm'], len(result['seeds']))}: {result['verdict']}"
+    yield f"A against B in the {game_words(result['game'])} on {seeds}{judged_by(result['judge'])}: {result['verdict']}"
+    yield from filter(None, [what_could_hide(result)])
     yield ""
+    if result["judge"] != TOTAL:
+        yield f"{words(result['judge']):<19} {difference_of(result['judged'])}"
+        yield f"  over the total    {gain_of(result['judged'])}"
     yield f"mean difference     {difference_of(result)}"
     yield f"gain in totals      {gain_of(result)}"
     yield f"wins, ties, losses  {result['wins']}, {result['ties']}, {result['losses']}"

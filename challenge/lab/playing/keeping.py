@@ -17,6 +17,7 @@ from ...paths import LOG_FILE, RUN_FILE, WORKFLOW_FILE
 from ...run.model_log import MODEL_LOG_FILE
 from ...run.outputs import write_outputs
 from ..contestants.contestant import Contestant
+from ..store.digests import digest_of
 from .imports import ImportWatch
 from .observers import Audience
 from .runs import Played, play_contestant
@@ -62,6 +63,7 @@ def _publish(played: Played, folder: Path, imports: dict[str, str]) -> None:
             **game_of(run.episode.scenario).facts(run, report),
             "termination_reason": run.termination_reason,
             "error": run.error,
+            "trace_sha256": digest_of(run.episode.trace()),
             "model": run.model,
             "cpu_seconds": played.cpu_seconds and round(played.cpu_seconds, 3),
             "piped": played.is_piped,

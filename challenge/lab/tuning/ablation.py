@@ -11,7 +11,7 @@ from ...formats.files import Json, write_json
 from ...paths import TUNING_FILE
 from ..comparing.comparison import compare
 from ..contestants.contestant import Contestant, with_settings
-from .tuner import Status
+from .tuner import Status, remove_search_files
 
 
 def ablate(
@@ -30,9 +30,20 @@ def ablate(
     result = {
         "schema_version": "agent-observer-ablation-v1",
         "agent": agent.label,
-        "ablations": sorted(rows, key=lambda row: row["mean_difference"]),
+        "judge": rows[0]["judge"],
+        "ablations": sorted(rows, key=lambda row: row["judged"]["mean_difference"]),
         **{key: sum(row[key] for row in rows) for key in ("runs_played", "runs_reused")},
-        "caveats": list(dict.fromkeys(caveat for row in rows for caveat in row["caveats"])),
+        "caveats": _caveats(rows),
     }
+    remove_search_files(out)
     write_json(out / TUNING_FILE, result)
     return result
+
+
+def _caveats(rows: Sequence[Json]) -> list[str]:
+    """One that holds for only some of the settings names each of them."""
+    shared = [caveat for caveat in rows[0]["caveats"] if all(caveat in row["caveats"] for row in rows)]
+    own = (
+        f"with {row['name']}={row['value']}, {each}" for row in rows for each in row["caveats"] if each not in shared
+    )
+    return [*shared, *own]

@@ -10,11 +10,12 @@ from typing import Callable
 
 from ...formats.errors import KitError, Warn, ignore
 from ...formats.files import Json, write_json
-from ...paths import TUNING_FILE
+from ...paths import TUNING_FILE, TUNING_PAGE_FILE
 from ...run.agents import check_game
 from ..comparing.arena import Arena, Match, open_arena
-from ..comparing.comparison import compare, describe_selection
-from ..comparing.results import Pair, trouble_of
+from ..comparing.comparison import clear_comparison, compare, describe_selection, remove_if_empty
+from ..comparing.judging import find_term, judged_totals
+from ..comparing.results import Pair, identical_caveat, trouble_of
 from ..comparing.statistics import paired_statistics
 from ..comparing.suites import Selection, select_cases
 from ..contestants.contestant import Contestant, as_contestant, constant_value, locate_constant, with_settings
@@ -40,6 +41,8 @@ def tune(
     seed: int = 0,
     confirm: bool = True,
     limit: int | None = None,
+    seeds: int | None = None,
+    judge: str | None = None,
     executor: Executor | None = None,
     out: str | Path | None = None,
     cache: str | Path = DEFAULT_CACHE,
@@ -51,11 +54,12 @@ def tune(
     if not 1 <= trials <= MAX_TRIALS or not 1 <= len(parameters) <= MAX_PARAMETERS:
         raise KitError(f"a search takes from 1 to {MAX_TRIALS} trials, and from 1 to {MAX_PARAMETERS} constants")
     agent = as_contestant(agent)
-    selection = select_cases(suite, agent.meant_for, False, limit)
+    selection = select_cases(suite, agent.meant_for, False, limit, seeds)
+    term = find_term(selection.game, judge)
     check_game(agent.name, agent.meant_for, selection.game)
     space = _Space(agent, parameters, warn)
     with open_arena(selection.game, cache, out, pipe, executor) as arena:
-        race = _Race(arena, space, selection, status)
+        race = _Race(arena, space, selection, term, status)
         search = Search(space.parameters, race.untouched, race.play, seed)
         race.heading = f"0/{trials} trials"
         for _ in search.rounds(trials):
@@ -63,15 +67,19 @@ def tune(
             race.heading = f"{len(search.trials) - 1}/{trials} trials  best so far {lead:+,.1f}"
             status(race.heading)
         result = {"schema_version": "agent-observer-tuning-v1", **describe_selection(selection), **race.result(search)}
+        if out is not None:
+            remove_search_files(Path(out))
         if obstacle := _obstacle_to_confirming(confirm, selection, search.leader):
             result["caveats"].append(obstacle)
         else:
             result["confirmation"] = confirmation = compare(
                 space.contestant(search.leader.point),
                 agent,
-                selection.suite,
+                selection.suite or suite,
                 confirm=True,
                 limit=limit,
+                seeds=seeds,
+                judge=term,
                 executor=arena.executor,
                 out=out and Path(out, CONFIRMATION_DIR),
                 cache=cache,
@@ -85,11 +93,18 @@ def tune(
     return result
 
 
+def remove_search_files(out: Path) -> None:
+    """An earlier search's page and confirmation would pass for those of the next result."""
+    (out / TUNING_PAGE_FILE).unlink(missing_ok=True)
+    clear_comparison(out / CONFIRMATION_DIR)
+    remove_if_empty(out / CONFIRMATION_DIR)
+
+
 def _obstacle_to_confirming(confirm: bool, selection: Selection, winner: Trial) -> str | None:
     flattered = "the winner's gain is flattered by having been chosen on these scenarios"
     if winner.number == 0:
         return "no trial beat the untouched agent, so there is nothing to confirm"
-    if not selection.suite:
+    if not selection.has_confirmation_seeds:
         return f"only a suite has confirmation seeds, and {flattered}"
     return None if confirm else f"the confirmation seeds were not played, and {flattered}"
 
@@ -129,13 +144,16 @@ class _Space:
 class _Race:
     """Plays the search's trials, and keeps count."""
 
-    def __init__(self, arena: Arena, space: _Space, selection: Selection, status: Status) -> None:
-        self._arena, self._space, self._status = arena, space, status
+    def __init__(self, arena: Arena, space: _Space, selection: Selection, term: str, status: Status) -> None:
+        self._arena, self._space, self._term, self._status = arena, space, term, status
         self.heading = "the untouched agent"
         self._runs: Counter[str] = Counter()
         self._flagged_runs: Counter[Trial] = Counter()
         pairs, self._caveats = arena.play_suite([space.agent], selection.cases, self._show)
         self._cases = [selection.cases[index] for index in pairs]
+        self._baselines = [pair.facts[0] for pair in pairs.values()]
+        self._traces = {facts["trace_sha256"] for facts in self._baselines}
+        self._has_differed = False
         self.untouched = Trial(0, space.untouched)
         self.untouched.totals += self._totals(self.untouched, list(pairs.values()))
 
@@ -151,7 +169,9 @@ class _Race:
     def _totals(self, trial: Trial, pairs: Sequence[Pair]) -> list[float]:
         self._runs.update("runs_played" if pair.played else "runs_reused" for pair in pairs)
         self._flagged_runs[trial] += sum(bool(trouble_of(pair.facts[0])) for pair in pairs)
-        return [pair.facts[0]["total"] for pair in pairs]
+        runs = [pair.facts[0] for pair in pairs]
+        self._has_differed |= any(run["trace_sha256"] not in self._traces for run in runs)
+        return judged_totals(self._term, runs, self._baselines[len(trial.totals) :])
 
     def describe(self, trial: Trial) -> Json:
         return paired_statistics(trial.totals, self.untouched.totals[: len(trial.totals)])
@@ -171,8 +191,12 @@ class _Race:
         ]
         flagged = sum(self._flagged_runs.values())
         caveats = [f"{flagged} runs crashed or fell back to rank 1, and count as they scored"] if flagged else []
+        if not self._has_differed:
+            caveats.append(identical_caveat(self._arena.game, "every trial and the untouched agent"))
         return {
             "agent": space.agent.label,
+            "judge": self._term,
+            "settings": space.agent.settings,
             "scenarios": len(self._cases),
             "best": rows[0]["values"],
             "trials": rows,
