@@ -21,6 +21,7 @@ _SKIES = {
 }
 MOON_AGES_DAYS = (0, 12, -6, 6, -12)  # at the middle of a card
 REQUEST_AGE_DAYS = -6  # so one card in five has a request, which is about as many to a night as in a season
+RAINY = "bc"  # the instruments in whose seasons it rains about once in five nights
 FAINT_SPREAD = 0.25  # of the quasars' fluxes: the faintest of a season wait for its best night
 
 
@@ -32,7 +33,7 @@ def quick_design(letter: str, moon_age_days: int) -> Json:
         month,
         {"start_date": str(start), "nights": NIGHTS},
         {"card": {"stress": False, "observation_requests": {"count": int(moon_age_days == REQUEST_AGE_DAYS)}}},
-        {"weather": event_counts(0, 1, 0, 0, 0, 0, 0, 0)},
+        {"weather": event_counts(int(letter in RAINY), 1, 0, 0, 0, 0, 0, 0)},
         {"footprint": patches(round(month["footprint"]["total_area_deg2"] * share), *((1, *at) for at in centres))},
         {"targets": {key: round(month["targets"][key] * share) for key in ("total_count", "n_cluster_centers")}},
         {"targets": {"models": {"QSO": {"flux_log_sigma": FAINT_SPREAD}}}},

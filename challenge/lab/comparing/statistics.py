@@ -55,7 +55,8 @@ def scenarios_to_show_small_gain(totals: Sequence[float], baselines: Sequence[fl
     gain = abs(fmean(baselines)) * SMALL_GAIN_PERCENT / 100
     if len(totals) < 2 or not gain:
         return None
-    critical, spread = NormalDist().inv_cdf((1 + CONFIDENCE) / 2), stdev(map(sub, totals, baselines))
+    critical = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+    spread: float = stdev(map(sub, totals, baselines))
     return ceil(((critical + NormalDist().inv_cdf(POWER)) * spread / gain) ** 2 + critical**2 / 2)
 
 
