@@ -18,7 +18,7 @@ KEPT_CLUES = 120  # old ones were drawn round a worse estimate
 NEAR_EDGE = 0.94  # of the glass. Once there are enough clues, a hit is only news beyond this
 GRID_STEPS = 6  # to each side of the estimate
 ZOOMS, ZOOM = 5, 3.5  # down to a thousandth of a cell
-WIDEST_DEG = 5.0  # forty times the published offsets
+WIDEST_DEG, WIDEST_CELLS = 5.0, 25  # forty times the published offsets, unless the cells are tiny
 UNSETTLED_MISS_SHARE = 0.2  # a settled estimate misses one target in a hundred
 
 
@@ -92,7 +92,8 @@ class Pointing:
     def _next_guess(self) -> tuple[float, float]:
         """With no hit to go by, try the cells round the nominal pointing, the nearest first."""
         step_deg = 2 * self._half_glass_deg
-        reach = range(-round(WIDEST_DEG / step_deg), round(WIDEST_DEG / step_deg) + 1)
+        widest = min(WIDEST_CELLS, round(WIDEST_DEG / step_deg))
+        reach = range(-widest, widest + 1)
         cells = sorted((row * row + column * column, row, column) for row in reach for column in reach)
         _, row, column = cells[self._blind_exposures % len(cells)]
         return row * step_deg, column * step_deg
