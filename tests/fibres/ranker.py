@@ -63,6 +63,10 @@ def strategy_at(card, now_utc):
     return strategy, agent.search.view.View(ours, now_utc, outlook, strategy.conditions.obstacles, 60, 3600)
 
 
+def action_of(response):
+    return {key: value for key, value in response.items() if key not in ("reason", "decision_source")}
+
+
 def play(card, steps=800, budget_left=None, facts=None, tamper=None, **hooks):
     """`budget_left` makes up the clock: it is given the strategy, and returns the seconds that are left.
 
@@ -78,7 +82,7 @@ def play(card, steps=800, budget_left=None, facts=None, tamper=None, **hooks):
             if budget_left:
                 snapshot["wallclock"] = {"remaining_seconds": budget_left(responder.strategy)}
             responses.append(response := responder.decide(tamper(snapshot)))
-            survey.apply({key: value for key, value in response.items() if key not in ("reason", "decision_source")})
+            survey.apply(action_of(response))
     return SimpleNamespace(
         survey=survey,
         strategy=responder.strategy,

@@ -57,17 +57,35 @@ class HooksTest(unittest.TestCase):
         )
         self.assertEqual(run.fallbacks, 0)
 
+    def test_a_changed_pointing_or_assignment_is_sent_as_it_is(self):
+        def choose_pointing(candidates, snapshot, memory):
+            first = candidates[0]
+            first["pointing"]["alt_deg"] -= 0.01
+            first["assignments"].popitem()
+            sent.append((dict(first["pointing"]), dict(first["assignments"])))
+            return first
+
+        sent = []
+        run, _ = self.play(choose_pointing=choose_pointing)
+        self.assertEqual(
+            [(each["pointing"], each["assignments"]) for each in run.responses if "pointing" in each], sent
+        )
+        self.assertEqual((run.fallbacks, run.strategy.pointing.offset_deg), (0, (0, 0)))
+
     def test_no_answer_of_its_becomes_an_invalid_one(self):
         def answers(first):
             yield from ("first", 99, True, {}, {"rank": 1}, {**first, "rank": [1]}, {**first, "program": None})
             yield from ({**first, "duration_seconds": seconds} for seconds in (59, 3601, float("nan"), "900"))
+            yield from ({**first, "pointing": each} for each in (None, {"alt_deg": 91, "az_deg": 0}, {"alt_deg": 50}))
+            twice = dict.fromkeys("01", next(iter(first["assignments"].values())))
+            yield from ({**first, "assignments": each} for each in ([], {"0": "?"}, {"16": twice["0"]}, twice))
 
         def choose_pointing(candidates, snapshot, memory):
             answer = next(memory.setdefault("answers", answers(candidates[0])), 0)
             return sys.exit() if answer == 99 else answer
 
         run, log = self.play(choose_pointing=choose_pointing)
-        self.assertEqual(run.fallbacks, 11)
+        self.assertEqual(run.fallbacks, 18)
         self.assertIn("choose_pointing returned 'first'", log)
         self.assertEqual(run.report["total"], self.play()[0].report["total"])
 
@@ -75,9 +93,11 @@ class HooksTest(unittest.TestCase):
         run, log = self.play(target_worth=lambda target, memory: -1)
         self.assertEqual(run.fallbacks, 1)
         self.assertIn("target_worth returned -1", log)
-        with mock.patch.object(agent.search.search.Search, "candidates", side_effect=ZeroDivisionError):
-            run, log = self.play()
-        self.assertEqual((run.fallbacks, log.count("Traceback")), (len(calm().slots), 1))
+        for method in ("decide", "reason_for", "begin"):
+            with mock.patch.object(agent.strategy.Strategy, method, side_effect=ZeroDivisionError):
+                run, log = self.play(choose_pointing=lambda candidates, snapshot, memory: candidates[0])
+            self.assertEqual((run.fallbacks, log.count("Traceback")), (len(calm().slots), 1))
+            self.assertIn("failed in agent/fibres", log)
 
 
 class RepeatTest(unittest.TestCase):

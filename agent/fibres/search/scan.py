@@ -114,8 +114,8 @@ class Scanner:
         """A target's surplus a second of light, for each lane."""
         surplus, multiplier = self._reserves.worth(number).surplus, self._card.multipliers[band]
         values = [ceil(surplus(light, multiplier) * scale) for light, scale in self._scales]
-        if (greatest := max(values)) > MAX_TARGET:
-            values = [min(MAX_TARGET, value) for value in values]
+        if (greatest := max(values)) > MAX_TARGET or min(values) < 0:  # rounding can leave a surplus just below 0
+            values = [min(MAX_TARGET, max(0, value)) for value in values]
         return self._grid.pack(values) if greatest else self._grid.empty_bin
 
     def _set_unit(self, priority: float) -> None:
