@@ -106,6 +106,23 @@ class ExplainTest(unittest.TestCase):
         self.assertIn("differs from the run at 1 earlier", done.stderr)
         self.assertIn("from D000001 to", kit("explain", counted(), "--decision", "D9999").stderr)
 
+    def test_inspect_and_explain_give_an_exposure_one_number_and_its_targets_add_up(self):
+        card = eventful()
+        _, out = run(AGENT_DIR, *CHEAP, "--nights", "2", scenario=card.folder)
+        last = list(csv.DictReader((out / "observations.csv").read_text().splitlines()))[-1]
+        row = next(row for row in rows(out) if row["observe_index"] == last["observe_index"])
+        line = kit("inspect", out, "--target", last["target_id"]).stdout.splitlines()[-1].split()
+        self.assertEqual(line[0], row["decision_id"])
+        result = json.loads(kit("explain", out, "--decision", line[0], "--json").stdout)
+        self.assertNotEqual(result["decision_sequence"], int(line[0]))
+        self.assertIn(last["target_id"], result["answer"]["assignments"].values())
+        for candidate in result["candidates"]:
+            targets = candidate["targets"]
+            self.assertEqual({str(each["fibre"]): each["target_id"] for each in targets}, candidate["assignments"])
+            surplus = candidate["gain"] + candidate["bonus"] - candidate["reserve"]
+            self.assertAlmostEqual(sum(each["surplus"] for each in targets), surplus)
+            self.assertTrue(all(each["cost"] > 0 and each["price"] > 0 for each in targets))
+
     @unittest.skipUnless(FULL, "plays our fibre agent")
     def test_our_fibre_agent_shows_its_figures(self):
         _, out = run(AGENT_DIR, *CHEAP, "--nights", "1", scenario=eventful().folder)
@@ -113,6 +130,10 @@ class ExplainTest(unittest.TestCase):
         done = kit("explain", out, "--decision", row["decision_id"])
         self.assertRegex(done.stdout, r"gain +reserve +priority\n\* +1 +alt_deg=", done.stderr)
         self.assertNotIn("differ", done.stdout + done.stderr)
+        self.assertRegex(done.stdout, r"rank 1;.*\n +fibre +target id +missing score +price +cost +stake +surplus\n")
+        words = ("explain", out, "--decision", row["decision_id"], "--candidate")
+        self.assertIn("The targets of rank 1;", kit(*words, 1).stdout)
+        self.assertIn("takes one of the ranks 1", kit(*words, 9).stderr)
 
     def test_a_compared_run_outlives_its_cache(self):
         folder = scratch()

@@ -57,7 +57,10 @@ class Responder:
             return _wait(decision, now_utc, source)
         response = self._choose(decision, snapshot, source)
         if snapshot.get("explain"):
-            response["appraisals"] = self._describe(decision)
+            response["appraisals"] = [
+                {**each, "targets": self._appraise(exposure)}
+                for each, exposure in zip(self._describe(decision), decision)
+            ]
         return response
 
     def _ask_preferences(self, now_utc: float) -> bool:
@@ -113,6 +116,13 @@ class Responder:
                 "reason": self.strategy.reason_for(exposure),
             }
             for rank, exposure in enumerate(exposures, 1)
+        ]
+
+    def _appraise(self, exposure: Exposure) -> list[Json]:
+        appraise = self.strategy.reserves.appraise
+        return [
+            {"fibre": each.fibre, "target_id": each.target.target_id, **appraise(each.target, *exposure.sky)}
+            for each in sorted(exposure.placed)
         ]
 
     def _next_slot_utc(self, now_utc: float) -> float:

@@ -11,7 +11,7 @@ from ..formats.files import Json
 from ..games import game_of
 from ..interface.game import AnyGame
 from ..lab.contestants.contestant import find_contestant
-from ..lab.debugging.explaining import explain
+from ..lab.debugging.explaining import explain, is_table
 from ..run.model_log import MODEL_LOG_FILE
 from ..run.stored import load_run
 from .common import add_stored_run_arguments, parse_settings, print_json, warn
@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--decision", required=True, metavar="ID", help="a decision_id of decisions.csv, or its number")
     add("--agent", help="the agent to ask (the one that played, with its settings)")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="override a constant of it; repeatable")
+    add("--candidate", type=int, metavar="RANK", help="on a card, list this candidate's targets (the chosen one's)")
     add("--all", action="store_true", help=f"list every candidate, not the best {SHOWN_CANDIDATES}")
     add("--json", action="store_true", help="print one JSON object")
 
@@ -38,12 +39,37 @@ def execute(args: argparse.Namespace) -> int:
     contestant = find_contestant(name, {**recorded.get("settings", {}), **parse_settings(args.set)}, warn)
     model_log = (args.run_dir if args.run_dir.is_dir() else args.run_dir.parent) / MODEL_LOG_FILE
     result = explain(run, args.decision, contestant, model_log if model_log.is_file() else None, warn)
+    listed = _listed(result["candidates"], args.candidate)
     if args.json:
         print_json(result)
     else:
         game = game_of(run.episode.scenario)
-        print("\n".join([*_heading(result, game), "", *_table(result["candidates"], game, args.all)]))
+        print(
+            "\n".join([*_heading(result, game), "", *_table(result["candidates"], game, args.all), *_targets(listed)])
+        )
     return 0
+
+
+def _listed(candidates: list[Json], rank: int | None) -> Json | None:
+    """The candidate whose targets are shown."""
+    detailed = [each for each in candidates if is_table(each.get("targets")) and each["targets"]]
+    if rank is None:
+        return max(detailed, key=lambda each: each["chosen"], default=None)
+    if not (ranked := [each for each in detailed if each.get("rank") == rank]):
+        ranks = ", ".join(_cell(each.get("rank")) for each in detailed)
+        raise KitError(
+            f"--candidate takes one of the ranks {ranks}" if ranks else "no candidate here lists its targets"
+        )
+    return ranked[0]
+
+
+def _targets(candidate: Json | None) -> Iterator[str]:
+    if candidate:
+        keys = list(candidate["targets"][0])
+        rows = [["", *(_cell(target.get(key)) for key in keys)] for target in candidate["targets"]]
+        yield ""
+        yield f"The targets of rank {_cell(candidate.get('rank'))}; --candidate RANK lists another's."
+        yield from aligned([["", *(words(_cell(key)) for key in keys)], *rows])
 
 
 def _cell(value: object) -> str:

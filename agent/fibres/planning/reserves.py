@@ -7,7 +7,7 @@ effort = (need in thousands of seconds)^NEED_POWER x weight^WEIGHT_POWER
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from math import log
+from math import fsum, log
 
 from ..atlas import squares
 from ..card import Card
@@ -43,11 +43,24 @@ class Reserves:
 
     def worth(self, number: int) -> Worth:
         if (worth := self._worths[number]) is None:
-            cost = COST_SCALE * self._prices[self.market.patch_of[number]] * self._efforts[number]
-            scores = self._ledger.best_scores[number], self._tops[number], cost
+            scores = self._ledger.best_scores[number], self._tops[number], self._cost(number)
             stakes = self._duties.stakes_of(self._targets[number])
             worth = self._worths[number] = Worth(self._targets[number], *scores, stakes, self._preferences[number])
         return worth
+
+    def appraise(self, target: Target, light: float, multiplier: float, open_chance: float) -> dict[str, float]:
+        """The figures behind a target's share of an exposure's surplus, for `explain`."""
+        number = target.number
+        return {
+            "missing_score": max(0.0, self._tops[number] - self._ledger.best_scores[number]),
+            "price": self._prices[self.market.patch_of[number]],
+            "cost": self._cost(number),
+            "stake": fsum(stake.points for stake in self._duties.stakes_of(target)),
+            "surplus": open_chance * self.worth(number).surplus(light, multiplier),
+        }
+
+    def _cost(self, number: int) -> float:
+        return COST_SCALE * self._prices[self.market.patch_of[number]] * self._efforts[number]
 
     def take_changed(self) -> list[int]:
         """The targets whose worth has changed since the last call."""

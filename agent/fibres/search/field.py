@@ -81,7 +81,8 @@ class Field:
         gain = fsum(useful[each.target][1].gain(light, multiplier) for each in placed) * open_chance
         bonus = fsum(useful[each.target][1].bonus(light, multiplier) for each in placed) * open_chance
         surplus = fsum(useful[each.target][0] for each in placed)
-        return Exposure(view.now_utc, seconds, *aim, view.sky.axes(*aim)[0], band, placed, gain, surplus, bonus)
+        sky = light, multiplier, open_chance
+        return Exposure(view.now_utc, seconds, *aim, view.sky.axes(*aim)[0], band, placed, gain, surplus, bonus, sky)
 
     def _surpluses(self, indices: Iterable[int], seconds: float) -> list[float]:
         light, _, multiplier, open_chance = self._course.over(seconds)

@@ -69,7 +69,7 @@ def explain(run: AnyRun, decision_id: str, contestant: Contestant, model_log: Pa
         )
     answer, standing = answers[-1], again.episode.standing()
     appraisals = answer.pop("appraisals", None)
-    candidates = appraisals if _is_table(appraisals) else _previewed(again.episode)
+    candidates = appraisals if is_table(appraisals) else _previewed(again.episode)
     return {
         "decision_id": decisions[-1].row_ids[0],
         "decision_sequence": len(decisions),
@@ -105,7 +105,7 @@ def _is_same(decided: Decided, answer: Json) -> bool:
     return all(answer.get(key, "") == value for key, value in action_of(decided.response).items())
 
 
-def _is_table(appraisals: object) -> bool:
+def is_table(appraisals: object) -> bool:
     return isinstance(appraisals, list) and all(isinstance(each, dict) for each in appraisals)
 
 

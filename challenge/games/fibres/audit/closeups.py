@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import groupby
 from math import fsum
 
@@ -22,8 +23,12 @@ def night_closeup(run: Run[FibreEpisode], name: str) -> Json:
     survey, card = run.episode.survey, run.episode.scenario
     index = find_night(card.nights, name)
     night = card.nights[index]
-    answers = (list(rows) for _, rows in groupby(survey.rows, lambda row: row.answer))
-    lines = [_line(run.episode, rows) for rows in answers if card.next_slot(rows[0].start_utc).night_index == index]
+    answers = (zip(*group) for _, group in groupby(enumerate(survey.rows, 1), lambda each: each[1].answer))
+    lines = [
+        _line(run.episode, ids[0], rows)
+        for ids, rows in answers
+        if card.next_slot(rows[0].start_utc).night_index == index
+    ]
     return {
         "number": index + 1,
         "night_id": night.night_id,
@@ -45,11 +50,12 @@ def _describe(event: Event) -> str:
     return f"{event.event_id} {event.event_type}" + (f" ({where})" if where else "")
 
 
-def _line(episode: FibreEpisode, rows: list[Row]) -> Json:
+def _line(episode: FibreEpisode, decision_id: int, rows: Sequence[Row]) -> Json:
     """One response. Its points are what it added to the best scores, or what a report earned."""
     row, exposure = rows[0], rows[0].exposure
     hits = exposure.hits if exposure else ()
     return {
+        "decision_id": decision_id,
         "decision_sequence": row.answer + 1,
         "start_utc": format_utc(row.start_utc),
         "action": row.action,
@@ -89,8 +95,8 @@ def target_closeup(run: Run[FibreEpisode], target_id: str) -> Json:
         "visible_slots": len(visible),
         "visible_nights": len({slot.night_index for slot in visible}),
         "assignments": [
-            {**_line(run.episode, [row]), **outcome}
-            for row in survey.rows
+            {**_line(run.episode, decision_id, [row]), **outcome}
+            for decision_id, row in enumerate(survey.rows, 1)
             if row.exposure and (outcome := _outcome(row.exposure, index, survey.ledger.lost))
         ],
     }

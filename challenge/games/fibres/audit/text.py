@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from math import fsum
+from math import floor, fsum
 
 from ....formats.columns import counts_line, titled_table, words
 from ....formats.files import Json
@@ -47,7 +47,13 @@ def night_lines(night: Json) -> Iterator[str]:
     yield f"Night {night['number']} ({night['night_id']}): {night['open_slots']} of {night['slots']} slots open"
     yield f"  points added {night['points']:,.2f}"
     yield f"  events: {', '.join(night['events']) or 'none'}"
-    yield from titled_table("Decisions", night["decisions"])
+    keys = "decision_id start_utc action seconds alt_deg az_deg program assigned hits quality points reason"
+    yield from titled_table("Decisions", night["decisions"], keys.split())
+
+
+def _factor(factor: float) -> float:
+    """Rounded down, as on the page: 0.498 must not seem to reach 0.5."""
+    return floor(round(100 * factor, 6)) / 100
 
 
 def target_lines(target: Json) -> Iterator[str]:
@@ -56,7 +62,10 @@ def target_lines(target: Json) -> Iterator[str]:
     yield "  ra {ra_deg:.3f}, dec {dec_deg:.3f}, flux {feature_flux:.3f}".format(**target)
     if target["requests"]:
         yield f"  requests: {', '.join(target['requests'])}"
-    yield "  best score {best_score:.3f} of {ceiling:.3f}, best factor {best_factor:.3f}".format(**target)
+    yield "  best score {best_score:.3f} of {ceiling:.3f}, best factor {0:.2f}".format(
+        _factor(target["best_factor"]), **target
+    )
     yield "  high enough in {visible_slots:,} open slots, on {visible_nights:,} nights".format(**target)
-    keys = "decision_sequence start_utc seconds fibre outcome program band quality factor score reason"
-    yield from titled_table("Assignments", target["assignments"], keys.split())
+    keys = "decision_id start_utc seconds fibre outcome program band quality factor score reason"
+    rows = [{**each, "factor": each["factor"] and _factor(each["factor"])} for each in target["assignments"]]
+    yield from titled_table("Assignments", rows, keys.split())
