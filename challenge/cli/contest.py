@@ -27,7 +27,16 @@ from .common import parse_settings, warn
 
 MAX_WORKERS = 1024
 SUITES = {name: game.suites[name] for name, game in SUITE_GAMES.items()}
-_DECIDING_FLAGS = ("agent", "set", "suite", "limit", "seeds", "judge", "pipe")  # the others change no result
+_DECIDING_FLAGS = (
+    "agent",
+    "set",
+    "suite",
+    "limit",
+    "seeds",
+    "judge",
+    "stop_early",
+    "pipe",
+)  # the others change no result
 
 
 def add_contest_arguments(parser: argparse.ArgumentParser, out: str) -> None:
@@ -37,6 +46,7 @@ def add_contest_arguments(parser: argparse.ArgumentParser, out: str) -> None:
     add("--limit", type=int, metavar="N", help="only the first N scenarios")
     add("--seeds", type=int, metavar="N", help="N scenarios of the suite, past its size too; or N weathers of a card")
     add("--judge", metavar="TERM", help="decide by one term of the score, such as science (total)")
+    add("--stop-early", action="store_true", help="stop a comparison as soon as its verdict is clear")
     add("--workers", type=int, default=os.cpu_count() or 1, metavar="N", help="runs at a time (one for each core)")
     add("--out", type=Path, default=Path(out), help=f"for the result and the runs ({out})")
     add("--cache", type=Path, default=DEFAULT_CACHE, help=f"for scenarios and finished runs ({DEFAULT_CACHE})")
@@ -62,7 +72,7 @@ class Contest:
         args = self._args
         options = {
             "suite": self.suite,
-            **{key: getattr(args, key) for key in ("limit", "seeds", "judge", "cache", "pipe")},
+            **{key: getattr(args, key) for key in ("limit", "seeds", "judge", "stop_early", "cache", "pipe")},
         }
         with ThreadPoolExecutor(args.workers) as executor, warnings.catch_warnings():  # a thread only waits for a run
             warnings.simplefilter("ignore", AgentWarning)  # the printed result flags such runs

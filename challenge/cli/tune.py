@@ -93,7 +93,7 @@ def _ablate(args: argparse.Namespace, contest: Contest) -> tuple[Json, list[str]
         judged = row["judged"]
         counts = [f"{judged['wins']}, {judged['ties']}, {judged['losses']}", str(row["agent"]["flagged_runs"])]
         table.append([_setting(row), difference_of(judged), gain_of(judged), *counts, row["verdict"]])
-    seeds = seeds_of(rows[0]["suite"], args.confirm, len(rows[0]["seeds"]))
+    seeds = seeds_of(rows[0]["suite"], args.confirm, max(len(row["seeds"]) for row in rows))
     lines = [
         f"Each setting alone, against the untouched {result['agent']}, on {seeds}{judged_by(result['judge'])}",
         "",

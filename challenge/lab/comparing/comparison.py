@@ -13,7 +13,7 @@ from pathlib import Path
 from ... import __version__
 from ...formats.errors import KitError
 from ...formats.files import Json, read_json, write_json
-from ...interface.game import AnyGame
+from ...interface.game import AnyGame, Case
 from ...paths import COMPARISON_FILE, KIT_ROOT, LOG_FILE, RUN_FILE
 from ...run.agents import check_game
 from ...run.outputs import RESULT_FILES
@@ -21,9 +21,11 @@ from ..contestants.contestant import Contestant, as_contestant
 from ..playing.runs import warn_of_trouble
 from ..store.cache import DEFAULT_CACHE
 from ..store.digests import engine_digest
-from .arena import Progress, open_arena
+from .arena import Arena, Progress, open_arena
 from .judging import find_term
-from .results import SIDES, Pair, summarise_pairs, trouble_of
+from .looks import Look, plan_looks
+from .results import SIDES, Pair, estimate, summarise_pairs, trouble_of
+from .statistics import UNCLEAR
 from .suites import Selection, select_cases
 
 PAGE_FILE = "comparison.html"
@@ -39,6 +41,7 @@ def compare(
     limit: int | None = None,
     seeds: int | None = None,
     judge: str | None = None,
+    stop_early: bool = False,
     executor: Executor | None = None,
     out: str | Path | None = None,
     cache: str | Path = DEFAULT_CACHE,
@@ -60,10 +63,17 @@ def compare(
             raise KitError(f"{side.name} lives in this process, and cannot be piped; put it in a strategy file")
     record = {"schema_version": "agent-observer-comparison-v1", **describe_selection(selection)}
     with open_arena(game, cache, out, pipe, executor) as arena:
-        by_case, skipped = arena.play_suite(sides, selection.cases, progress)
-    pairs = list(by_case.values())
-    result = {**record, **summarise_pairs(game, sides, pairs, selection.is_full, term)}
+        pairs, look, skipped = _play_until_clear(arena, sides, selection.cases, term, stop_early, progress)
+    stopped = look.scenarios < len(selection.cases)
+    is_full = selection.is_full and not stopped
+    result = {**record, "full_suite": is_full, "stopped_early": stopped}
+    result.update(summarise_pairs(game, sides, pairs, is_full, term, look.confidence))
     result["caveats"] += skipped
+    if stopped:
+        result["caveats"].append(
+            f"it stopped after {look.scenarios} of {len(selection.cases)} scenarios, since the verdict was clear; "
+            "the intervals allow for that, but the mean may overstate the difference"
+        )
     if out is not None:
         _write_out(Path(out), result, sides, pairs)
     for index, side in enumerate(sides):
@@ -71,6 +81,31 @@ def compare(
         for pair, trouble in troubles[:1]:
             warn_of_trouble(side, f"on {pair.name}, {trouble}", (pair.run_folders[index] / LOG_FILE).read_bytes())
     return result
+
+
+def _play_until_clear(
+    arena: Arena,
+    sides: Sequence[Contestant],
+    cases: Sequence[Case | Path],
+    term: str,
+    stop_early: bool,
+    progress: Progress | None,
+) -> tuple[list[Pair], Look, list[str]]:
+    """The pairs, the look at which it stopped, and a caveat for each seed that gave no scenario."""
+    pairs: list[Pair] = []
+    skipped: list[str] = []
+
+    def show(finished: Sequence[Pair], _: int) -> None:
+        if progress:
+            progress([*pairs, *finished], len(cases) - len(skipped))
+
+    for look in plan_looks(len(cases), stop_early):
+        by_case, unfit = arena.play_suite(sides, cases[len(pairs) + len(skipped) : look.scenarios], show)
+        pairs += by_case.values()
+        skipped += unfit
+        if estimate(pairs, term, look.confidence)["verdict"] != UNCLEAR:
+            break
+    return pairs, look, skipped
 
 
 def describe_selection(selection: Selection) -> Json:

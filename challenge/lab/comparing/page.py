@@ -11,6 +11,7 @@ from ...formats.files import Json
 from ...pages.writing import ASSETS_DIR, write_page
 from .comparison import RUNS_DIR
 from .results import SIDES, worst_first
+from .wording import what_could_hide
 
 
 def write_comparison_page(path: Path, result: Json, program: str) -> None:
@@ -22,4 +23,6 @@ def write_comparison_page(path: Path, result: Json, program: str) -> None:
         return f"{program} {join(['replay', ours, '--vs', theirs])}"
 
     seeds = [{**seed, "command": replay_command(seed)} for seed in worst_first(result["seeds"])]
-    write_page(path, ASSETS_DIR / "comparison.html", {**result, "seeds": seeds})
+    write_page(
+        path, ASSETS_DIR / "comparison.html", {**result, "seeds": seeds, "open_question": what_could_hide(result)}
+    )

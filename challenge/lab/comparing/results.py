@@ -15,7 +15,7 @@ from ...interface.game import AnyGame
 from ..contestants.contestant import Contestant
 from ..playing.runs import describe_trouble
 from .judging import TOTAL, judged_totals
-from .statistics import UNCLEAR, paired_statistics, percent, scenarios_to_show_small_gain
+from .statistics import CONFIDENCE, UNCLEAR, paired_statistics, percent, scenarios_to_show_small_gain
 from .wording import game_words
 
 SIDES = ("agent", "vs")
@@ -40,13 +40,13 @@ def _totals(pairs: Sequence[Pair], term: str) -> tuple[list[float], list[float]]
     return judged_totals(term, runs, baselines), [baseline["total"] for baseline in baselines]
 
 
-def estimate(pairs: Sequence[Pair], term: str = TOTAL) -> Json:
-    return paired_statistics(*_totals(pairs, term))
+def estimate(pairs: Sequence[Pair], term: str, confidence: float = CONFIDENCE) -> Json:
+    return paired_statistics(*_totals(pairs, term), confidence)
 
 
-def _verdict(pairs: Sequence[Pair], term: str) -> Json:
+def _verdict(pairs: Sequence[Pair], term: str, confidence: float) -> Json:
     """The verdict by `term`, and what one of "not distinguishable" leaves open."""
-    judged, needed = estimate(pairs, term), scenarios_to_show_small_gain(*_totals(pairs, term))
+    judged, needed = estimate(pairs, term, confidence), scenarios_to_show_small_gain(*_totals(pairs, term))
     is_open = judged["verdict"] == UNCLEAR and judged["gain_interval_95"]
     return {
         "verdict": judged["verdict"],
@@ -67,7 +67,12 @@ def identical_caveat(game: AnyGame, sides: str) -> str:
 
 
 def summarise_pairs(
-    game: AnyGame, sides: Sequence[Contestant], pairs: Sequence[Pair], full_suite: bool, judge: str = TOTAL
+    game: AnyGame,
+    sides: Sequence[Contestant],
+    pairs: Sequence[Pair],
+    full_suite: bool,
+    judge: str = TOTAL,
+    confidence: float = CONFIDENCE,
 ) -> Json:
     names = Counter(pair.name for pair in pairs)
     seeds = [_seed(p, p.name if names[p.name] == 1 else f"{p.name}-{number}") for number, p in enumerate(pairs, 1)]
@@ -77,17 +82,17 @@ def summarise_pairs(
     failures, caveats = _objections(game, sides, summaries, full_suite)
     if len(pairs) < FEW_SEEDS:
         caveats.append(f"fewer than {FEW_SEEDS} scenarios say little about others")
-    verdict, terms = _verdict(pairs, judge), sorted({*ours, *theirs})
+    verdict, terms = _verdict(pairs, judge, confidence), sorted({*ours, *theirs})
     if verdict["identical_runs"]:
         caveats.append(identical_caveat(game, "both sides"))
     played = sum(pair.played for pair in pairs)
     return {
-        **estimate(pairs),
+        **estimate(pairs, TOTAL, confidence),
         **verdict,
         **dict(zip(SIDES, summaries)),
         "worst_seed": {key: worst[key] for key in ("name", "seed", "difference", "percent")},
         "terms": {term: round(ours.get(term, 0) - theirs.get(term, 0), 6) for term in terms},
-        "term_intervals_95": {term: estimate(pairs, term)["interval_95"] for term in terms},
+        "term_intervals_95": {term: estimate(pairs, term, confidence)["interval_95"] for term in terms},
         "seeds": seeds,
         "runs_played": played,
         "runs_reused": len(SIDES) * len(pairs) - played,

@@ -28,17 +28,17 @@ def _central_probability(angle: float, freedom: int) -> float:
 
 
 @cache
-def t_critical(freedom: int) -> float:
+def t_critical(freedom: int, confidence: float = CONFIDENCE) -> float:
     low, high = 0.0, pi / 2
     for _ in range(BISECTIONS):
         middle = (low + high) / 2
-        low, high = (middle, high) if _central_probability(middle, freedom) < CONFIDENCE else (low, middle)
+        low, high = (middle, high) if _central_probability(middle, freedom) < confidence else (low, middle)
     return sqrt(freedom) * tan(low)
 
 
-def _margin(values: Sequence[float]) -> float | None:
+def _margin(values: Sequence[float], confidence: float) -> float | None:
     """Half the width of the t interval of the mean; None for a single value."""
-    return t_critical(len(values) - 1) * stdev(values) / sqrt(len(values)) if len(values) > 1 else None
+    return t_critical(len(values) - 1, confidence) * stdev(values) / sqrt(len(values)) if len(values) > 1 else None
 
 
 def _around(centre: float, margin: float | None) -> list[float] | None:
@@ -60,14 +60,14 @@ def scenarios_to_show_small_gain(totals: Sequence[float], baselines: Sequence[fl
     return ceil(((critical + NormalDist().inv_cdf(POWER)) * spread / gain) ** 2 + critical**2 / 2)
 
 
-def paired_statistics(totals: Sequence[float], baselines: Sequence[float]) -> Json:
+def paired_statistics(totals: Sequence[float], baselines: Sequence[float], confidence: float = CONFIDENCE) -> Json:
     differences = [round(total - baseline, 6) for total, baseline in zip(totals, baselines)]
     difference, baseline = fmean(differences), fmean(baselines)
-    interval = _around(difference, _margin(differences))
+    interval = _around(difference, _margin(differences, confidence))
     gain, gain_interval = percent(difference, baseline), None
     if gain is not None:  # the delta method for a ratio of sums
         residuals = [each - other * difference / baseline for each, other in zip(differences, baselines)]
-        gain_interval = _around(gain, _margin([100 * residual / baseline for residual in residuals]))
+        gain_interval = _around(gain, _margin([100 * residual / baseline for residual in residuals], confidence))
     return {
         "mean_difference": round(difference, 6),
         "interval_95": interval,

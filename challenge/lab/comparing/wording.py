@@ -41,7 +41,7 @@ def judged_by(term: str) -> str:
 
 def what_could_hide(result: Json) -> str:
     """What a verdict of "not distinguishable" leaves open; empty for the others."""
-    gain, more = result["hidden_gain_percent"], result["more_scenarios"]
+    gain, more = result.get("hidden_gain_percent"), result.get("more_scenarios")  # an older stored result has neither
     if gain is None or result["identical_runs"]:
         return ""
     hidden = f"A gain of up to {gain:.2f} % of the total could still hide here"
