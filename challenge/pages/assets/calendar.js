@@ -58,12 +58,21 @@ function timeAfterNights(elapsed) {
   return clamp(when, night.start_utc, night.end_utc - 1);
 }
 
-const UTC_OFFSET_SECONDS = SCENARIO.utc_offset_hours * 3600;
-const LOCAL_TIME = `Local time (UTC${SCENARIO.utc_offset_hours < 0 ? "−" : "+"}${Math.abs(SCENARIO.utc_offset_hours)})`;
+const UTC_OFFSET_HOURS = SCENARIO.utc_offset_hours; // null if the site is unknown
+const UTC_OFFSET_SECONDS = UTC_OFFSET_HOURS * 3600;
+const LOCAL_TIME =
+  UTC_OFFSET_HOURS === null
+    ? "UTC"
+    : `Local time (UTC${UTC_OFFSET_HOURS < 0 ? "−" : "+"}${Math.abs(UTC_OFFSET_HOURS)})`;
+// With no site, a whole hour of UTC that lies well before every dusk stands in for noon.
+const NOON_SECONDS =
+  UTC_OFFSET_HOURS === null
+    ? 3600 * (Math.round((NIGHTS[0].start_utc + NIGHTS[0].end_utc) / 7200) - 12)
+    : DAY_SECONDS / 2 - UTC_OFFSET_SECONDS;
 
 /** The local noon before a night, from which the charts count hours. */
 function noonBefore(night) {
-  const sinceNoon = night.start_utc + UTC_OFFSET_SECONDS - DAY_SECONDS / 2;
+  const sinceNoon = night.start_utc - NOON_SECONDS;
   return night.start_utc - (((sinceNoon % DAY_SECONDS) + DAY_SECONDS) % DAY_SECONDS);
 }
 

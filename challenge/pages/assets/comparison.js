@@ -14,17 +14,22 @@ function showSummary() {
   const worst = DATA.worst_seed;
   document.title = `${DATA.agent.label} against ${DATA.vs.label}`;
   fill(byId("verdict"), VERDICTS[DATA.verdict] ?? "A and B are not distinguishable");
-  fill(byId("subtitle"), counted(SEEDS.length, "scenario"), source);
+  fill(byId("subtitle"), counted(SEEDS.length, "scenario"), source, JUDGED_TERM && `, judged by ${JUDGED_TERM}`);
   fill(
     byId("summary"),
     html("p", {}, badge("A", "accent"), " ", DATA.agent.label),
     html("p", {}, badge("B", "accent"), " ", DATA.vs.label),
     figures([
-      ["Mean of A − B", withInterval(DATA.mean_difference, DATA.interval_95, signed)],
+      JUDGED_TERM && [
+        `${capitalised(JUDGED_TERM)}, A − B (points)`,
+        withInterval(DATA.judged.mean_difference, DATA.judged.interval_95, signed),
+      ],
+      ["Mean of A − B (points)", withInterval(DATA.mean_difference, DATA.interval_95, signed)],
       ["Gain in totals", withInterval(DATA.gain_percent, DATA.gain_interval_95, percentText)],
       ["Wins, ties, losses", `${DATA.wins}, ${DATA.ties}, ${DATA.losses}`],
       ["Worst scenario", [percentText(worst.percent), html("small", {}, worst.name)]],
     ]),
+    DATA.open_question && html("p", { id: "open-question" }, DATA.open_question),
   );
 }
 
@@ -77,17 +82,50 @@ function drawSeeds() {
   fill(byId("seeds-legend"), legend(entries));
 }
 
-function showTerms() {
-  const sides = [DATA.agent, DATA.vs];
-  const terms = sides.map((side) => new Map(Object.entries(side.terms)));
-  fill(
-    byId("terms"),
-    differenceTable(
-      ["A − B", "A", "B"],
-      ...terms,
-      sides.map((side) => side.mean_total),
-    ),
+/** A dot at `value` on a line over its interval, on a track from `low` to `high` that marks zero. */
+function intervalBar(value, [from, to], low, high) {
+  const percent = (amount) => `${(100 * (amount - low)) / (high - low || 1)}%`;
+  const tone = from > 0 ? "gain" : to < 0 ? "loss" : "tie";
+  return html(
+    "div",
+    { class: `bar whisker ${tone}` },
+    html("i", { class: "zero", style: `left: ${percent(0)}` }),
+    html("i", { class: "range", style: `left: ${percent(from)}; width: ${percent(low + to - from)}` }),
+    html("i", { class: "mean", style: `left: ${percent(value)}` }),
   );
+}
+
+function showTerms() {
+  const { agent, vs } = DATA;
+  const terms = Object.entries(DATA.terms)
+    .map(([term, mean]) => ({
+      term,
+      mean,
+      interval: DATA.term_intervals_95?.[term],
+      sides: [agent, vs].map((side) => side.terms[term] ?? 0),
+    }))
+    .filter(({ sides }) => sides.some(Boolean))
+    .sort((a, b) => Math.abs(b.mean) - Math.abs(a.mean));
+  const total = {
+    term: "total",
+    mean: DATA.mean_difference,
+    interval: DATA.interval_95,
+    sides: [agent.mean_total, vs.mean_total],
+  };
+  const ends = [0, ...[...terms, total].flatMap(({ mean, interval }) => interval ?? mean)];
+  const row = ({ term, mean, interval, sides }) => ({
+    cells: [
+      termName(term),
+      signed(mean),
+      interval
+        ? intervalBar(mean, interval, lowest(ends), highest(ends))
+        : bar(mean, lowest(ends), highest(ends), toneOf(mean)),
+      interval?.map((end) => signed(end)).join(" to ") ?? "none",
+      ...sides.map((points) => number(points, 1)),
+    ],
+    class: term === "total" ? "total" : term === DATA.judge ? "chosen" : null,
+  });
+  fill(byId("terms"), table(["Term", "#A − B", "", "#95 % interval", "#A", "#B"], [...terms, total].map(row)));
 }
 
 function showSeedTable() {

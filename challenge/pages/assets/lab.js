@@ -1,6 +1,8 @@
 // What the pages of a comparison and of a tuning share.
 "use strict";
 
+const JUDGED_TERM = DATA.judge && DATA.judge !== "total" ? words(DATA.judge) : null;
+
 const percentText = (percent) => (percent === null ? "–" : `${signed(percent, 2)} %`);
 
 function withInterval(value, interval, textOf) {

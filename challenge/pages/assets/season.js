@@ -2,9 +2,14 @@
 "use strict";
 
 const SEASON_MAP_HEIGHT = 180;
+const HAS_TRUTH = SCENARIO.has_truth ?? true; // a download has none
+const QUALITY_NAME = HAS_TRUTH ? "Zenith quality" : "Measured quality";
 
-/** A game gives each slot its `quality` at the zenith, or null when the dome is closed. */
-const weatherText = (slot) => (slot.quality === null ? "dome closed" : `zenith quality ${number(slot.quality, 2)}`);
+/** A game gives each slot its `quality`: null when the dome is closed, and none where a download does not show it. */
+function weatherText({ quality }) {
+  if (quality === undefined) return "no hit shows the quality";
+  return quality === null ? "dome closed" : `${QUALITY_NAME.toLowerCase()} ${number(quality, 2)}`;
+}
 
 class SeasonChart {
   /** `qualityEdges` lie between the map's five shades. */
@@ -61,13 +66,14 @@ class SeasonChart {
     const shadeOf = ({ quality }) =>
       quality === null ? "closed" : `sky-${this.qualityEdges.filter((edge) => quality >= edge).length}`;
     const spans = []; // of slots with one shade, since a season has too many slots to draw quickly
-    for (const slot of SLOTS) {
+    for (const slot of SLOTS.filter(({ quality }) => quality !== undefined)) {
       const [last, shade] = [spans.at(-1), shadeOf(slot)];
-      if (last?.shade === shade && last.night === slot.night) last.end_utc = slot.end_utc;
+      if (last?.shade === shade && last.end_utc === slot.start_utc && last.night === slot.night)
+        last.end_utc = slot.end_utc;
       else spans.push({ shade, night: slot.night, start_utc: slot.start_utc, end_utc: slot.end_utc });
     }
     const cells = (group) => group.map((span) => this.box(span, 0, 1));
-    const hourText = (hour) => `${String((hour + 12) % 24).padStart(2, "0")}:00`;
+    const hourText = (hour) => clockText(noonBefore(NIGHTS[0]) + 3600 * hour);
     return [
       verticalAxis(this.x, this.y, LOCAL_TIME, roundTicks(this.y.from, this.y.to, 7, 1), hourText),
       [...groupBy(spans, (span) => span.shade)].map(([shade, group]) => shape(`cells ${shade}`, cells(group))),
@@ -91,8 +97,8 @@ class SeasonChart {
     const shades = [`under ${qualityEdges[0]}`, ...qualityEdges.map((edge) => `${edge}+`)];
     fill(
       byId("survey-legend"),
-      legend([...entries, ["dot", "mark ours", "total, once settled"], ["box", "closed", "dome closed"]]),
-      scaleLegend("Zenith quality", "sky", shades),
+      legend([...entries, ["dot", "mark ours", "total, once settled"], HAS_TRUTH && ["box", "closed", "dome closed"]]),
+      scaleLegend(QUALITY_NAME, "sky", shades),
     );
     return (when) => {
       const night = nightAt(when);

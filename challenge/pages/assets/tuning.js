@@ -33,12 +33,16 @@ const trialName = (trial) => (trial.number ? `Trial ${trial.number}` : "Untouche
 
 function showSummary() {
   const { confirmation } = DATA;
+  const confirmed = confirmation?.judged ?? confirmation;
   const [best] = DATA.trials;
   const dropped = DATA.trials.filter((trial) => trial.dropped).length;
   document.title = `Tuning ${DATA.agent}`;
   fill(byId("title"), DATA.agent);
   const trials = `${counted(DATA.trials.length - 1, "trial")}, ${number(dropped)} dropped early`;
-  fill(byId("subtitle"), joined([DATA.suite, counted(DATA.scenarios, "scenario"), trials], " · "));
+  fill(
+    byId("subtitle"),
+    joined([DATA.suite, counted(DATA.scenarios, "scenario"), trials, JUDGED_TERM && `judged by ${JUDGED_TERM}`], " · "),
+  );
   const [verdict, tone, why] = verdictOf(DATA);
   fill(
     byId("summary"),
@@ -55,7 +59,7 @@ function showSummary() {
     figures([
       confirmation && [
         "Gain on the confirmation seeds",
-        withInterval(confirmation.gain_percent, confirmation.gain_interval_95, percentText),
+        withInterval(confirmed.gain_percent, confirmed.gain_interval_95, percentText),
       ],
       ["Gain on the tuning seeds", withInterval(best.gain_percent, best.gain_interval_95, percentText)],
     ]),

@@ -2,49 +2,76 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import takewhile
 
 from ....formats.files import Json
+from ....formats.timestamps import parse_utc
 from ....pages.replay import table
-from ....world.nights import Weather
-from ..cards.records import EARTHQUAKE, LAUNCH, PROGRAMS, TERRAIN, Card, Event
+from ....world.nights import Night, Weather
+from ..cards.records import EARTHQUAKE, LAUNCH, PROGRAMS, TERRAIN, Card, Event, Request
 from .packing import packed
 
 MAX_PLAIN_REASON_CHARACTERS = 30  # a request with a longer reason carries a note from the staff
 
 
 def card_data(card: Card) -> Json:
-    scoring, grid = card.scoring, card.instrument
-    required, uniformity = scoring["required"], scoring["uniformity"]
-    nights = ((night.night_date, night.slot_indices.start, night.slot_indices.stop) for night in card.nights)
     slots = (
-        (slot.start_utc, slot.end_utc - slot.start_utc, weather and round(_clarity(weather) / scoring["q0"], 3))
+        (slot.start_utc, slot.end_utc - slot.start_utc, weather and round(_clarity(weather) / card.scoring["q0"], 3))
         for slot, weather in zip(card.slots, card.weather)
     )
     return {
+        **public_data(card),
+        **told_data(card.nights, card.requests, (bulletin.record for bulletin in card.bulletins)),
         "id": card.scenario_id,
+        "has_truth": True,
+        "offset_deg": card.pointing_offset_deg,
+        "slots": table(("start_utc", "seconds", "quality"), slots),
+        "events": [_event(card, event) for event in card.events],
+    }
+
+
+def public_data(card: Card) -> Json:
+    """What a card's public files hold."""
+    grid, required, uniformity = card.instrument, card.scoring["required"], card.scoring["uniformity"]
+    return {
         **{key: card.config["site"][key] for key in ("latitude_deg", "longitude_deg", "utc_offset_hours")},
         "minimum_altitude_deg": card.minimum_altitude_deg,
-        "grid": {
-            "side": grid.grid_side,
-            "pitch_deg": grid.pitch_deg,
-            "glass_deg": grid.glass_side_deg,
-        },
-        "offset_deg": card.pointing_offset_deg,
-        "programs": PROGRAMS,
+        "grid": {"side": grid.grid_side, "pitch_deg": grid.pitch_deg, "glass_deg": grid.glass_side_deg},
         "required": {"factor": required["observed_factor_threshold"], "penalty": required["penalty_per_missing"]},
         "uniformity": {"factor": uniformity["observed_factor_threshold"], "band_deg": uniformity["ra_band_width_deg"]},
-        "nights": table(("date", "first_slot", "stop_slot"), nights),
-        "slots": table(("start_utc", "seconds", "quality"), slots),
         "footprint": list(card.footprint.values()),
-        "events": [_event(card, event) for event in card.events],
-        "notes": [
-            {"id": request.request_id, "issued_utc": request.issued_utc, "text": request.reason}
-            for request in card.requests
-            if len(request.reason) > MAX_PLAIN_REASON_CHARACTERS
-        ],
         **_targets(card),
     }
+
+
+def told_data(nights: list[Night], requests: list[Request], bulletins: Iterable[Json]) -> Json:
+    """What an agent's messages tell."""
+    spans = ((night.night_date, night.slot_indices.start, night.slot_indices.stop) for night in nights)
+    return {
+        "programs": PROGRAMS,
+        "nights": table(("date", "first_slot", "stop_slot"), spans),
+        "notices": table(("kind", "direction", "start_utc", "last_utc"), _notices(bulletins)),
+        "notes": [
+            {"id": request.request_id, "issued_utc": request.issued_utc, "text": request.reason}
+            for request in requests
+            if len(request.reason) > MAX_PLAIN_REASON_CHARACTERS
+        ],
+    }
+
+
+def _notices(bulletins: Iterable[Json]) -> list[list[object]]:
+    """Each notice, with the times of the first and the last of the bulletins in a row that had it."""
+    spans: list[list[object]] = []
+    current: dict[tuple[str, str], list[object]] = {}
+    for bulletin in bulletins:
+        when, earlier, current = parse_utc(bulletin["issued_at_utc"]), current, {}
+        for name in dict.fromkeys((str(n.get("event_kind")), str(n.get("direction"))) for n in bulletin["notices"]):
+            if name not in earlier:
+                spans.append([*name, when, when])
+            current[name] = earlier.get(name, spans[-1])
+            current[name][-1] = when
+    return spans
 
 
 def _clarity(weather: Weather) -> float:

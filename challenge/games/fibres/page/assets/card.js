@@ -37,6 +37,7 @@ const usualId = (_, index) => `V4T${String(index + 1).padStart(6, "0")}`;
 const TARGET_IDS = SCENARIO.target_ids ?? Array.from(CATALOGUE.flux, usualId);
 const TARGETS = TARGET_IDS.map((id, index) => new Target(id, index));
 const SUBJECTS = { noun: "target", all: TARGETS, find: (id) => TARGETS[TARGET_IDS.indexOf(id)] };
+const HAS_SKY = Boolean(SCENARIO.grid); // a download has it only with the card's public files
 const GRID = SCENARIO.grid;
 const EVENTS = SCENARIO.events;
 const SECTORS = EVENTS.filter((event) => event.sector);

@@ -5,7 +5,8 @@ const OUTCOME_TONES = { saturated: "good", blocked: "warning", missed: "bad", to
 
 function outcomeBadge({ outcome, row, target }) {
   const cause = outcome === "blocked" && blockText(row, target);
-  return [badge(words(outcome), OUTCOME_TONES[outcome]), cause && html("small", { class: "cause" }, ` by ${cause}`)];
+  const text = HAS_TRUTH ? words(outcome) : OUTCOME_MARKS[outcome][2];
+  return [badge(text, OUTCOME_TONES[outcome]), cause && html("small", { class: "cause" }, ` by ${cause}`)];
 }
 
 const outcomeBadges = (assignment) => [outcomeBadge(assignment), assignment.row.lost && [" ", badge("lost", "bad")]];
@@ -14,7 +15,7 @@ const pointingText = (altitude, azimuth) => `${number(altitude, 3)}°, ${number(
 
 function exposureDetails(row) {
   const assignments = row.run === RUN ? RUN.assignmentsIn(row) : [];
-  const scoring = assignments.filter((each) => each.score > 0);
+  const scoring = assignments.filter((each) => each.score > 0 && each.band);
   const matching = scoring.filter((each) => each.band === row.program).length;
   return {
     badges: [badge(row.program, "accent"), row.lost && badge("lost later", "bad")],
@@ -23,7 +24,7 @@ function exposureDetails(row) {
       ["Added", html("span", { id: "added" }, signed(row.gain, 2))],
       row.reward > 0 && ["Request's reward", signed(row.reward, 0)],
       ["Hits", `${row.hits} of ${row.assigned}`],
-      ["Fibres used", `${row.assigned} of ${GRID.side ** 2}`],
+      HAS_SKY && ["Fibres used", `${row.assigned} of ${GRID.side ** 2}`],
       scoring.length > 0 && ["Right program", `${matching} of ${scoring.length}`],
       ["Commanded altitude, azimuth", pointingText(row.commanded_alt_deg, row.commanded_az_deg)],
       SCENARIO.offset_deg.some(Boolean) && ["True, with the offset", pointingText(row.alt_deg, row.az_deg)],
@@ -36,7 +37,7 @@ function waitDetails({ step: { rows } }) {
   return {
     figures: [
       ["Whole wait", durationText(until - from)],
-      ["Of that, with the dome open", durationText(openSeconds(from, until))],
+      [HAS_TRUTH ? "Of that, with the dome open" : "Of that, at night", durationText(openSeconds(from, until))],
       ["Until", momentText(until)],
     ],
   };
@@ -63,7 +64,8 @@ function assignmentTable(spots) {
   const wanting = passed.filter((spot) => spot.outcome === "passed").length;
   return [
     assigned.length > 0 && longTable(["#Fibre", "Target", "", "#Had", "#Factor", "#Score"], assigned.map(cells)),
-    note(`${counted(passed.length, "target")} in the field had no fibre, ${number(wanting)} of them incomplete.`),
+    HAS_SKY &&
+      note(`${counted(passed.length, "target")} in the field had no fibre, ${number(wanting)} of them incomplete.`),
   ];
 }
 
@@ -83,7 +85,7 @@ function showDecision(row, when, subject) {
   );
   fill(
     byId("decision"),
-    row.run === RUN && row !== RUN.end && reason,
+    HAS_TRUTH && row.run === RUN && row !== RUN.end && reason,
     figures(details.figures),
     meanwhile(row, when),
     exposure &&
@@ -94,5 +96,5 @@ function showDecision(row, when, subject) {
   if (!exposure) return;
   const spots = spotsOf(exposure);
   fill(byId("assignments"), assignmentTable(spots));
-  drawField(exposure, spots, subject);
+  if (HAS_SKY) drawField(exposure, spots, subject);
 }

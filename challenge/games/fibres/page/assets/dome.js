@@ -43,7 +43,7 @@ function domeLegend() {
     ["dot", "mark ours", "earlier tonight"],
     ["sights", "target", "now"],
     ["ring", "selected", "the target"],
-    ["box", "area dimmed", "dimmed"],
-    ["box", "area closed", "closed"],
+    HAS_TRUTH && ["box", "area dimmed", "dimmed"],
+    HAS_TRUTH && ["box", "area closed", "closed"],
   ]);
 }

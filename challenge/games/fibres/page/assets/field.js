@@ -1,14 +1,14 @@
 // An exposure's grid of fibres on its patch of sky. Positions are worked out here, and outcomes by the engine.
 "use strict";
 
-const HALF_FIELD_DEG = (GRID.side * GRID.pitch_deg) / 2;
+const HALF_FIELD_DEG = HAS_SKY && (GRID.side * GRID.pitch_deg) / 2;
 const FIELD_MARGIN = 1.18; // the patch is this much wider than the grid, to show the near misses
 const MAX_FIELD_PIXELS = 310;
 const OUTCOME_MARKS = {
   hit: [circlePath, "dot", "hit"],
   saturated: [circlePath, "dot", "saturated"],
-  blocked: [trianglePath, "triangle", "blocked"],
-  missed: [crossPath, "cross", "missed its fibre"],
+  blocked: [trianglePath, "triangle", HAS_TRUTH ? "blocked" : "no light"],
+  missed: [crossPath, "cross", HAS_TRUTH ? "missed its fibre" : "missed"],
   too_low: [trianglePath, "triangle", "too low"],
   passed: [circlePath, "dot", "passed over"],
   finished: [circlePath, "dot", "passed over, complete"],
@@ -63,7 +63,7 @@ function fieldCorners(row) {
 function spotsOf(row) {
   const factors = RUN.factorsAt(row.start_utc);
   const assignments = RUN.assignmentsIn(row);
-  const unassigned = indicesNear(centreOf(row), CATALOGUE)
+  const unassigned = (HAS_SKY ? indicesNear(centreOf(row), CATALOGUE) : [])
     .map((index) => TARGETS[index])
     .filter((target) => isInField(row, target, FIELD_MARGIN) && !assignments.some((each) => each.target === target));
   const passed = unassigned.map((target) => ({

@@ -8,6 +8,7 @@ const LANE_NAMES = {
   terrain: "Terrain",
   earthquake: "Quakes",
   fault: "Faults",
+  notice: "Bulletins",
   lost: "Lost data",
   request: "Requests",
   staff: "Notes",
@@ -60,7 +61,13 @@ function listHappenings() {
     end_utc: issued_utc + 1,
     text: `the note ${id}`,
   }));
-  return [...events, loss, ...requests, ...notes].filter(Boolean);
+  const notices = records(SCENARIO.notices).map(({ kind, direction, start_utc, last_utc }) => ({
+    lane: "notice",
+    start_utc,
+    end_utc: slotAt(last_utc).end_utc,
+    text: `a notice of ${words(kind)}${direction === "ALL" ? "" : ` towards ${direction}`}`,
+  }));
+  return [...events, ...notices, loss, ...requests, ...notes].filter(Boolean);
 }
 
 const HAPPENINGS = listHappenings();
@@ -89,7 +96,7 @@ class Lanes {
         label(this.x.start - 6, top + 10, LANE_NAMES[name], "end"),
         shape("grid", levelPath(this.x, top + 6)),
         shape(
-          `mark edged ${name}`,
+          `mark edged lane-${name}`,
           spans.map(([left, right]) => boxPath(left, top + 1, right - left, 10)),
         ),
       ];
@@ -152,6 +159,11 @@ function falseReportsEntry(rows) {
   ];
 }
 
+const correctReportsEntry = (rows) => [
+  html("b", {}, counted(rows.length, "correct report")),
+  growingList(rows, (row) => [rowLink(row), signed(row.gain, 0)]),
+];
+
 function showInstrument() {
   const inLane = (lane) => HAPPENINGS.filter((each) => each.lane === lane);
   const falseReports = RUN.rows.filter((row) => row.kind === "report" && !row.correct);
@@ -159,6 +171,7 @@ function showInstrument() {
   const closed = sum(SLOTS, (slot) => (slot.quality === null ? slot.seconds : 0));
   const entries = [
     ...inLane("fault").map(faultEntry),
+    !HAS_TRUTH && correctReportsEntry(RUN.rows.filter((row) => row.correct)),
     falseReports.length > 0 && falseReportsEntry(falseReports),
     RUN.data_loss && lossEntry(RUN.data_loss),
     ...inLane("earthquake").map(earthquakeEntry),
@@ -167,7 +180,7 @@ function showInstrument() {
       ` of ${signed(up, 3)}° in altitude and ${signed(across, 3)}° in azimuth. The page draws the true field.`,
     ],
     ...inLane("terrain").map((each) => each.text),
-    [
+    HAS_TRUTH && [
       html("b", {}, "The dome"),
       ` was closed for ${durationText(closed)}, ${percentOf(
         closed,

@@ -14,9 +14,9 @@ function showNightSummary(night, exposures) {
       ["Hits", number(sum(exposures, (row) => row.hits))],
       ["Points", points(RUN)],
       OTHER && ["Other run", points(OTHER)],
-      ["Dome open", durationText(openSeconds(night.start_utc, night.end_utc))],
+      [HAS_TRUTH ? "Dome open" : "Length", durationText(openSeconds(night.start_utc, night.end_utc))],
       ["Of that, waiting", durationText(idle)],
-      ["Moon", `${percentOf(moonAt((night.start_utc + night.end_utc) / 2).lit, 1)} lit`],
+      HAS_SKY && ["Moon", `${percentOf(moonAt((night.start_utc + night.end_utc) / 2).lit, 1)} lit`],
     ]),
   );
 }
@@ -31,7 +31,12 @@ function drawNight(night) {
   const lanes = new Lanes(HAPPENINGS.filter(isTonight), x, xOf, qualityBottom + 10);
   const [exposures, theirs] = [RUN, OTHER].map((run) => run?.exposures.filter(isTonight) ?? []);
   const rate = linearScale(0, highest([0.1, ...[...exposures, ...theirs].map(pointsPerMinute)]), rateBottom, top);
-  const quality = linearScale(0, highest([1, ...night.slots.map((slot) => slot.quality)]), qualityBottom, qualityTop);
+  const quality = linearScale(
+    0,
+    highest([1, ...night.slots.map((slot) => slot.quality ?? 0)]),
+    qualityBottom,
+    qualityTop,
+  );
   const box = (span, from, to) =>
     boxPath(xOf(span.start_utc), from, xOf(span.end_utc) - xOf(span.start_utc), to - from);
   const column = (row) => box(row, Math.min(rateBottom - 2, rate(pointsPerMinute(row))), rateBottom);
@@ -59,15 +64,16 @@ function drawNight(night) {
     ),
     shape("line rival", theirs.map(level)),
     reportMarks(RUN.nightRows(night), xOf, rateBottom + 9),
-    verticalAxis(x, quality, "Zenith quality", roundTicks(0, quality.to, 4)),
+    verticalAxis(x, quality, HAS_TRUTH ? QUALITY_NAME : "Quality", roundTicks(0, quality.to, 4)),
     shape(
       "line instrument",
-      steps((slot) => slot.quality * EFFICIENCIES[slot.index]),
+      steps((slot) => slot.quality * (HAS_TRUTH ? EFFICIENCIES[slot.index] : 1)),
     ),
-    shape(
-      "line zenith",
-      steps((slot) => slot.quality),
-    ),
+    HAS_TRUTH &&
+      shape(
+        "line zenith",
+        steps((slot) => slot.quality),
+      ),
     lanes.marks(),
     hourAxis(night, x, lanes.bottom),
   ];
@@ -85,9 +91,9 @@ function nightLegend() {
     ...SCENARIO.programs.map((program) => ["box", `mark ${program}`, program]),
     OTHER && ["line", "line rival", "other run"],
     ["box", "idle", "waiting"],
-    ["box", "closed", "dome closed"],
-    ["line", "line zenith", "the sky"],
-    ["line", "line instrument", "through the instrument"],
+    HAS_TRUTH && ["box", "closed", "dome closed"],
+    HAS_TRUTH && ["line", "line zenith", "the sky"],
+    ["line", "line instrument", HAS_TRUTH ? "through the instrument" : MEASURED_NAME],
     ...reportLegend(),
   ]);
 }

@@ -64,11 +64,14 @@ class Patch {
 }
 
 const FOOTPRINT = SCENARIO.footprint.map((vertices) => vertices.map(([ra_deg, dec_deg]) => ({ ra_deg, dec_deg })));
-const PATCHES = (FOOTPRINT.length ? FOOTPRINT : [TARGETS]).map((positions) => new Patch(positions.map(unitVector)));
+const PLACED_TARGETS = HAS_SKY ? TARGETS : [];
+const PATCHES = (FOOTPRINT.length ? FOOTPRINT : [PLACED_TARGETS]).map(
+  (positions) => new Patch(positions.map(unitVector)),
+);
 
 const patchOf = (vector) => PATCHES.reduce((a, b) => (dot(vector, a.centre) >= dot(vector, b.centre) ? a : b));
 
-for (const target of TARGETS) {
+for (const target of PLACED_TARGETS) {
   const vector = unitVector(target);
   const patch = patchOf(vector);
   patch.radius_deg = Math.max(patch.radius_deg, patch.distanceDeg(vector) + PATCH_MARGIN_DEG);

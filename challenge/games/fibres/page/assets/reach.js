@@ -27,7 +27,7 @@ function obstaclesIn({ start_utc, end_utc }, target) {
   return obstacles;
 }
 
-const blockText = (row, target) => [...new Set(obstaclesIn(row, target))].filter(Boolean).join(" and ");
+const blockText = (row, target) => HAS_TRUTH && [...new Set(obstaclesIn(row, target))].filter(Boolean).join(" and ");
 
 /** Whether a fibre on the target would have had any light in this exposure. */
 const couldHaveScored = (row, target) =>

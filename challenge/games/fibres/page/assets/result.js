@@ -4,8 +4,8 @@
 const SHOWN_MISSED = 7;
 
 function showTotal() {
-  const allSeconds = sum(Object.values(RUN.fibre_seconds));
-  const shares = Object.entries(RUN.fibre_seconds).map(
+  const allSeconds = sum(Object.values(RUN.fibre_seconds ?? {}));
+  const shares = Object.entries(RUN.fibre_seconds ?? {}).map(
     ([use, seconds]) => `${percentOf(seconds, allSeconds)} ${words(use)}`,
   );
   fill(byId("total"), number(RUN.total, 2));
@@ -58,12 +58,21 @@ function requestFacts(request) {
 
 function showResult() {
   showHeading([
-    counted(TARGETS.length, "target"),
-    counted(GRID.side ** 2, "fibre"),
+    HAS_SKY && counted(TARGETS.length, "target"),
+    HAS_SKY && counted(GRID.side ** 2, "fibre"),
     counted(RUN.exposures.length, "exposure"),
   ]);
   showTotal();
-  showLosses();
-  showRequired();
-  showRequestList(RUN.requests.map(requestFacts), "The card has no requests.");
+  showRequestList(RUN.requests.map(requestFacts), HAS_TRUTH ? "The card has no requests." : "The run was sent none.");
+  fill(
+    byId("unknowns"),
+    DATA.unknowns?.map((sentence) => html("li", {}, sentence)),
+  );
+  if (HAS_SKY) {
+    showLosses();
+    showRequired();
+  } else {
+    fill(byId("required-count"), `${number(RUN.required_missing_count)} missed`);
+    fill(byId("required"), note("Only the card's public files tell which."));
+  }
 }

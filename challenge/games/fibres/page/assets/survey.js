@@ -2,15 +2,19 @@
 "use strict";
 
 const QUALITY_EDGES = [0.6, 0.8, 1, 1.2];
-const EFFICIENCIES = unpacked(RUN.efficiency); // by slot, after this run's repairs
+const EFFICIENCIES = HAS_TRUTH && unpacked(RUN.efficiency); // by slot, after this run's repairs
+
+const MEASURED_NAME = `quality that the hits show${HAS_SKY ? ", taken to the zenith and without the Moon" : ""}`;
+const WAITING_NAME = HAS_TRUTH ? "waiting, dome open" : "waiting";
 
 const isOpen = (slot) => slot.quality !== null;
+const hasQuality = (slot) => typeof slot.quality === "number";
 
 /** A line with a step for each open slot, or for the mean of those that share a pixel, and a gap for each closure. */
 function slotSteps(slots, xOf, yOf) {
-  const byPixel = groupBy(slots.filter(isOpen), (slot) => Math.floor(xOf(slot.start_utc)));
+  const byPixel = groupBy(slots.filter(hasQuality), (slot) => Math.floor(xOf(slot.start_utc)));
   return [...byPixel].map(([left, group]) => {
-    const pen = byPixel.has(left - 1) || (group[0] !== slots[0] && isOpen(SLOTS[group[0].index - 1])) ? "L" : "M";
+    const pen = byPixel.has(left - 1) || (group[0] !== slots[0] && hasQuality(SLOTS[group[0].index - 1])) ? "L" : "M";
     return `${pen}${point(left, sum(group, yOf) / group.length)}H${Math.floor(xOf(group.at(-1).end_utc))}`;
   });
 }
@@ -50,7 +54,7 @@ const IDLE_BY_NIGHT = groupBy(idleSpans(RUN.rows), (span) => span.night);
 
 function momentLines(when) {
   const slot = slotAt(when);
-  const instrument = isOpen(slot) ? `, instrument ×${number(EFFICIENCIES[slot.index], 2)}` : "";
+  const instrument = HAS_TRUTH && isOpen(slot) ? `, instrument ×${number(EFFICIENCIES[slot.index], 2)}` : "";
   return [
     `${capitalised(momentText(when))}: ${weatherText(slot)}${instrument}`,
     rowSummary(RUN.rowAt(when)),
@@ -66,7 +70,8 @@ function drawSurvey() {
   const chart = new SeasonChart(lanesTop + LANE_PITCH * laneCount + 10, QUALITY_EDGES);
   const xOf = (when) => chart.xOf(when);
   const lanes = new Lanes(HAPPENINGS, chart.x, xOf, lanesTop);
-  const efficiency = linearScale(0, 1, instrumentBottom, instrumentTop);
+  const levelOf = (slot) => (HAS_TRUTH ? EFFICIENCIES[slot.index] : (slot.quality ?? 0));
+  const level = linearScale(0, highest([1, ...SLOTS.map(levelOf)]), instrumentBottom, instrumentTop);
 
   function probe(left, top) {
     const when = chart.timeAt(left, top);
@@ -75,10 +80,10 @@ function drawSurvey() {
 
   const marks = [
     chart.historyPlot(8, 108, "Score (points)", "score"),
-    verticalAxis(chart.x, efficiency, "Instrument", [0, 0.5, 1]),
+    verticalAxis(chart.x, level, HAS_TRUTH ? "Instrument" : "Quality", roundTicks(0, level.to, 3)),
     shape(
       "line instrument",
-      slotSteps(SLOTS, xOf, (slot) => efficiency(EFFICIENCIES[slot.index])),
+      slotSteps(SLOTS, xOf, (slot) => level(levelOf(slot))),
     ),
     reportMarks(RUN.rows, xOf, instrumentBottom - 6),
     lanes.marks(),
@@ -91,9 +96,9 @@ function drawSurvey() {
   const entries = [
     ["line", "line ours", OTHER ? "this run" : "score"],
     OTHER && ["line", "line other", "other run"],
-    ["line", "line instrument", "instrument's efficiency"],
+    ["line", "line instrument", HAS_TRUTH ? "instrument's efficiency" : MEASURED_NAME],
     ...reportLegend(),
-    ["box", "idle", "waiting, dome open"],
+    ["box", "idle", WAITING_NAME],
   ];
   return chart.draw("Score, instrument, events and weather by night", marks, entries, probe);
 }

@@ -73,7 +73,9 @@ function exposureTable(target, assignments) {
     cells: [
       link({ row: each.row, pick: target }, momentText(each.row.start_utc)),
       outcomeBadges(each),
-      each.score > 0 && each.band !== each.row.program ? `${each.row.program}, not ${each.band}` : each.row.program,
+      each.score > 0 && each.band && each.band !== each.row.program
+        ? `${each.row.program}, not ${each.band}`
+        : each.row.program,
       number(each.row.seconds),
       factorText(each.factor),
       number(each.score, 3),
@@ -84,41 +86,45 @@ function exposureTable(target, assignments) {
   return longTable(["When", "", "Program", "#Seconds", "#Factor", "#Score"], assignments.map(line));
 }
 
-/** Shows a target; returns the function that moves its chart's cursor. */
-function showTarget(target) {
-  const { index } = target;
-  const [chances, assignments] = [chancesOf(target), RUN.assignmentsOf(target)];
-  const passes = passesOf(target, assignments);
-  const requests = RUN.requests.filter((request) => request.targets.includes(index));
-  const requestText = (request) => `${request.done.includes(index) ? "done" : "not done"} for ${request.id}`;
-  const facts = [
+function targetFacts(target) {
+  const requests = RUN.requests.filter((request) => request.targets.includes(target.index));
+  const requestText = (request) => `${request.done.includes(target.index) ? "done" : "not done"} for ${request.id}`;
+  const catalogued = () => [
     classOf(target),
     `flux ${number(target.flux, 2)}`,
     `weight ${number(target.weight, 2)}`,
     positionText(target),
-    ...requests.map(requestText),
   ];
+  return [...(HAS_SKY ? catalogued() : []), ...requests.map(requestText)];
+}
+
+/** Shows a target; returns the function that moves its chart's cursor. */
+function showTarget(target) {
+  const { index } = target;
+  const assignments = RUN.assignmentsOf(target);
+  const [chances, passes] = HAS_SKY ? [chancesOf(target), passesOf(target, assignments)] : [[], []];
   const nightCount = new Set(chances.map((slot) => slot.night)).size;
+  const reach = `${number(sum(chances, (slot) => slot.seconds) / 3600, 1)} h, ${counted(nightCount, "night")}`;
   const isMissed = RUN.missed.includes(target);
   fill(
     byId("target-title"),
     `Target ${target.id}`,
     target.required > 0 && badge(isMissed ? "required, missed" : "required, met", isMissed ? "bad" : "good"),
   );
-  fill(byId("target-facts"), joined(facts, " · "));
+  fill(byId("target-facts"), joined(targetFacts(target), " · "));
   fill(byId("target-verdict"), isMissed && `${capitalised(missedText(target))}.`);
   fill(
     byId("target-figures"),
     figures([
       ["Final score", html("span", { id: "target-score" }, number(RUN.best.score[index], 3))],
-      OTHER && ["Other run", number(OTHER.best.score[index], 3)],
+      HAS_SKY && OTHER && ["Other run", number(OTHER.best.score[index], 3)],
       ["Best factor", factorText(RUN.best.factor[index])],
-      ["In reach", `${number(sum(chances, (slot) => slot.seconds) / 3600, 1)} h, ${counted(nightCount, "night")}`],
-      ["Passed over", counted(passes.length, "time")],
+      HAS_SKY && [HAS_TRUTH ? "In reach" : "High enough", reach],
+      HAS_SKY && ["Passed over", counted(passes.length, "time")],
     ]),
   );
   fill(byId("target-rows"), exposureTable(target, assignments));
-  return drawChances(target, chances, assignments, passes);
+  return HAS_SKY ? drawChances(target, chances, assignments, passes) : () => {};
 }
 
 function targetLegend() {
@@ -126,6 +132,6 @@ function targetLegend() {
     ["dot", "mark ours", "exposure"],
     RUN.data_loss && ["cross", "cross", "lost"],
     ["tick", "tick", "passed over"],
-    ["box", "chance", "hours high enough in an open sky"],
+    ["box", "chance", HAS_TRUTH ? "hours high enough in an open sky" : "hours high enough"],
   ]);
 }

@@ -119,6 +119,7 @@ function showVersus() {
   const costs = (run) => new Map([...run.losses].map(([cause, loss]) => [cause, -loss]));
   const shortfalls = [RUN, OTHER].map((run) => run.total - run.ceiling);
   fill(byId("versus-terms"), differenceTable(names, RUN.terms, OTHER.terms, [RUN.total, OTHER.total]));
+  if (!HAS_SKY) return null;
   fill(byId("versus-losses"), differenceTable(names, costs(RUN), costs(OTHER), shortfalls));
   fill(byId("versus-required"), requiredDifferences());
   const regions = differingRegions();
