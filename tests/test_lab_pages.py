@@ -63,6 +63,17 @@ class ComparisonTest(PageTest):
             self.assert_no_stray_value(page)
             self.assert_fits_a_phone(page)
 
+    def test_each_term_has_its_interval_and_the_judged_one_is_named(self):
+        result = {**self.result, "judge": "base_science", "judged": self.result}
+        write_comparison_page(path := scratch() / "comparison.html", result, "kit")
+        page = self.open(path)
+        shown = {row[0].replace(" ", "_"): [*map(amount, row[3].split(" to "))] for row in self.cells(page, "#terms")}
+        intervals = {**result["term_intervals_95"], "total": result["interval_95"]}
+        self.assertEqual(shown, {term: [round(end, 1) for end in intervals[term]] for term in shown})
+        self.assertGreater(len(shown), 2)
+        self.assertEqual(page.locator("#terms .whisker").count(), len(shown))
+        self.assertIn("judged by base science", page.inner_text("#subtitle"))
+
     def test_the_worst_scenario_is_the_worst_in_per_cent(self):
         large, small = self.result["seeds"]
         seeds = [{**large, "difference": -500, "percent": -1}, {**small, "difference": -100, "percent": -9}]

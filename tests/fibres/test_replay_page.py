@@ -113,10 +113,8 @@ class PlainCardTest(PageTest):
         for ours, words in ((stopped, "stopped on purpose"), (planned, "plan is complete")):
             self.assertIn(words, self.open(page_of(ours)).inner_text("#notice.calm"))
 
-    def test_an_exposure_has_the_pointing_and_the_number_that_the_agent_knew(self):
-        card = plain(pointing_offset_deg=(0.25, -1.5))
-        actions = {"action": "wait", "until_utc": format_utc(SECOND_NIGHT)}, look()
-        page = self.open(page_of(shown(card, *actions)), "#decision=2")
+    def test_an_exposure_has_both_the_commanded_pointing_and_the_true_one(self):
+        page = self.open(page_of(shown(plain(pointing_offset_deg=(0.25, -1.5)), look())), "#decision=1")
         self.assertEqual(self.figure(page, "#decision", "Commanded altitude, azimuth"), "59.500°, 1.000°")
         self.assertEqual(self.figure(page, "#decision", "True, with the offset"), "59.750°, 359.500°")
 

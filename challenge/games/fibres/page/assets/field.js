@@ -148,10 +148,11 @@ function drawField(row, spots, subject) {
 }
 
 function fieldLegend() {
-  const outcomes = Object.entries(OUTCOME_MARKS).map(([outcome, [, swatch, text]]) => [
-    swatch,
-    `spot ${outcome}`,
-    text,
-  ]);
-  return legend([["box", "glass assigned", "fibre assigned"], ...outcomes, ["diamond", "selected", "required"]]);
+  const outcomes = Object.entries(OUTCOME_MARKS)
+    .filter(([outcome]) => HAS_TRUTH || outcome !== "too_low")
+    .map(([outcome, [, swatch, text]]) => [swatch, `spot ${outcome}`, text]);
+  return [
+    legend([["box", "glass assigned", "fibre assigned"], ...outcomes, ["diamond", "selected", "required"]]),
+    !HAS_TRUTH && html("span", {}, "The grid is drawn as commanded, since any pointing offset is private."),
+  ];
 }

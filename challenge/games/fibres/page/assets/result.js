@@ -61,6 +61,7 @@ function showResult() {
     HAS_SKY && counted(TARGETS.length, "target"),
     HAS_SKY && counted(GRID.side ** 2, "fibre"),
     counted(RUN.exposures.length, "exposure"),
+    !HAS_SKY && "times in UTC",
   ]);
   showTotal();
   showRequestList(RUN.requests.map(requestFacts), HAS_TRUTH ? "The card has no requests." : "The run was sent none.");
