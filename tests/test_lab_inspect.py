@@ -81,7 +81,9 @@ class CommandTest(unittest.TestCase):
 
     def test_the_scenario_comes_from_run_json_or_the_flag(self):
         folder = run_folder("greedy-v1", generated())
-        self.assertIn("but this scenario", kit("inspect", folder, "--scenario", generated(2).folder).stderr)
+        done = kit("inspect", folder, "--scenario", generated(2).folder)
+        self.assertEqual((done.returncode, done.stdout), (1, ""))
+        self.assertIn("Give the --scenario that the run was played on", done.stderr)
         (folder / "run.json").unlink()
         for words, cause in (((), "add --scenario"), (("--scenario", generated().folder, "--night", "3"), "1 to 2")):
             done = kit("inspect", folder, *words)

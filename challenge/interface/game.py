@@ -295,6 +295,10 @@ class Game(ABC, Generic[S, E]):
     def read_report(self, report: Json) -> tuple[object, object]:
         """The total and the termination reason in a stored score report; None for what it lacks."""
 
+    def is_of_other_trace(self, report: Json, trace: Path) -> bool:
+        """Whether a stored report shows that it was not made from this trace as it now stands."""
+        return False
+
     @abstractmethod
     def write_files(self, run: Run[E], out: Path, warn: Warn, keep_initial_publication: bool) -> Json:
         """Write `output_files` into `out`, and return the score report."""

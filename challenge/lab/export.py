@@ -15,8 +15,11 @@ from .stepping import Rewards, action_of, retrace
 
 def export_episode(played: AnyEpisode, path: Path, is_over: bool = True) -> None:
     """If the run `is_over`, the last reward holds the settlement, so that the rewards add up to its total."""
-    lines = (json.dumps(record, separators=(",", ":")).encode() + b"\n" for record in _records(played, is_over))
-    write_chunks(path, lines)
+    write_records(path, _records(played, is_over))
+
+
+def write_records(path: Path, records: Iterator[Json]) -> None:
+    write_chunks(path, (json.dumps(record, separators=(",", ":")).encode() + b"\n" for record in records))
 
 
 def _records(played: AnyEpisode, is_over: bool) -> Iterator[Json]:

@@ -23,6 +23,15 @@ _CONTESTANT_SHAPE = {
 _RECORD_SHAPE = {"contestant?": _CONTESTANT_SHAPE}
 
 
+class OtherScenario(KitError):
+    """A run scores otherwise on this scenario than its own report says."""
+
+    def __init__(self, difference: str) -> None:
+        advice = f"Give the --scenario that the run was played on; if you have edited its trace, move its {REPORT_FILE}"
+        super().__init__(f"{difference}. {advice}")
+        self.difference = difference
+
+
 def load_run(path: Path, scenario_name: str | Path | None, warn: Warn) -> AnyRun:
     """`path` is a run's folder, or a trace. The scenario is the one that the run recorded, unless one is named."""
     trace = _trace_at(path)
@@ -30,9 +39,12 @@ def load_run(path: Path, scenario_name: str | Path | None, warn: Warn) -> AnyRun
     folder = scenario_name or (recorded if game_at(Path(recorded)) else regenerate(recorded))
     if not folder:
         raise KitError(f"{path} has no {RUN_FILE}, or it names a scenario that has gone; add --scenario FOLDER")
-    run, reported = _replay(trace, open_scenario(folder, warn), warn)
+    scenario = open_scenario(folder, warn)
+    run, reported = _replay(trace, scenario, warn)
     if reported is not None and reported != (total := run.episode.total()):
-        warn(f"{REPORT_FILE} says {reported}, but this scenario and these decisions give {total}")
+        if not game_of(scenario).is_of_other_trace(_beside(trace, REPORT_FILE), trace):
+            raise OtherScenario(f"{path} was not played on {folder}: it scores {total} there, and not {reported}")
+        warn(f"{REPORT_FILE} says {reported}, but these decisions, which have changed since, give {total}")
     return run
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ...formats.errors import KitError, Warn
-from ...formats.files import Json
+from ...formats.files import Json, sha256_of
 from ...interface.game import Closeup, Game, Run, Shown
 from ...paths import DECISIONS_FILE, SCENARIOS_DIR
 from . import generator, outputs
@@ -97,6 +97,10 @@ class TileGame(Game[Scenario, TileEpisode]):
     def read_report(self, report: Json) -> tuple[object, object]:
         score = report.get("score")
         return score.get("total") if isinstance(score, dict) else None, report.get("termination_reason")
+
+    def is_of_other_trace(self, report: Json, trace: Path) -> bool:
+        digests = report.get("input_sha256")
+        return isinstance(digests, dict) and digests.get("decisions") != sha256_of(trace)
 
     def score(
         self, scenario: Scenario, trace: Path, termination_reason: str | None, as_played: bool, warn: Warn

@@ -19,7 +19,7 @@ from ..rules.exposure import Exposure, Hit
 from ..rules.survey import Row, Survey
 from .finding import card_folders, errors_in, has_results
 from .levels import median_quality, zenith_quality
-from .reading import of_type, read_report, read_workflow
+from .reading import read_report, read_workflow
 from .records import Download
 
 _CLOCK_KEYS = ("budget_seconds", "charged_seconds", "run_wall_seconds", "hard_cap_seconds", "speed_factor")
@@ -50,13 +50,14 @@ def lost_points(survey: Survey) -> Shortfall:
 
 def audit_download(download: Download) -> Json:
     """The keys that need the card's public files are None without them."""
-    ledger, survey, clock = download.ledger, download.survey, download.workflow.get("fair_clock")
+    ledger, survey = download.ledger, download.survey
+    verdicts = [row.verdict.correct for row in download.rows if row.verdict]
     lost = survey and lost_points(survey)._asdict()
     return {
         "total": download.total,
         "terms": download.terms,
         "counts": download.report["counts"],
-        "clock": {key: clock.get(key) for key in _CLOCK_KEYS} if isinstance(clock, dict) else None,
+        "clock": _clock(download.workflow),
         "ceiling": lost and round(download.total + fsum(lost.values()), 6),
         "shortfall": lost and {part: round(points, 6) for part, points in lost.items()},
         "classes": survey and class_totals(survey),
@@ -66,6 +67,7 @@ def audit_download(download: Download) -> Json:
         "nights": [night_facts(download, index, rows) for index, rows in enumerate(rows_by_night(download))],
         "requests": [_request(download, request) for request in download.requests if request.reward],
         "logs": [_log(request) for request in download.requests if not request.reward],
+        "reports": {"correct": sum(verdicts), "false": len(verdicts) - sum(verdicts)},
         "report_results": [
             {"decision_sequence": row.answer + 1, "at_utc": format_utc(row.start_utc), **row.verdict._asdict()}
             for row in download.rows
@@ -75,6 +77,11 @@ def audit_download(download: Download) -> Json:
         and {"at_utc": format_utc(download.data_lost_utc), "first": ledger.lost.start, "exposures": len(ledger.lost)},
         "unknown": unknowns(download),
     }
+
+
+def _clock(workflow: Json) -> Json:
+    clock = workflow.get("fair_clock")
+    return {key: clock[key] for key in _CLOCK_KEYS if isinstance(clock, dict) and type(clock.get(key)) in (int, float)}
 
 
 def rows_by_night(download: Download) -> list[list[Row]]:
@@ -117,7 +124,7 @@ def _median(figures: Iterable[float | None]) -> float | None:
 
 
 def _notices(download: Download, night_id: str) -> list[str]:
-    bulletins = (each for each in of_type(download.messages, "bulletin") if each["night_id"] == night_id)
+    bulletins = download.bulletins.get(night_id, ())
     names = (f"{each.get('event_kind')} {each.get('direction')}" for one in bulletins for each in one["notices"])
     return [name.removesuffix(" ALL") for name in dict.fromkeys(names)]
 

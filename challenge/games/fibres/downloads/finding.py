@@ -7,7 +7,7 @@ from pathlib import Path
 from ....formats.errors import KitError, quote
 from ....formats.files import read_text
 from ....formats.zips import as_folder, folders_in, is_zip
-from ....paths import LOG_FILE, REPORT_FILE, RUN_FILE, WORKFLOW_FILE
+from ....paths import DECISIONS_FILE, LOG_FILE, REPORT_FILE, RUN_FILE, WORKFLOW_FILE
 
 OBSERVATIONS_FILE, MESSAGES_FILE = "observations.csv", "messages.jsonl"
 EVALUATION_FILE, ERRORS_FILE = "evaluation.json", "errors.txt"
@@ -23,6 +23,8 @@ def is_download(path: Path) -> bool:
         return is_zip(path)
     if (path / RUN_FILE).is_file():
         return False
+    if (path / DECISIONS_FILE).is_file():
+        return has_results(path)
     return has_results(path) or _is_root(path) or any(map(_is_root, folders_in(path)))
 
 

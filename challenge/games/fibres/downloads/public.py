@@ -9,8 +9,9 @@ from typing import NamedTuple
 from ....formats.configs import read_config
 from ....formats.errors import KitError, file_error
 from ....formats.files import Json, read_text
+from ....formats.shapes import TEXT
 from ....formats.tables import read_records
-from ....formats.zips import as_folder, folders_in
+from ....formats.zips import as_folder, folders_in, is_zip
 from ....world.nights import MAX_NIGHTS, MAX_SLOTS, Calendar, Night, Slot
 from ....world.sky import sun_position
 from ..cards import config_shapes, layout
@@ -59,6 +60,18 @@ def tables_folder(path: Path) -> Path | None:
     inner = folders_in(top) if top.is_dir() else []
     folders = (each for root in (top, *inner[: len(inner) == 1]) for each in (root, root / "public"))
     return next((each for each in folders if (each / CALENDAR_FILE).is_file()), None)
+
+
+def is_public_only(path: Path) -> bool:
+    """Whether these are a card's files with no truth beside them. A whole card's own public/ is such a folder."""
+    tables = tables_folder(path)
+    return bool(tables) and (is_zip(path) or not (path / layout.SCENARIO_FILE).is_file() or not _has_truth(path))
+
+
+def _has_truth(folder: Path) -> bool:
+    products = read_config(folder / layout.SCENARIO_FILE, {"products?": {"weather_truth_csv?": TEXT}}).get("products")
+    name = (products or {}).get("weather_truth_csv")
+    return bool(name) and (folder / "config" / name).parent.is_dir()
 
 
 def read_public_card(path: Path, design: str | None) -> PublicCard:

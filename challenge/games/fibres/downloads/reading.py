@@ -63,7 +63,6 @@ _MESSAGE_SHAPES: Json = {  # of the kinds that are read
     "bulletin": {"night_id": TEXT, "slot_id": TEXT, "notices": _NOTICES},
     "observation_request": config_shapes.REQUEST,
     "report_result": {"correct": FLAG, "score_delta": real()},
-    "state_resync": {"invalidated_window": {"action_count_at_trigger": whole(0, 10**9)}},
 }
 
 
@@ -113,7 +112,7 @@ def read_download(folder: Path, public: PublicCard | None = None) -> Download:
         rows,
         ledger,
         requests,
-        next((parse_utc(record["issued_at_utc"]) for record in of_type(messages, "state_resync")), None),
+        _data_lost_utc(messages),
         list(targets),
         public.calendar if public else calendar_shown(messages),
         card and replace(card, requests=requests),
@@ -161,6 +160,10 @@ def calendar_shown(messages: list[Json]) -> Calendar:
     return Calendar(nights, slots, slot_seconds)
 
 
+def _data_lost_utc(messages: list[Json]) -> int | None:
+    return next((parse_utc(record["issued_at_utc"]) for record in of_type(messages, "state_resync")), None)
+
+
 def _check(path: Path, line: int | None, content: Json, shape: Json) -> None:
     try:
         check_shape(content, shape)
@@ -194,7 +197,7 @@ def _rows(folder: Path, actions: list[Json], messages: list[Json], targets: _Tar
         observations[observe_index].append(cells)
     verdicts = (Verdict(each["correct"], float(each["score_delta"])) for each in of_type(messages, "report_result"))
     lost = [i for i, each in enumerate(row for row in decisions if row.action == "observe") if not each.is_valid]
-    strikes = [each["invalidated_window"]["action_count_at_trigger"] for each in of_type(messages, "state_resync")]
+    lost_utc = _data_lost_utc(messages)
     for answer, decision in _by_answer(path, decisions, actions):
         before, exposure, verdict = ledger.sum_best_scores, None, None
         if decision.action == "observe":
@@ -207,7 +210,7 @@ def _rows(folder: Path, actions: list[Json], messages: list[Json], targets: _Tar
             raise _not_one_run(path, decision.line, f"{MESSAGES_FILE} has no result of this report")
         total = ledger.sum_best_scores
         yield Row(answer, *decision[1:4], total, float(total - before), exposure, verdict)
-        if exposure and lost and len(ledger.exposures) in strikes:
+        if lost and not ledger.lost and lost_utc and decision.end_utc >= lost_utc:
             ledger.lose(range(lost[0], lost[-1] + 1))
 
 

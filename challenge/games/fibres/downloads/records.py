@@ -65,6 +65,15 @@ class Download:
         return [night.end_utc for night in self.calendar.nights]
 
     @cached_property
+    def bulletins(self) -> dict[str, list[Json]]:
+        """By the night's id."""
+        by_night: dict[str, list[Json]] = {}
+        for record in self.messages:
+            if record["record_type"] == "bulletin":
+                by_night.setdefault(record["night_id"], []).append(record)
+        return by_night
+
+    @cached_property
     def survey(self) -> Survey | None:
         """For what reads a finished survey, if the card is known. It cannot go on."""
         return self.card and _RecordedSurvey(self.card, self)

@@ -1,0 +1,80 @@
+"""What happened on one night of a download, or to one target."""
+
+from __future__ import annotations
+
+from itertools import groupby
+from math import fsum
+
+from ....formats.errors import KitError, quote
+from ....formats.files import Json
+from ....formats.timestamps import format_utc
+from ....world.nights import find_night
+from ..rules.exposure import Exposure
+from ..rules.survey import Row
+from .audit import night_facts
+from .records import MISSED, Download
+
+
+def night_closeup(download: Download, name: str) -> Json:
+    index = find_night(download.calendar.nights, name)
+    rows = [row for row in download.rows if download.night_index(row.start_utc) == index]
+    answers = (each for each in answers_of(download) if download.night_index(each[0].start_utc) == index)
+    return {**night_facts(download, index, rows), "decisions": list(map(_line, answers))}
+
+
+def answers_of(download: Download) -> list[list[Row]]:
+    """The rows of each response."""
+    return [list(rows) for _, rows in groupby(download.rows, lambda row: row.answer)]
+
+
+def _line(rows: list[Row]) -> Json:
+    """One response. Its points are what it added to the best scores, or what a report earned."""
+    row, exposure = rows[0], rows[0].exposure
+    hits = exposure.hits if exposure else ()
+    return {
+        "decision_sequence": row.answer + 1,
+        "start_utc": format_utc(row.start_utc),
+        "action": row.action,
+        "seconds": int(rows[-1].end_utc - row.start_utc),
+        "alt_deg": exposure and exposure.alt_deg,
+        "az_deg": exposure and exposure.az_deg,
+        "program": exposure and exposure.program,
+        "assigned": exposure and len(hits) + len(exposure.misses),
+        "hits": exposure and len(hits),
+        "quality": round(fsum(hit.quality for hit in hits) / len(hits), 6) if hits else None,
+        "points": round(row.verdict.score_delta if row.verdict else row.gain, 6),
+    }
+
+
+def target_closeup(download: Download, target_id: str) -> Json:
+    ids, ledger = download.target_ids, download.ledger
+    index = next((ids.index(each) for each in (target_id, target_id.upper()) if each in ids), None)
+    if index is None:
+        cause = "the card has no target" if download.card else "the run never names a target"
+        raise KitError(f"{cause} {quote(target_id)}")
+    target = download.card and download.card.targets[index]
+    return {
+        "target_id": ids[index],
+        **{key: target and getattr(target, key) for key in ("target_class", "feature_flux", "required")},
+        **{key: target and getattr(target.position, key) for key in ("ra_deg", "dec_deg")},
+        "requests": [request.request_id for request in download.requests if index in request.targets],
+        "best_score": ledger.best_scores.get(index, 0.0),
+        "best_factor": ledger.best_factors.get(index, 0.0),
+        "assignments": [
+            {**_line([row]), **outcome}
+            for row in download.rows
+            if row.exposure and (outcome := _outcome(row.exposure, index, ledger.lost))
+        ],
+    }
+
+
+def _outcome(exposure: Exposure, target: int, lost: range) -> Json | None:
+    keys = ("quality", "factor", "multiplier", "score")
+    for hit in exposure.hits:
+        if hit.target == target:
+            outcome = "lost" if exposure.observe_index in lost else "hit"
+            return {"fibre": hit.fibre, "outcome": outcome, **{key: getattr(hit, key) for key in keys}}
+    for miss in exposure.misses:
+        if miss.target == target:
+            return {"fibre": miss.fibre, "outcome": MISSED, **dict.fromkeys(keys)}
+    return None
