@@ -5,10 +5,10 @@ import os
 import re
 import textwrap
 
+from challenge.agents.contestants import find_contestant
 from challenge.games.tiles.scenario.config import read_configs
 from challenge.games.tiles.scenario.generate.folder import derive_configs, generate_scenario
 from challenge.games.tiles.scenario.load import load_scenario
-from challenge.lab.contestants.contestant import find_contestant
 from challenge.lab.playing.observers import Audience
 from challenge.lab.playing.runs import play_contestant
 from challenge.paths import KIT_ROOT, SCENARIOS_DIR

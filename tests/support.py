@@ -8,7 +8,10 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from types import ModuleType
 
+from challenge.agents.finding import find_agent
+from challenge.agents.hosted import HostedPlayer
 from challenge.games import GAMES
 from challenge.games.tiles.scenario.config import read_configs
 from challenge.games.tiles.scenario.generate.folder import derive_configs, generate_scenario
@@ -65,3 +68,17 @@ def kit(*words, **options):
     """Run `python3 -m challenge WORDS` in a real process."""
     command = [sys.executable, "-m", "challenge", *map(str, words)]
     return subprocess.run(command, **{"cwd": KIT_ROOT, "capture_output": True, "encoding": "utf-8", **options})
+
+
+def load_module(path):
+    """A source file as a new module, so that no state is left from an earlier test."""
+    name = f"{path.stem}_under_test"
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    exec(compile(path.read_bytes(), str(path), "exec", dont_inherit=True), vars(module))
+    return module
+
+
+def hosted(strategy):
+    """A player, in this process, for a strategy file or a function."""
+    return HostedPlayer(find_agent(strategy))

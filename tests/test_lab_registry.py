@@ -1,13 +1,13 @@
 import hashlib
 import unittest
 
+from challenge.formats.digests import digest_of
 from challenge.games import GAMES
 from challenge.games.tiles.baselines import BASELINES
 from challenge.games.tiles.rules.settlement import settle
 from challenge.games.tiles.scenario.load import load_scenario
 from challenge.games.tiles.suites import SUITES, case_configs, suite_cases
 from challenge.lab.store.cache import Store, generate_case
-from challenge.lab.store.digests import digest_of
 from tests.lab_support import played, trace
 from tests.support import FULL, bundled, generated, scratch
 

@@ -9,8 +9,8 @@ import unittest
 from email.utils import formatdate
 from unittest import mock
 
+from challenge.agents.importing import wrapper_imports
 from challenge.games.tiles.wrapper import WRAPPER
-from challenge.run.hosted import wrapper_imports
 from tests.loopback import chat, reply, serve
 from tests.support import scratch
 

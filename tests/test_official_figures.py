@@ -6,6 +6,8 @@ import json
 import unittest
 from collections import Counter
 
+from challenge.agents.finding import find_agent
+from challenge.agents.hosted import HostedPlayer
 from challenge.formats.files import sha256_of
 from challenge.games.tiles.rules import publisher_for, start_survey
 from challenge.games.tiles.rules.settlement import score_report, settle
@@ -15,8 +17,6 @@ from challenge.games.tiles.scenario.config import config_path
 from challenge.games.tiles.scenario.generate.folder import derive_configs, generate_scenario
 from challenge.games.tiles.scenario.load import load_scenario
 from challenge.games.tiles.scenario.manifest import changed_files
-from challenge.lab.contestants.registry import resolve_agent
-from challenge.run.hosted import HostedPlayer, strategy_loader
 from challenge.run.play import play
 from tests.support import FULL, bundled, generated, kit, scratch, tiny
 from tests.tiles.worlds import go_on, played
@@ -89,7 +89,7 @@ def generate(configs):
 
 
 def greedy(scenario):
-    run = play(scenario, HostedPlayer(strategy_loader(resolve_agent("greedy-v1").path)))
+    run = play(scenario, HostedPlayer(find_agent("greedy-v1")))
     assert (run.termination_reason, run.fallbacks) == ("survey_complete", 0)
     return run.episode.survey
 

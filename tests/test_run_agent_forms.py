@@ -7,14 +7,14 @@ import unittest
 import zipfile
 from unittest import mock
 
+from challenge.agents.finding import find_agent
+from challenge.agents.launch import prepare_launch
+from challenge.agents.manifest import python_manifest, read_manifest
+from challenge.agents.process import CREATE_NEW_PROCESS_GROUP, ProcessPlayer
 from challenge.formats.errors import KitError
 from challenge.games import GAMES
 from challenge.lab.api import find_contestant, play_agent
 from challenge.lab.store.cache import open_store
-from challenge.run.agents import find_agent
-from challenge.run.launch import prepare_launch
-from challenge.run.manifest import python_manifest, read_manifest
-from challenge.run.process import CREATE_NEW_PROCESS_GROUP, ProcessPlayer
 from tests.agent_folders import GREEDY, agent_folder, command
 from tests.lab_support import calm, written
 from tests.support import scratch
@@ -146,7 +146,7 @@ class Manifests(unittest.TestCase):
     def test_its_interpreter_folder_and_variables(self):
         manifest = {**python_manifest("a.py"), "working_directory": "src", "environment": {"MOOD": "calm"}}
         folder = folder_of({"observer.project.json": json.dumps(manifest), "src/a.py": "", "main.py": ""})
-        launch = prepare_launch(find_agent(folder), GAMES["tiles"], scratch(), python="my-python")
+        launch = prepare_launch(find_agent(folder), scratch(), python="my-python")
         self.assertEqual(launch.command, ("my-python", "-u", "a.py"))
         self.assertEqual((launch.folder, launch.environment["MOOD"]), (folder.resolve() / "src", "calm"))
 
@@ -162,7 +162,7 @@ class AsOnWindows(unittest.TestCase):
 
         windows = mock.patch.multiple("subprocess", Popen=spawn, run=mock.Mock(side_effect=FileNotFoundError))
         with windows, mock.patch("sys.platform", "win32"), mock.patch("shutil.which", return_value=None):
-            launch = prepare_launch(agent, GAMES["tiles"], home)
+            launch = prepare_launch(agent, home)
             player = ProcessPlayer(launch, home / "agent.log")
             player.start(GAMES["tiles"].start(night()))
             player.stop()

@@ -7,18 +7,19 @@ import subprocess
 import sys
 import time
 import unittest
+from functools import partial
 from pathlib import Path
 from random import Random
 from unittest import mock
 
+from challenge.agents.finding import find_agent
+from challenge.agents.playing import play_launched
+from challenge.agents.process import ProcessPlayer, ProcessSettings
 from challenge.formats.files import MIB
 from challenge.games.tiles.outputs import score_file
 from challenge.paths import KIT_ROOT
-from challenge.run.agents import Agent
-from challenge.run.local import play_in_subprocess
 from challenge.run.outputs import write_outputs
 from challenge.run.play import play
-from challenge.run.process import ProcessSettings
 from tests.support import FULL, kit, scratch, tiny
 from tests.tiles.worlds import tile, world
 
@@ -90,7 +91,7 @@ class Polling(AgentCase):
         self.out, self.warnings = agent.parent / "out", []
         settings.setdefault("wallclock_seconds", PATIENCE_SECONDS)
         with mock.patch.dict(os.environ, SAC_TRANSPORT=self.transport):
-            run = play_in_subprocess(scenario, Agent(agent, is_strategy=False), self.out, **settings)
+            run = play_launched(scenario, find_agent(agent), self.out, survive_termination=True, **settings)
         write_outputs(run, self.out, self.warnings.append)
         workflow = self.check_nothing_is_lost(agent, scenario)
         self.commit_log = workflow["commit_log"]
@@ -140,7 +141,8 @@ class Polling(AgentCase):
         self.assertAlmostEqual((self.out / "agent.log").stat().st_size, 8 * MIB, delta=100)
 
     def test_it_never_reads_initialize(self):
-        run = self.play("time.sleep(100)", "agent_initialization_error", 0, settings=ProcessSettings(0.3))
+        impatient = partial(ProcessPlayer, settings=ProcessSettings(0.3))
+        run = self.play("time.sleep(100)", "agent_initialization_error", 0, make_player=impatient)
         self.assertEqual(self.commit_log, [{"sequence": 0, "committed": False, "error": run.error}])
 
     def test_it_cannot_be_started(self):

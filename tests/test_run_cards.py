@@ -5,8 +5,8 @@ import sys
 import unittest
 from unittest import mock
 
+from challenge.agents.manifest import python_manifest
 from challenge.interface.clocks import CpuClock
-from challenge.run.manifest import python_manifest
 from tests.agent_folders import command
 from tests.lab_support import written
 from tests.support import card, scratch

@@ -96,7 +96,7 @@ class PackTest(unittest.TestCase):
         folder = agent_folder()
         (folder / "data").write_bytes(os.urandom(1 << 20))
         for limit, cause in (
-            ("run.agent_files.MAX_UNPACKED_BYTES", "holds more"),
+            ("agents.files.MAX_UNPACKED_BYTES", "holds more"),
             ("website.pack.MAX_ZIP_BYTES", "zipped"),
         ):
             with mock.patch(f"challenge.{limit}", 1 << 20):

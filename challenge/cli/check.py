@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import argparse
 import sys
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
+from ..agents.contestants import with_source
+from ..agents.finding import REGISTRY, find_agent
+from ..formats.errors import ignore
 from ..games import game_of, open_scenario
 from ..interface.game import AnyRun, Scenario
-from ..lab.contestants.registry import REGISTRY, resolve_agent_or_command
 from ..paths import AGENT_DIR
-from ..run.agent_files import agent_files, read_files
-from ..run.agents import strategy_game, warn_of_unhosted_imports
 from ..run.progress import ProgressLine, describe_run
 from ..website.check import FAILED, check_agent
 from ..website.trial import ANSWER_TIMEOUT_SECONDS, Trial, play_trial, try_games
@@ -41,15 +41,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     check_positive({"--wallclock": args.wallclock, "--answer-timeout": args.answer_timeout, "--notes": args.notes})
-    agent = resolve_agent_or_command(args.agent, args.agent_cwd)
+    agent = find_agent(args.agent, ignore if args.model else warn, args.agent_cwd)
     if args.model:
         return 0 if check_model(agent, args.notes, partial(print, flush=True), warn) else 1
-    wrapper = (game := strategy_game(agent.path)) and game.wrapper
-    if wrapper and agent.path.name != wrapper.strategy_name and args.agent not in REGISTRY:
-        warn(f"name this file {wrapper.strategy_name} before you pack it: an agent looks for no other name")
-    warn_of_unhosted_imports(agent, warn)
-    files = read_files(agent_files(agent.folder)) if Path(args.agent).is_dir() and not agent.command else None
-    warn_once = cache(warn)  # each run would repeat the first's warnings
+    if agent.is_strategy and agent.path.name != agent.entry and args.agent not in REGISTRY:
+        warn(f"name this file {agent.entry} before you pack it: an agent looks for no other name")
+    if Path(args.agent).is_dir() and not agent.command:
+        agent = with_source(agent)  # it then plays with only the files that would be packed
 
     def play(scenario: Scenario) -> Trial:
         progress = ProgressLine()
@@ -62,12 +60,10 @@ def execute(args: argparse.Namespace) -> int:
         trial = play_trial(
             scenario,
             agent,
-            files=files,
             python=args.python,
             wallclock_seconds=args.wallclock,
             answer_timeout_seconds=args.answer_timeout,
             watchers=(show_progress,) if shows_progress else (),
-            warn=warn_once,
         )
         if shows_progress:
             progress.show("")

@@ -7,6 +7,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from ..agents.contestants import find_contestant
+from ..agents.finding import REGISTRY
 from ..formats.columns import aligned, words
 from ..formats.errors import KitError
 from ..formats.files import Json
@@ -17,8 +19,6 @@ from ..lab.comparing.page import write_comparison_page
 from ..lab.comparing.results import SIDES
 from ..lab.comparing.suites import select_cases
 from ..lab.comparing.wording import headline
-from ..lab.contestants.contestant import find_contestant
-from ..lab.contestants.registry import REGISTRY
 from ..lab.experiments import comparison_entry
 from .common import parse_settings, print_json, program_name, warn
 from .contest import SUITES, Contest, add_contest_arguments

@@ -12,12 +12,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from ..agents.contestants import find_contestant
 from ..formats.errors import KitError, ignore
 from ..formats.files import Json
 from ..lab.comparing.results import Pair, estimate
 from ..lab.comparing.suites import SUITE_GAMES
 from ..lab.comparing.wording import difference_of
-from ..lab.contestants.contestant import find_contestant
 from ..lab.experiments import DEFAULT_LOG, append_entries, check_log, confirmation_uses, read_entries
 from ..lab.playing.isolation import interrupt_calls
 from ..lab.playing.runs import AgentWarning

@@ -5,12 +5,13 @@ from __future__ import annotations
 import argparse
 from collections.abc import Iterator
 
+from ..agents.contestants import with_settings
+from ..agents.finding import find_agent
 from ..formats.columns import aligned, words
 from ..formats.errors import KitError
 from ..formats.files import Json
 from ..games import game_of
 from ..interface.game import AnyGame
-from ..lab.contestants.contestant import find_contestant
 from ..lab.debugging.explaining import explain, is_table
 from ..run.model_log import MODEL_LOG_FILE
 from ..run.stored import load_run
@@ -36,7 +37,9 @@ def execute(args: argparse.Namespace) -> int:
     recorded = {} if args.agent else run.contestant or {}
     if not (name := args.agent or recorded.get("address")):
         raise KitError(f"{args.run_dir} does not say which file or folder played it; add --agent")
-    contestant = find_contestant(name, {**recorded.get("settings", {}), **parse_settings(args.set)}, warn)
+    contestant = with_settings(
+        find_agent(name, warn), {**recorded.get("settings", {}), **parse_settings(args.set)}, warn
+    )
     model_log = (args.run_dir if args.run_dir.is_dir() else args.run_dir.parent) / MODEL_LOG_FILE
     result = explain(run, args.decision, contestant, model_log if model_log.is_file() else None, warn)
     listed = _listed(result["candidates"], args.candidate)

@@ -5,25 +5,24 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from ..agents.files import agent_files, read_files, write_files
+from ..agents.finding import REGISTRY, find_agent
 from ..formats.errors import KitError
 from ..games import GAMES
-from ..lab.contestants.registry import REGISTRY
 from ..paths import AGENT_DIR, IS_INSTALLED
-from ..run.agent_files import agent_files, read_files, write_files
-from ..run.agents import strategy_game
 
-STRATEGY_GAMES = {name: game for name, baseline in REGISTRY.items() if (game := strategy_game(baseline.path))}
+STRATEGIES = {agent.name: agent for agent in map(find_agent, REGISTRY) if agent.is_strategy}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="where to write it; no file there is replaced")
-    parser.add_argument("--strategy", choices=STRATEGY_GAMES, help="start from this baseline, not from our strategy")
+    parser.add_argument("--strategy", choices=STRATEGIES, help="start from this baseline, not from our strategy")
 
 
 def execute(args: argparse.Namespace) -> int:
     sources = agent_files(AGENT_DIR)
     if args.strategy:
-        sources[STRATEGY_GAMES[args.strategy].wrapper.strategy_name] = REGISTRY[args.strategy].path
+        sources[STRATEGIES[args.strategy].entry] = STRATEGIES[args.strategy].path
     if taken := [name for name in sources if (args.folder / name).exists()]:
         raise KitError(f"{args.folder} already has {', '.join(taken)}; choose another folder")
     write_files(read_files(sources), args.folder)

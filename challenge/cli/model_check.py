@@ -10,14 +10,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Callable
 
+from ..agents.environment import read_dotenv
+from ..agents.files import DOTENV_FILE
+from ..agents.importing import wrapper_imports
+from ..agents.record import Agent
 from ..formats.errors import KitError, Warn
 from ..formats.files import Json
 from ..games.fibres.notes.reading import NIGHTS, OFFSET_SECONDS, Marks, mark, sample_months
 from ..games.fibres.wrapper import WRAPPER
-from ..run.agent_files import DOTENV_FILE
-from ..run.agents import Agent
-from ..run.environment import read_dotenv
-from ..run.hosted import wrapper_imports
 from ..run.model_log import MODEL_LOG_FILE, failure_warning, read_model_log
 
 CALLS_PER_NOTE = 10  # the budget, unless LLM_MAX_CALLS is set: room for any usual number of retries

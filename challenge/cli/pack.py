@@ -7,10 +7,10 @@ import shlex
 import sys
 from pathlib import Path
 
+from ..agents.files import DOTENV_FILE
 from ..formats.files import sha256_of, write_bytes
 from ..games import open_scenario
 from ..paths import WORK_ROOT
-from ..run.agent_files import DOTENV_FILE
 from ..website.pack import build_package, check_destination, try_package
 from .common import warn
 

@@ -5,24 +5,25 @@ from __future__ import annotations
 import argparse
 import sys
 import time
-from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
 
-from ..formats.errors import KitError, ignore
+from ..agents.contestants import with_settings, with_source
+from ..agents.debugging import check_debuggable
+from ..agents.finding import find_agent
+from ..agents.hosted import HostedPlayer
+from ..agents.launch import Launch
+from ..agents.playing import play_launched
+from ..agents.process import ProcessPlayer, ProcessSettings
+from ..agents.record import Agent
+from ..formats.errors import KitError
+from ..formats.files import write_text
 from ..games import DEFAULT_SCENARIO, game_of, open_scenario
 from ..interface.game import AGENT_FAILURES, AnyRun
-from ..lab.contestants.contestant import Contestant, find_contestant
-from ..lab.contestants.registry import address_of, resolve_agent_or_command
-from ..lab.debugging.player import DebugPlayer, check_debuggable
-from ..lab.playing.runs import runnable
 from ..paths import AGENT_DIR, LOG_FILE, REPLAY_FILE
-from ..run.agents import Agent
 from ..run.interrupts import Interrupts
-from ..run.local import play_in_subprocess
 from ..run.model_log import failure_warning, read_model_log
 from ..run.outputs import summarise, write_outputs
-from ..run.process import ProcessSettings
+from ..run.play import Player
 from ..run.progress import ProgressLine, describe_run
 from ..run.stored import as_shown
 from .common import EXIT_INTERRUPTED, check_positive, parse_settings, print_json, warn
@@ -62,10 +63,10 @@ def execute(args: argparse.Namespace) -> int:
     check_positive({"--grace": args.grace or None, "--nights": args.nights})
     if args.agent_cwd and not args.agent:
         raise KitError('--agent-cwd goes with a command, such as --agent "node agent.js"')
-    agent_name = args.agent or str(AGENT_DIR)
-    agent = resolve_agent_or_command(agent_name, args.agent_cwd)
-    run = _play(args, agent, _contestant(args, agent_name, agent))
-    run.agent = Path(agent_name).resolve().name
+    agent = with_settings(find_agent(args.agent or AGENT_DIR, warn, args.agent_cwd), parse_settings(args.set), warn)
+    if args.debug:
+        check_debuggable(agent := with_source(agent))
+    run = _play(args, agent)
     report = write_outputs(run, args.out, warn, keep_initial_publication=args.keep_initial_publication)
     summary = summarise(run, report, args.out)
     if not args.no_replay and _write_replay(run, args.out / REPLAY_FILE):
@@ -77,52 +78,40 @@ def execute(args: argparse.Namespace) -> int:
     return EXIT_AGENT_FAILED if run.termination_reason in AGENT_FAILURES else 0
 
 
-def _contestant(args: argparse.Namespace, name: str, agent: Agent) -> Contestant | None:
-    """Only --set and --debug need the agent's source."""
-    if not (args.set or args.debug):
-        return None
-    if agent.command:
-        raise KitError("--set and --debug need a Python agent's file or folder, not a command")
-    contestant = find_contestant(name, parse_settings(args.set), warn)
-    if args.debug:
-        check_debuggable(contestant)
-    return contestant
-
-
-def _play(args: argparse.Namespace, agent: Agent, contestant: Contestant | None) -> AnyRun:
+def _play(args: argparse.Namespace, agent: Agent) -> AnyRun:
     scenario, progress = open_scenario(args.scenario, warn), ProgressLine()
 
     def show_progress(run: AnyRun) -> None:
         if progress.is_due():
             progress.show(describe_run(run))
 
-    with runnable(contestant) if contestant else nullcontext(agent) as playing:
-        run = play_in_subprocess(
-            scenario,
-            playing,
-            args.out,
-            wallclock_seconds=args.wallclock,
-            speed_factor=args.speed_factor,
-            nights=args.nights,
-            python=args.python,
-            inherit_env=args.inherit_env,
-            replayed_model_log=args.replay_model,
-            settings=ProcessSettings(args.init_timeout, grace_seconds=args.grace, show_stderr=args.show_agent_stderr),
-            make_player=partial(DebugPlayer, contestant, game_of(scenario)) if contestant and args.debug else None,
-            watchers=() if args.quiet or args.debug else (show_progress,),
-            warn=ignore if contestant else warn,  # finding it has warned already
-        )
+    def make_player(launch: Launch, log_path: Path) -> Player:
+        if args.debug:
+            write_text(log_path, "# under --debug the agent's stderr goes to the terminal\n")
+            return HostedPlayer(agent, debug=launch)
+        settings = ProcessSettings(args.init_timeout, grace_seconds=args.grace, show_stderr=args.show_agent_stderr)
+        return ProcessPlayer(launch, log_path, settings)
+
+    run = play_launched(
+        scenario,
+        agent,
+        args.out,
+        make_player,
+        python=args.python,
+        inherit_env=args.inherit_env,
+        replayed_model_log=args.replay_model,
+        wallclock_seconds=args.wallclock,
+        speed_factor=args.speed_factor,
+        nights=args.nights,
+        watchers=() if args.quiet or args.debug else (show_progress,),
+        survive_termination=True,
+    )
     if not args.quiet:
         progress.finish(describe_run(run))
+    run.agent = Path(agent.name).resolve().name
     if not agent.command:
-        source = (
-            contestant.record if contestant else {"address": address_of(args.agent or str(AGENT_DIR)), "settings": {}}
-        )
-        run.contestant = {
-            **source,
-            "wallclock_seconds": run.episode.clock.budget_seconds,
-            "speed_factor": args.speed_factor,
-        }
+        clock = {"wallclock_seconds": run.episode.clock.budget_seconds, "speed_factor": args.speed_factor}
+        run.contestant = {**agent.record, **clock}
     return run
 
 

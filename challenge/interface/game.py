@@ -21,8 +21,6 @@ from .clocks import Clock
 NATURAL_ENDINGS = ("survey_complete", "agent_finished")
 AGENT_FAILURES = ("agent_error", "agent_initialization_error")
 
-Decide = Callable[[Json], Json]  # from a snapshot to the fields of its response
-
 
 class Scenario(Protocol):
     """A loaded scenario folder. Nothing changes it."""
@@ -171,9 +169,6 @@ class Wrapper(NamedTuple):
     strategy_name: str  # what the file is called there
     hooks: tuple[str, ...]  # a bare strategy defines at least one of these functions
     files: Callable[[], Mapping[str, Path]]  # the other files, by their names in the agent's folder
-    # In our own process, while `files` can be imported: from the payload of `initialize`, and a call that loads the
-    # strategy's module.
-    start: Callable[[Json, Callable[[], Any]], Decide]
     website_modules: tuple[str, ...] = ()  # what a bare file can import there, if the website has a wrapper of its own
 
 
@@ -240,7 +235,7 @@ class Shown(NamedTuple):
 
 
 class Game(ABC, Generic[S, E]):
-    """A game has no state. Paths of sources are patterns below the `challenge` package."""
+    """A game has no state."""
 
     name: str  # such as "tiles"
     scenario_type: type[S]
@@ -323,8 +318,6 @@ class Game(ABC, Generic[S, E]):
     kinds: tuple[str, ...]  # of decision, which a repertoire lists
     count_keys: tuple[str, ...]  # those of the facts' `counts`, in the order shown; `fallbacks` is one
     tallies: tuple[str, ...] = ()  # further keys of the facts, each None or a table of counts
-    engine_sources: Sequence[str]  # whatever reads a scenario, plays it, or makes the facts
-    generator_sources: Sequence[str]
 
     @abstractmethod
     def cases(self, suite: str, confirm: bool) -> Sequence[Case]:

@@ -8,6 +8,7 @@ from typing import Callable
 from ..formats.errors import AgentError, quote
 from ..formats.files import Json
 from ..formats.shapes import nesting_depth
+from .game import AnyEpisode
 
 MAX_RESPONSE_DEPTH = 64  # a real response nests three deep
 
@@ -37,3 +38,13 @@ def decode_response(line: bytes, sequence: int, parse_constant: Callable[[str], 
     if line.count(b"[") + line.count(b"{") > MAX_RESPONSE_DEPTH and nesting_depth(response) > MAX_RESPONSE_DEPTH:
         raise refusal(line, sequence, "is nested too deeply")
     return response
+
+
+def as_sent(fields: Json, episode: AnyEpisode) -> Json:
+    """A response's fields in their envelope, checked as if they had come through the pipe. Raises AgentError."""
+    try:
+        envelope = {"protocol_version": episode.protocol_version, "message_type": "decision_response"}
+        line = json.dumps({**envelope, "decision_sequence": episode.sequence, **fields}).encode()
+    except (TypeError, ValueError, RecursionError) as error:
+        raise AgentError(f"the action {quote(fields)} is not a dict that JSON can hold: {error}") from None
+    return episode.parse_response(line)

@@ -1,7 +1,7 @@
 """The lab's public Python surface, which docs/lab.md describes."""
 
+from ..agents.contestants import find_contestant
 from .comparing.comparison import compare
-from .contestants.contestant import find_contestant
 from .env import Env
 from .playing.runs import AgentWarning, play_agent
 from .tuning.tuner import tune

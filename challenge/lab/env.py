@@ -12,9 +12,10 @@ from ..formats.errors import AgentError, KitError
 from ..formats.files import Json
 from ..games import game_of, open_scenario
 from ..interface.game import AnyRun, Run
+from ..interface.responses import as_sent
 from .export import export_episode
 from .playing.runs import AgentWarning
-from .stepping import Rewards, as_sent
+from .stepping import Rewards
 
 
 class Env:

@@ -9,11 +9,11 @@ from dataclasses import replace
 from math import inf
 from pathlib import Path
 
+from ..agents.record import Agent
 from ..formats.errors import KitError, Warn, file_error
 from ..formats.files import Json, read_text
 from ..formats.shapes import FLAG, check_shape, list_of, range_of, real, rule
 from ..formats.timestamps import format_utc
-from .contestants.contestant import Contestant
 
 DEFAULT_LOG = Path("experiments.jsonl")
 SCHEMA_VERSION = "agent-observer-experiment-v1"
@@ -44,13 +44,13 @@ def comparison_entry(result: Json) -> Json:
     }
 
 
-def tuning_entry(result: Json, agent: Contestant) -> Json:
+def tuning_entry(result: Json, agent: Agent) -> Json:
     """The winner's result on the confirmation seeds or, if they were not played, on those of the search."""
     if result["confirmation"]:
         return {**comparison_entry(result["confirmation"]), "best": result["best"]}
     winner, untouched = result["trials"][0], next(trial for trial in result["trials"] if trial["number"] == 0)
 
-    def side(contestant: Contestant, trial: Json) -> Json:
+    def side(contestant: Agent, trial: Json) -> Json:
         known = (contestant.label, contestant.address, contestant.settings, contestant.source_digests)
         return dict(zip(_SIDE_KEYS, (*known, trial["flagged_runs"])))
 

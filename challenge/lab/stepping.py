@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 
-from ..formats.errors import AgentError, KitError, quote
+from ..formats.errors import KitError
 from ..formats.files import Json
 from ..interface.game import AnyEpisode, Decided
 
@@ -19,16 +18,6 @@ class Rewards:
     def collect(self, score: float) -> float:
         reward, self._paid = float(score - self._paid), score
         return reward
-
-
-def as_sent(fields: Json, episode: AnyEpisode) -> Json:
-    """A response's fields in their envelope, checked as if they had come through the pipe. Raises AgentError."""
-    try:
-        envelope = {"protocol_version": episode.protocol_version, "message_type": "decision_response"}
-        line = json.dumps({**envelope, "decision_sequence": episode.sequence, **fields}).encode()
-    except (TypeError, ValueError, RecursionError) as error:
-        raise AgentError(f"the action {quote(fields)} is not a dict that JSON can hold: {error}") from None
-    return episode.parse_response(line)
 
 
 def action_of(response: Json) -> Json:

@@ -3,39 +3,16 @@
 from __future__ import annotations
 
 import json
-import shutil
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from ..formats.errors import KitError
 from ..formats.files import Json
-from .process import Launch
 
 MODEL_LOG_FILE = "model_log.jsonl"
 REPLAYED_LOG_FILE = "model_log.replayed.jsonl"
 MAX_LISTED_FAILURES = 50  # an outage repeats itself; the rest are counted
-
-
-def logging_to(folder: Path, launch: Launch, replayed_log: Path | None = None) -> Launch:
-    """The launch, with the variables that put its model's log in `folder`, and may replay an earlier one.
-
-    That one is copied first, since it may be the log that this run replaces.
-    """
-    log = folder.resolve() / MODEL_LOG_FILE
-    dotenv = dict(launch.dotenv)
-    if not replayed_log and (named := dotenv.get("MODEL_REPLAY") or launch.environment.get("MODEL_REPLAY")):
-        replayed_log = launch.folder / named
-    if replayed_log:
-        source = replayed_log / MODEL_LOG_FILE if replayed_log.is_dir() else replayed_log
-        if not source.is_file():
-            raise KitError(f"there is no {source}; give the folder or the log of a run that used a model")
-        dotenv["MODEL_REPLAY"] = str(log.with_name(REPLAYED_LOG_FILE))
-        with suppress(shutil.SameFileError):
-            shutil.copyfile(source, dotenv["MODEL_REPLAY"])
-    log.unlink(missing_ok=True)
-    return launch._replace(environment={**launch.environment, "MODEL_LOG": str(log)}, dotenv=dotenv)
 
 
 def model_counts(folder: Path) -> Json | None:

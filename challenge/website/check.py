@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Callable, NamedTuple
 
+from ..agents.record import Agent
 from ..formats.errors import KitError, quote
 from ..formats.files import MIB
 from ..games import game_of
 from ..interface.game import NATURAL_ENDINGS, Wrapper
-from ..run.agents import Agent
 from .imports import local_modules, missing_imports, parse_for_platform
 from .limits import MAX_MEMORY_BYTES
 from .trial import Trial
@@ -72,7 +72,8 @@ def _no_fallback(agent: Agent, trial: Trial) -> Verdict:
     if trial.run.fallbacks:
         summary = f"the strategy failed {trial.run.fallbacks:,} times; the website would silently take rank 1"
         return Verdict(FAILED, summary, trial.log_tail())
-    if agent.is_strategy and (problems := _bare_file_problems(agent, game_of(trial.run.episode.scenario).wrapper)):
+    is_bare_file = agent.is_strategy and not agent.imported
+    if is_bare_file and (problems := _bare_file_problems(agent, game_of(trial.run.episode.scenario).wrapper)):
         return Verdict(FAILED, "the website could not load this file, and would silently take rank 1", problems)
     if not trial.answers:
         return _UNFINISHED

@@ -1,4 +1,4 @@
-"""The platform's published limits. Those of an agent's files are in `challenge.run.agent_files`."""
+"""The platform's published limits. Those of an agent's files are in `challenge.agents.files`."""
 
 from ..formats.files import MIB
 

@@ -10,14 +10,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from ..agents.environment import read_dotenv
+from ..agents.files import DOTENV_FILE, agent_files, file_mode, read_files, write_files
+from ..agents.finding import find_agent
+from ..agents.manifest import MANIFEST_FILE, python_manifest
+from ..agents.record import ENTRY_NAMES
 from ..formats.errors import KitError, Warn, file_error
 from ..formats.files import MIB, Json, format_json
 from ..games import GAMES, game_of, open_scenario
 from ..interface.game import NATURAL_ENDINGS, AnyGame, Scenario
-from ..run.agent_files import DOTENV_FILE, agent_files, file_mode, read_files, write_files
-from ..run.agents import ENTRY_NAMES, find_agent, wrapper_files
-from ..run.environment import read_dotenv
-from ..run.manifest import MANIFEST_FILE, python_manifest, read_manifest
 from .imports import local_modules, missing_imports, parse_for_platform
 from .limits import MAX_ZIP_BYTES
 from .requirements import REQUIREMENTS_FILE, normal_name, provided_modules
@@ -60,12 +61,12 @@ def build_package(folder: Path, warn: Warn, *, with_env: bool = False, allow_lar
         own = agent_files(agent.folder, with_env=with_env, limited=not allow_large)
     except KitError as error:
         raise KitError(f"{error}, or pack it anyway with --allow-large") from None
-    paths = {**wrapper_files(agent), **own}
+    paths = {**agent.wrapper_files, **own}
     _check_names(paths)
     if DOTENV_FILE in paths:
         read_dotenv(paths[DOTENV_FILE], warn)
     files, provided = read_files(paths), set()
-    manifest = read_manifest(agent.path) if agent.path.name == MANIFEST_FILE else python_manifest(agent.path.name)
+    manifest = agent.manifest or python_manifest(agent.path.name)
     if manifest["image"].startswith("python:") and not manifest.get("build"):  # else we cannot know what it will have
         provided = provided_modules(agent.folder / REQUIREMENTS_FILE)
         _check_sources(agent.folder, paths, manifest["run"], provided, warn)

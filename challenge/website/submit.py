@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Callable, NamedTuple
 from urllib.parse import quote as quote_url
 
+from ..agents.finding import find_agent
 from ..formats.errors import KitError, file_error
 from ..formats.files import MIB, Json
-from ..run.agents import strategy_game
 from .client import Client, HttpError, NetworkError
 
 MAX_UPLOAD_BYTES = 20 * MIB  # this route's own limit
@@ -57,7 +57,7 @@ def check_entry(entry: Entry) -> None:
         raise file_error(path, None, f"empty, or larger than the platform's {MAX_UPLOAD_BYTES // MIB} MiB")
     if suffix in ((".csv",) if entry.kind == "agent" else (".zip", ".py")):
         raise file_error(path, None, f"a {suffix} file is not of --kind {entry.kind}")
-    if suffix == ".py" and (game := strategy_game(path)) and path.name != (name := game.wrapper.strategy_name):
+    if suffix == ".py" and (agent := find_agent(path)).is_strategy and path.name != (name := agent.entry):
         raise file_error(path, None, f"the website would run it as agent.py, and it would fail; name it {name}")
 
 

@@ -6,24 +6,24 @@ import re
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
 
-from ..formats.errors import Warn, ignore
+from ..agents.environment import NO_MODEL
+from ..agents.launch import COPY_DIR, Launch
+from ..agents.playing import SCRATCH_DIR, play_launched
+from ..agents.process import ProcessPlayer, ProcessSettings
+from ..agents.record import Agent
+from ..formats.errors import Warn
 from ..formats.files import Json
 from ..games import GAMES, game_of
 from ..interface.game import AnyGame, AnyRun, Scenario
 from ..interface.responses import NotAResponse
 from ..paths import LOG_FILE
-from ..run.agent_files import write_files
-from ..run.agents import Agent, games_meant
-from ..run.environment import NO_MODEL
-from ..run.launch import prepare_launch
-from ..run.play import Watcher, play
-from ..run.process import ProcessPlayer, ProcessSettings
+from ..run.play import Watcher
 
 ANSWER_TIMEOUT_SECONDS = 60.0  # a longer silence is taken for a hang, so that nobody waits out a wall clock
 STRAY_OUTPUT_SECONDS = 0.05  # how long to listen after the last answer
@@ -96,35 +96,31 @@ def play_trial(
     scenario: Scenario,
     agent: Agent,
     *,
-    files: Mapping[str, bytes] | None = None,
     python: str = sys.executable,
     wallclock_seconds: float | None = None,
     answer_timeout_seconds: float = ANSWER_TIMEOUT_SECONDS,
     watchers: Sequence[Watcher] = (),
-    warn: Warn = ignore,
 ) -> Trial:
-    """Play one run, and leave no file behind. The model is off: a test should cost nothing, and repeat.
+    """Play one run, and leave no file behind. The model is off: a test should cost nothing, and repeat."""
+    settings = ProcessSettings(answer_timeout_seconds=answer_timeout_seconds, grace_seconds=GRACE_SECONDS)
+    players: list[_ProbedPlayer] = []
 
-    With `files`, the agent plays from a copy of its folder that holds only those.
-    """
+    def make_player(launch: Launch, log_path: Path) -> _ProbedPlayer:
+        players.append(_ProbedPlayer(launch._replace(dotenv={**launch.dotenv, **NO_MODEL}), log_path, settings))
+        return players[0]
+
     with tempfile.TemporaryDirectory(prefix="agent-observer-") as name:
-        scratch, copy, log_path = (Path(name).resolve() / each for each in ("scratch", "agent", LOG_FILE))
-        scratch.mkdir()
-        launch = prepare_launch(agent, game_of(scenario), scratch, python=python, warn=warn)
-        dotenv = launch.dotenv
-        if files is not None:
-            write_files(files, copy)
-            copied = agent._replace(path=copy / agent.path.name)
-            launch = prepare_launch(copied, game_of(scenario), scratch, python=python)
-        settings = ProcessSettings(answer_timeout_seconds=answer_timeout_seconds, grace_seconds=GRACE_SECONDS)
-        player = _ProbedPlayer(launch._replace(dotenv={**dotenv, **NO_MODEL}), log_path, settings)
-        started_at = time.monotonic()
-        run = play(scenario, player, wallclock_seconds, watchers)
-        seconds = time.monotonic() - started_at
-        log = log_path.read_text(encoding="utf-8", errors="replace").replace(str(copy), str(agent.folder))
+        out, started_at = Path(name).resolve(), time.monotonic()
+        run = play_launched(
+            scenario, agent, out, make_player, python=python, wallclock_seconds=wallclock_seconds, watchers=watchers
+        )
+        seconds, (player,) = time.monotonic() - started_at, players
+        log = (out / LOG_FILE).read_text(encoding="utf-8", errors="replace")
+    if not agent.is_strategy:
+        log = log.replace(str(out / SCRATCH_DIR / COPY_DIR), str(agent.folder))
     if run.interrupted:
         raise KeyboardInterrupt
-    for variable, value in dotenv.items():
+    for variable, value in agent.dotenv.items():
         if len(value) >= MIN_SECRET_CHARACTERS and re.search("KEY|TOKEN|SECRET|PASSWORD", variable):
             log, run.error = log.replace(value, "***"), run.error.replace(value, "***")
     return Trial(run, seconds, log, player.has_spoken, player.has_chattered, player.stray_line, player.peak_bytes)
@@ -135,8 +131,8 @@ def try_games(agent: Agent, play_game: Callable[[AnyGame], Trial], warn: Warn) -
 
     It plays those for which it has a strategy file, and those in which it gives a valid answer.
     """
-    meant = games_meant(agent)
-    trials = {game: play_game(game) for game in (meant if agent.is_strategy or agent.lacks_entry else GAMES.values())}
+    meant = agent.games
+    trials = {game: play_game(game) for game in (meant if agent.is_wrapped else GAMES.values())}
     played = {game: trial for game, trial in trials.items() if game in meant or trial.answers} or trials
     for game in GAMES.values():
         if game.is_on_website and game not in played:

@@ -5,13 +5,13 @@ import functools
 from types import SimpleNamespace
 from unittest import mock
 
+from challenge.agents.importing import wrapper_imports
 from challenge.games.fibres.cards.designs import BUNDLED, changed, event_counts, spec_of
 from challenge.games.fibres.cards.records import Notification
 from challenge.games.fibres.rules import messages, settlement
 from challenge.games.fibres.rules.survey import Survey
 from challenge.games.fibres.wrapper import WRAPPER
 from challenge.interface.clocks import CpuClock
-from challenge.run.hosted import wrapper_imports
 from challenge.world.nights import Weather
 from tests.fibres.cards import card_of
 

@@ -5,10 +5,10 @@ import io
 import json
 import unittest
 
+from challenge.agents.importing import wrapper_imports
 from challenge.formats.timestamps import format_utc, parse_utc
 from challenge.games.fibres.notes.reading import NIGHTS
 from challenge.games.fibres.wrapper import WRAPPER
-from challenge.run.hosted import wrapper_imports
 from challenge.run.model_log import MODEL_LOG_FILE, failure_warning, read_model_log
 from tests.loopback import chat, reply, serve
 from tests.support import scratch

@@ -5,10 +5,10 @@
 import unittest
 from random import Random
 
+from challenge.agents.importing import wrapper_imports
 from challenge.formats.timestamps import format_utc, parse_utc
 from challenge.games.fibres.notes.wording import DAY, HOUR, word_length, word_time
 from challenge.games.fibres.wrapper import WRAPPER
-from challenge.run.hosted import wrapper_imports
 
 with wrapper_imports(WRAPPER):
     from fibres.logs.note_times import Calendar, time_of

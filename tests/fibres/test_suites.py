@@ -3,6 +3,7 @@
 import unittest
 from unittest import mock
 
+from challenge.formats.digests import digest_of
 from challenge.games import GAMES, open_scenario
 from challenge.games.fibres.baselines.greedy_v1 import Greedy
 from challenge.games.fibres.cards.designs import changed, spec_of
@@ -12,7 +13,6 @@ from challenge.games.fibres.cards.spec import check_spec
 from challenge.games.fibres.episode import FibreEpisode
 from challenge.games.fibres.suites import SUITES, Suite, suite_cases
 from challenge.lab.api import compare
-from challenge.lab.store.digests import digest_of
 from tests.fibres.cards import EVENTFUL, card_of, eventful
 from tests.support import FULL, scratch
 

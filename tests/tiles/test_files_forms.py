@@ -3,11 +3,11 @@
 import dataclasses
 import unittest
 
+from challenge.agents.environment import read_dotenv
 from challenge.formats.errors import KitError
 from challenge.formats.files import MAX_FILE_BYTES
 from challenge.games.tiles.rules.decisions import Decision, read_decisions
 from challenge.games.tiles.scenario.load import load_scenario
-from challenge.run.environment import read_dotenv
 from tests.spreadsheets import SPREADSHEET_FORMS
 from tests.support import FULL, copy_of, scratch, tiny
 

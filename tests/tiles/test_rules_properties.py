@@ -11,9 +11,8 @@ from challenge.games.tiles.rules.mismatch import wrong_scenario_warning
 from challenge.games.tiles.rules.settlement import score_report
 from challenge.games.tiles.rules.wire import Wire
 from challenge.paths import AGENT_DIR
-from challenge.run.hosted import load_module
 from challenge.world.nights import Weather
-from tests.support import bundled, generated, scratch
+from tests.support import bundled, generated, load_module, scratch
 from tests.tiles.worlds import careless_play, played, request, tile, world
 
 NAMES = ("demo-week", "finals-preview")
@@ -132,7 +131,7 @@ class Messages(unittest.TestCase):
 
 class Preview(unittest.TestCase):
     def test_it_equals_the_scorer_when_the_sky_holds_still(self):
-        preview = load_module("preview_under_test", AGENT_DIR / "scoring_preview.py").preview_actions
+        preview = load_module(AGENT_DIR / "scoring_preview.py").preview_actions
         scenario, compared = bundled("demo-week"), 0
         for publisher in careless_play(scenario, 3):
             survey = publisher.survey
@@ -152,7 +151,7 @@ class Preview(unittest.TestCase):
         self.assertGreater(compared, 200)
 
     def test_its_gain_is_the_change_in_the_settled_total(self):
-        preview = load_module("preview_under_test", AGENT_DIR / "scoring_preview.py").preview_actions
+        preview = load_module(AGENT_DIR / "scoring_preview.py").preview_actions
         tiles = tile("T1", kind="REQUIRED"), tile("T2", 450), tile("T3")
         scenario = world(
             *tiles,

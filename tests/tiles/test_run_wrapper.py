@@ -5,9 +5,8 @@ import unittest
 from importlib import import_module
 from types import SimpleNamespace
 
-from challenge.run.hosted import HostedPlayer
 from challenge.run.play import play
-from tests.support import kit, scratch, tiny
+from tests.support import hosted, kit, scratch, tiny
 from tests.tiles.worlds import tile, world
 from tests.tiles.wrappers import full_agent
 
@@ -15,7 +14,7 @@ SCENARIO = world(tile("T1", 450), tile("T2", 900), sky={"A1": None})
 
 
 def host(choose_action):
-    player = HostedPlayer(lambda: SimpleNamespace(choose_action=choose_action))
+    player = hosted(choose_action)
     return play(SCENARIO, player), player.log.getvalue()
 
 

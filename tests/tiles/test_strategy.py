@@ -4,18 +4,18 @@ import os
 import subprocess
 import sys
 import unittest
-from types import SimpleNamespace
+from importlib import import_module
 from unittest import mock
 
+from challenge.agents.importing import importing
 from challenge.games import GAMES
 from challenge.games.tiles.facts import run_facts
 from challenge.games.tiles.rules.settlement import score_report
 from challenge.games.tiles.wrapper import WRAPPER
 from challenge.paths import KIT_ROOT
-from challenge.run.hosted import HostedPlayer, strategy_loader, wrapper_imports
 from challenge.run.play import play
 from tests.lab_support import calm, played, trace
-from tests.support import FULL, generated, scratch
+from tests.support import FULL, generated, hosted, load_module, scratch
 from tests.tiles.skies import DAYTIME, EVENING, MORNING, exposures, field, night_of, staged
 from tests.tiles.worlds import DAY, DUSK, request
 
@@ -32,12 +32,8 @@ def facts(run):
 
 def seen_through(change, scenario):
     """A run in which `change` alters the strategy's arguments."""
-
-    def load():
-        choose_action = strategy_loader(OURS)().choose_action
-        return SimpleNamespace(choose_action=lambda *seen: choose_action(*change(*seen[:2]), seen[2]))
-
-    return play(scenario, HostedPlayer(load))
+    choose_action = load_module(OURS).choose_action
+    return play(scenario, hosted(lambda *seen: choose_action(*change(*seen[:2]), seen[2])))
 
 
 class Choices(unittest.TestCase):
@@ -108,8 +104,8 @@ class Surroundings(unittest.TestCase):
 
     def test_asked_to_explain_it_gives_each_candidates_figures(self):
         episode = GAMES["tiles"].start(staged(field("A", EVENING), field("B", EVENING + 5), skies=[0.6, 0.6]))
-        with wrapper_imports(WRAPPER):
-            decide = WRAPPER.start(episode.initial_payload(), strategy_loader(OURS))
+        with importing({**WRAPPER.files(), "my_strategy.py": OURS}, {}, {}):
+            decide = import_module("minimal_agent").start(episode.initial_payload())
             appraisals = decide({**episode.snapshot(), "explain": True})["appraisals"]
         self.assertEqual(sorted(each["tile_id"] for each in appraisals), ["A", "B"])
         for each in appraisals:
@@ -143,7 +139,7 @@ class WallClock(unittest.TestCase):
 
         nights = 180 if FULL else 30
         scenario = generated(5, days=nights, base="dev-reference")
-        players = (HostedPlayer(strategy_loader(path)) for path in (OURS, GREEDY))
+        players = (hosted(path) for path in (OURS, GREEDY))
         ours, stock = (play(scenario, player, 40 * nights, [round_trip]) for player in players)
         self.assertEqual(ours.termination_reason, "global_wallclock_expired")
         self.assertGreater(facts(ours)["total"], facts(stock)["total"])
@@ -156,7 +152,7 @@ class WallClock(unittest.TestCase):
         def play_slowly(budget_seconds):
             sys.setprofile(tick)  # a second for each call that the strategy makes
             try:
-                return play(scenario, HostedPlayer(strategy_loader(OURS)), budget_seconds)
+                return play(scenario, hosted(OURS), budget_seconds)
             finally:
                 sys.setprofile(None)
 

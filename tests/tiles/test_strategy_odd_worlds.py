@@ -14,10 +14,9 @@ from challenge.games.tiles.scenario.generate.folder import derive_configs, gener
 from challenge.games.tiles.scenario.load import load_scenario
 from challenge.games.tiles.variations import VARIATIONS
 from challenge.paths import SCENARIOS_DIR
-from challenge.run.hosted import HostedPlayer, strategy_loader
 from challenge.run.play import play
 from tests.lab_support import calm, played, trace
-from tests.support import FULL, generated, scratch
+from tests.support import FULL, generated, hosted, load_module, scratch
 from tests.tiles.skies import EVENING, exposures, field, night_of, staged
 from tests.tiles.test_strategy import GREEDY, ORDINARY, OURS, facts
 from tests.tiles.wrappers import full_agent
@@ -172,8 +171,8 @@ class Ranking(unittest.TestCase):
 
         answers = []
         for base in ("demo-week", "finals-preview"):
-            choose_action = strategy_loader(OURS)().choose_action
-            player = HostedPlayer(lambda: SimpleNamespace(choose_action=check))
+            choose_action = load_module(OURS).choose_action
+            player = hosted(check)
             run = play(calm(days=2, base=base), player)
             self.assertEqual(run.fallbacks, 0, player.log.getvalue().decode())  # a failed assertion would be one
         self.assertTrue(any(answers) and not all(answers))
@@ -193,8 +192,8 @@ class SharedDecisions(unittest.TestCase):
             self.assertEqual(done, set(snapshot["progress"]["completed_tile_ids"]))
             return answer
 
-        choose_action = strategy_loader(OURS)().choose_action
-        run = play(calm(days=1), HostedPlayer(lambda: SimpleNamespace(choose_action=every_third)))
+        choose_action = load_module(OURS).choose_action
+        run = play(calm(days=1), hosted(every_third))
         self.assertEqual((run.fallbacks, len(run.episode.survey.banked) > 20), (0, True))
 
     def test_a_silent_model_changes_no_action(self):

@@ -10,12 +10,11 @@ from challenge.formats.timestamps import format_utc
 from challenge.games.tiles.rules import publisher_for, start_survey
 from challenge.games.tiles.scenario.config import sky_of
 from challenge.games.tiles.variations import VARIATIONS
-from challenge.run.hosted import strategy_loader
-from tests.support import bundled
+from tests.support import bundled, load_module
 from tests.tiles.test_strategy import OURS
 from tests.tiles.worlds import DAY, DUSK
 
-strategy = strategy_loader(OURS)()
+strategy = load_module(OURS)
 KITT_PEAK = strategy.Site(radians(31.9634), radians(-111.599))
 
 

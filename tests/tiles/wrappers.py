@@ -5,14 +5,15 @@ import sys
 from importlib import import_module
 from unittest import mock
 
+from challenge.agents.finding import find_agent
+from challenge.agents.hosted import HostedPlayer
 from challenge.paths import AGENT_DIR
-from challenge.run.hosted import HostedPlayer
 from challenge.run.play import play
 
 
 class _Player(HostedPlayer):
     def __init__(self, start_graph):
-        super().__init__(None)
+        super().__init__(find_agent(start_graph))
         self._start_graph = start_graph
 
     def start(self, episode):

@@ -33,18 +33,6 @@ _CLOSEUPS = {
     "night": Closeup("N", "one night: its number from 1, its id or its date", night_closeup, text.night_lines),
     "target": Closeup("ID", "one target of a card", target_closeup, text.target_lines),
 }
-_ENGINE_MODULES = (
-    "cards/*",
-    "rules/*",
-    "audit/splits",
-    "audit/reports",
-    "episode",
-    "facts",
-    "outputs",
-    "repertoire",
-    "traces",
-    "wrapper",
-)
 
 
 class FibreGame(Game[Card, FibreEpisode]):
@@ -65,8 +53,6 @@ class FibreGame(Game[Card, FibreEpisode]):
     kinds = KINDS
     count_keys = facts.COUNT_KEYS
     tallies = facts.TALLIES
-    engine_sources = tuple(f"games/fibres/{each}.py" for each in _ENGINE_MODULES)
-    generator_sources = ("games/fibres/cards/generate/*.py", "games/fibres/notes/*.py")
     candidate_keys = ("pointing", "duration_seconds", "program")
     closeups = _CLOSEUPS
     check_scenario = "v4-demo"

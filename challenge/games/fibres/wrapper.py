@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from importlib import import_module
 from pathlib import Path
-from typing import Any, Callable
 
-from ...formats.files import Json
-from ...interface.game import Decide, Wrapper
+from ...interface.game import Wrapper
 from ...paths import AGENT_DIR
 
 
@@ -16,9 +13,4 @@ def _files() -> dict[str, Path]:
     return {path.relative_to(AGENT_DIR).as_posix(): path for path in paths if not path.match("my_*strategy.py")}
 
 
-def _start(payload: Json, _: Callable[[], Any]) -> Decide:
-    decide: Decide = import_module("minimal_agent").start(payload)
-    return decide
-
-
-WRAPPER = Wrapper("my_fibre_strategy.py", ("choose_pointing", "target_worth"), _files, _start)
+WRAPPER = Wrapper("my_fibre_strategy.py", ("choose_pointing", "target_worth"), _files)

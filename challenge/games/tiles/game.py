@@ -53,10 +53,6 @@ class TileGame(Game[Scenario, TileEpisode]):
     kinds = KINDS
     count_keys = ("completed_tiles", "required_missing", "invalid_actions", "unsafe_observations", "fallbacks")
     tallies = ("finals",)
-    engine_sources = tuple(
-        f"games/tiles/{each}.py" for each in ("scenario/*", "rules/*", "episode", "facts", "repertoire", "wrapper")
-    )
-    generator_sources = ("games/tiles/scenario/generate/*.py", "games/tiles/scenario/windows.py")
     candidate_keys = OBSERVE_KEYS
     closeups = _CLOSEUPS
     check_scenario = "demo-week"

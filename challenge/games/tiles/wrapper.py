@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Callable
+from typing import Callable
 
 from ...formats.files import Json
-from ...interface.game import Decide, Wrapper
+from ...interface.game import Wrapper
 from ...paths import AGENT_DIR
 from .episode import TileEpisode
 
@@ -24,13 +24,7 @@ def _files() -> dict[str, Path]:
     return {**{path.name: path for path in ours}, "anomalies.py": detector}
 
 
-def _start(payload: Json, load_strategy: Callable[[], Any]) -> Decide:
-    graph, detector = import_module("decision_graph").DecisionGraph, import_module("anomalies").Detector
-    decide: Decide = graph(payload, lambda: load_strategy().choose_action, detector).decide
-    return decide
-
-
-WRAPPER = Wrapper("my_strategy.py", ("choose_action",), _files, _start, _WEBSITE_MODULES)
+WRAPPER = Wrapper("my_strategy.py", ("choose_action",), _files, _WEBSITE_MODULES)
 
 
 def candidate_lister(episode: TileEpisode) -> Callable[[Json], list[Json]]:

@@ -9,22 +9,22 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Callable, NamedTuple
 
+from ...agents.record import Agent
 from ...formats.errors import KitError, UnfitSeed
 from ...formats.files import read_json
 from ...interface.game import AnyGame, Case
 from ...paths import RUN_FILE
-from ..contestants.contestant import Contestant
 from ..playing.isolation import ProcessDied, call_isolated
 from ..playing.keeping import store_live_run, store_run
 from ..store.cache import Store, generate_case, open_store
-from ..store.digests import digest_of, engine_digest, scenario_digest, wrapper_digest
+from ..store.digests import run_key, scenario_digest
 from .results import Pair
 
 Progress = Callable[[Sequence[Pair], int], None]  # the matches finished so far, and how many there will be
 
 
 class Match(NamedTuple):
-    sides: Sequence[Contestant]
+    sides: Sequence[Agent]
     case: Case | Path
 
 
@@ -68,7 +68,7 @@ class Arena(NamedTuple):
         return [error if isinstance(error := each.exception(), UnfitSeed) else each.result() for each in futures]
 
     def play_suite(
-        self, sides: Sequence[Contestant], cases: Sequence[Case | Path], progress: Progress | None = None
+        self, sides: Sequence[Agent], cases: Sequence[Case | Path], progress: Progress | None = None
     ) -> tuple[dict[int, Pair], list[str]]:
         """The pairs by the index of their case, and a caveat for each seed that gave no scenario."""
         outcomes = self.play([Match(sides, case) for case in cases], progress)
@@ -110,8 +110,7 @@ def play_match(game: AnyGame, match: Match, store: Store, pipe: bool) -> Pair:
     digest = scenario_digest(game, folder)
     run_folders, played = [], 0
     for side in sides:
-        hosting = side.is_strategy and [wrapper_digest(game), pipe]
-        run_folder = store.run_folder(digest_of([side.digest, digest, engine_digest(game), hosting]))
+        run_folder = store.run_folder(run_key(side, digest, pipe))
         if not run_folder.exists():
             played += 1
             _store(side, folder, run_folder, pipe)
@@ -120,7 +119,7 @@ def play_match(game: AnyGame, match: Match, store: Store, pipe: bool) -> Pair:
     return Pair(name, seed, folder, digest, run_folders, facts, played)
 
 
-def _store(side: Contestant, scenario: Path, run_folder: Path, pipe: bool) -> None:
+def _store(side: Agent, scenario: Path, run_folder: Path, pipe: bool) -> None:
     if side.is_live:
         store_live_run(side, scenario, run_folder)
         return

@@ -11,13 +11,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from ... import __version__
+from ...agents.contestants import find_contestant
+from ...agents.record import Agent
 from ...formats.errors import KitError
 from ...formats.files import Json, read_json, write_json
-from ...interface.game import AnyGame, Case
+from ...interface.game import Case
 from ...paths import COMPARISON_FILE, KIT_ROOT, LOG_FILE, RUN_FILE
-from ...run.agents import check_game
 from ...run.outputs import RESULT_FILES
-from ..contestants.contestant import Contestant, as_contestant
 from ..playing.runs import warn_of_trouble
 from ..store.cache import DEFAULT_CACHE
 from ..store.digests import engine_digest
@@ -52,13 +52,13 @@ def compare(
 
     The suite defaults to that of a bare strategy's game, and `vs` to the default opponent of the suite's game.
     """
-    agent = as_contestant(agent)
+    agent = find_contestant(agent)
     selection = select_cases(suite, agent.meant_for, confirm, limit, seeds)
     game = selection.game
     term = find_term(game, judge)
-    sides = [agent, as_contestant(game.default_opponent if vs is None else vs)]
+    sides = [agent, find_contestant(game.default_opponent if vs is None else vs)]
     for side in sides:
-        check_game(side.name, side.meant_for, game)
+        side.check_plays(game)
         if pipe and side.is_live:
             raise KitError(f"{side.name} lives in this process, and cannot be piped; put it in a strategy file")
     record = {"schema_version": "agent-observer-comparison-v1", **describe_selection(selection)}
@@ -85,7 +85,7 @@ def compare(
 
 def _play_until_clear(
     arena: Arena,
-    sides: Sequence[Contestant],
+    sides: Sequence[Agent],
     cases: Sequence[Case | Path],
     term: str,
     stop_early: bool,
@@ -116,11 +116,11 @@ def describe_selection(selection: Selection) -> Json:
         "limit": selection.limit,
         "seed_count": selection.seeds,
         "full_suite": selection.is_full,
-        "provenance": _provenance(selection.game),
+        "provenance": _provenance(),
     }
 
 
-def _provenance(game: AnyGame) -> Json:
+def _provenance() -> Json:
     commit = None
     if (KIT_ROOT / ".git").exists() and shutil.which("git"):
         command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
@@ -128,13 +128,13 @@ def _provenance(game: AnyGame) -> Json:
     return {
         "kit_version": __version__,
         "commit": commit or None,
-        "engine_sha256": engine_digest(game),
+        "engine_sha256": engine_digest(),
         "python": platform.python_version(),
         "system": platform.system(),
     }
 
 
-def _write_out(out: Path, result: Json, sides: list[Contestant], pairs: list[Pair]) -> None:
+def _write_out(out: Path, result: Json, sides: list[Agent], pairs: list[Pair]) -> None:
     clear_comparison(out)
     for seed, pair in zip(result["seeds"], pairs):
         for side, contestant, stored in zip(SIDES, sides, pair.run_folders):

@@ -9,10 +9,10 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import Any, NamedTuple
 
+from ...agents.record import Agent
 from ...formats.files import Json
 from ...games import GAMES
 from ...interface.game import AnyGame
-from ..contestants.contestant import Contestant
 from ..playing.runs import describe_trouble
 from .judging import TOTAL, judged_totals
 from .statistics import CONFIDENCE, UNCLEAR, paired_statistics, percent, scenarios_to_show_small_gain
@@ -68,7 +68,7 @@ def identical_caveat(game: AnyGame, sides: str) -> str:
 
 def summarise_pairs(
     game: AnyGame,
-    sides: Sequence[Contestant],
+    sides: Sequence[Agent],
     pairs: Sequence[Pair],
     full_suite: bool,
     judge: str = TOTAL,
@@ -139,7 +139,7 @@ def _combined(key: str, values: list[Any]) -> Any:
     return max(values) if key.startswith("max_") else sum(values)
 
 
-def _side(game: AnyGame, contestant: Contestant, runs: Sequence[Json]) -> Json:
+def _side(game: AnyGame, contestant: Agent, runs: Sequence[Json]) -> Json:
     cpu = [run["cpu_seconds"] for run in runs if run["cpu_seconds"] is not None]
     return {
         "name": contestant.name,
@@ -173,7 +173,7 @@ def _model(records: Sequence[Json]) -> Json | None:
 
 
 def _objections(
-    game: AnyGame, sides: Sequence[Contestant], summaries: Sequence[Json], full_suite: bool
+    game: AnyGame, sides: Sequence[Agent], summaries: Sequence[Json], full_suite: bool
 ) -> tuple[list[str], list[str]]:
     """What fails the comparison, and what only qualifies it."""
     failures: list[str] = []

@@ -7,16 +7,16 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+from ...agents.importing import wrapper_imports
+from ...agents.launch import Launch
+from ...agents.playing import play_launched
+from ...agents.process import ProcessPlayer, ProcessSettings
+from ...agents.record import Agent
 from ...formats.errors import KitError, Warn, quote
 from ...formats.files import Json
 from ...formats.timestamps import format_utc
 from ...games import game_of
 from ...interface.game import AnyEpisode, AnyRun, Decided
-from ...run.hosted import wrapper_imports
-from ...run.local import play_in_subprocess
-from ...run.process import Launch, ProcessPlayer, ProcessSettings
-from ..contestants.contestant import Contestant
-from ..playing.runs import runnable
 from ..stepping import action_of, retrace
 
 _ENVELOPE_KEYS = ("protocol_version", "message_type", "decision_sequence")
@@ -41,16 +41,16 @@ class _Retracer(ProcessPlayer):
         return None
 
 
-def explain(run: AnyRun, decision_id: str, contestant: Contestant, model_log: Path | None, warn: Warn) -> Json:
+def explain(run: AnyRun, decision_id: str, contestant: Agent, model_log: Path | None, warn: Warn) -> Json:
     """What `explain --json` prints. A model is answered from the run's `model_log`, if it has one."""
     scenario, game = run.episode.scenario, game_of(run.episode.scenario)
     decisions = list(retrace(run.episode, game.start(scenario)))
     decisions = decisions[: _find(decisions, decision_id) + 1]
     answers: list[Json] = []
-    with tempfile.TemporaryDirectory(prefix="agent-observer-") as out, runnable(contestant) as agent:
-        again = play_in_subprocess(
+    with tempfile.TemporaryDirectory(prefix="agent-observer-") as out:
+        again = play_launched(
             scenario,
-            agent,
+            contestant,
             Path(out),
             wallclock_seconds=(run.contestant or {}).get("wallclock_seconds"),
             speed_factor=(run.contestant or {}).get("speed_factor", 1.0),

@@ -9,10 +9,10 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from ...agents.adapters import INSTALLED_FOLDERS
+from ...agents.launch import Launch
 from ...formats.files import sha256_of
 from ...paths import PACKAGE_DIR
-from ...run.process import Launch
-from ..contestants.adapters import INSTALLED_FOLDERS
 from . import import_spy
 
 

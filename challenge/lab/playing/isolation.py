@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Any, Callable
 from weakref import WeakSet
 
+from ...agents.environment import base_environment
 from ...formats.errors import KitError
 from ...paths import PACKAGE_DIR
-from ...run.environment import base_environment
 
 _ANSWER_FILE = "answer"
 _START = f"import sys; sys.path[0] = sys.argv[1]; from {__name__} import serve; serve()"

@@ -9,15 +9,15 @@ from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
-from ...formats.errors import KitError, ignore
+from ...agents.record import Agent
+from ...formats.digests import digest_of
+from ...formats.errors import KitError, file_error, ignore
 from ...formats.files import read_json, write_json
 from ...formats.folders import publishing
 from ...games import game_of, open_scenario
 from ...paths import LOG_FILE, RUN_FILE, WORKFLOW_FILE
 from ...run.model_log import MODEL_LOG_FILE
 from ...run.outputs import write_outputs
-from ..contestants.contestant import Contestant
-from ..store.digests import digest_of
 from .imports import ImportWatch
 from .observers import Audience
 from .runs import Played, play_contestant
@@ -26,7 +26,7 @@ COLLECTOR_THRESHOLD = 100_000  # as in the agent: snapshots are many dicts and n
 HUNG_AFTER_SECONDS = 5.0  # beyond the longest that the clock allows
 
 
-def store_run(contestant: Contestant, scenario_dir: Path, folder: Path, pipe: bool) -> None:
+def store_run(contestant: Agent, scenario_dir: Path, folder: Path, pipe: bool) -> None:
     """Play, and publish the run as `folder`. It takes over the process and its folder: use `call_isolated`."""
     gc.set_threshold(COLLECTOR_THRESHOLD)
     scenario, watch = open_scenario(scenario_dir), ImportWatch(Path.cwd())
@@ -36,11 +36,13 @@ def store_run(contestant: Contestant, scenario_dir: Path, folder: Path, pipe: bo
         watch.watch_here()
     played = play_contestant(contestant, scenario, Audience(()), pipe, watch)
     faulthandler.cancel_dump_traceback_later()
-    contestant.check_unchanged()
-    _publish(played, folder, watch.digests(keyed=[contestant.path, *game.wrapper.files().values()]))
+    for path, source in contestant.imported.items():
+        if path.read_bytes() != source:
+            raise file_error(path, None, "changed during the comparison; run the command again")
+    _publish(played, folder, watch.digests(keyed=contestant.origins.values()))
 
 
-def store_live_run(contestant: Contestant, scenario_dir: Path, folder: Path) -> None:
+def store_live_run(contestant: Agent, scenario_dir: Path, folder: Path) -> None:
     """The same for a function or an object, in this process. An object is copied, so that no run teaches the next."""
     try:
         fresh = contestant.live if isinstance(contestant.live, ModuleType) else copy.deepcopy(contestant.live)

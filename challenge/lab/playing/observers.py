@@ -6,11 +6,11 @@ import copy
 from collections.abc import Sequence
 from typing import Any, Callable, NamedTuple
 
+from ...agents.importing import wrapper_imports
 from ...formats.files import Json
 from ...formats.timestamps import format_utc
 from ...games import game_of
 from ...interface.game import AnyEpisode, AnyRun
-from ...run.hosted import wrapper_imports
 from ...run.play import Player, Watcher
 
 

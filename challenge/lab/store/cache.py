@@ -6,11 +6,11 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from ...formats.digests import digest_of, kit_digest
 from ...formats.files import read_json, sha256_of, write_text
 from ...formats.folders import publishing
 from ...interface.game import AnyGame, Case
 from ...paths import CACHE_TAG, RUN_FILE
-from .digests import digest_of, generator_digest
 
 DEFAULT_CACHE = Path(".compare_cache")
 
@@ -24,7 +24,7 @@ class Store(NamedTuple):
 
     def scenario_folder(self, game: AnyGame, case: Case) -> Path:
         """Where a case's scenario lies, once `generate_case` has made it."""
-        return self.scenarios / f"{case.name}-{digest_of([case.recipe(), generator_digest(game)])[:12]}"
+        return self.scenarios / f"{case.name}-{digest_of([game.name, case.recipe(), kit_digest()])[:12]}"
 
     def run_folder(self, key: str) -> Path:
         """That of a run which can be reused, or else a free one. Outdated runs stay, since others may be reading."""

@@ -2,50 +2,28 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 import sys
-from collections.abc import Iterable
+import uuid
 from pathlib import Path
 
-from ...formats.files import sha256_of
+from ...agents.files import digests_of
+from ...agents.record import Agent
+from ...formats.digests import digest_of, digest_of_files, kit_digest
 from ...interface.game import AnyGame
-from ...paths import PACKAGE_DIR
-
-# What reads a scenario, plays it and measures the run. Commands, pages and statistics are left out.
-_ENGINE_SOURCES = (
-    *("formats/*.py", "interface/*.py", "world/*.py"),
-    *("run/*.py", "lab/playing/*.py"),
-)
-_NOT_ENGINE = ("progress.py", "stored.py")
-
-
-def digest_of(content: object) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
-
-
-def digest_of_files(files: Iterable[Path], root: Path) -> str:
-    """One SHA-256 of the files' contents and their names below `root`."""
-    return digest_of({path.relative_to(root).as_posix(): sha256_of(path) for path in files})
-
-
-def _sources_digest(patterns: Iterable[str]) -> str:
-    sources = (path for pattern in patterns for path in PACKAGE_DIR.glob(pattern) if path.name not in _NOT_ENGINE)
-    return digest_of_files(sources, PACKAGE_DIR)
-
-
-def generator_digest(game: AnyGame) -> str:
-    return _sources_digest(("world/*.py", *game.generator_sources))
 
 
 def scenario_digest(game: AnyGame, folder: Path) -> str:
     return digest_of_files(game.scenario_files(folder), folder)
 
 
-def engine_digest(game: AnyGame) -> str:
+def engine_digest() -> str:
     """Python's minor version counts, since it can change a strategy's floats: `sum` did in 3.12."""
-    return digest_of([_sources_digest((*_ENGINE_SOURCES, *game.engine_sources)), sys.version_info[:2]])
+    return digest_of([kit_digest(), sys.version_info[:2]])
 
 
-def wrapper_digest(game: AnyGame) -> str:
-    return digest_of({name: sha256_of(path) for name, path in game.wrapper.files().items()})
+def run_key(agent: Agent, scenario_sha256: str, pipe: bool) -> str:
+    """Nothing tells what a function or an object depends on, so its key is always new."""
+    if agent.is_live:
+        return uuid.uuid4().hex
+    source = [agent.source_digests, digests_of(agent.files), agent.entry, agent.dotenv]
+    return digest_of([source, scenario_sha256, engine_digest(), pipe and agent.is_strategy])

@@ -6,16 +6,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ...agents.contestants import with_settings
+from ...agents.record import Agent
 from ...formats.errors import Warn
 from ...formats.files import Json, write_json
 from ...paths import TUNING_FILE
 from ..comparing.comparison import compare
-from ..contestants.contestant import Contestant, with_settings
 from .tuner import Status, remove_search_files
 
 
 def ablate(
-    agent: Contestant, settings: Sequence[tuple[str, str]], out: Path, status: Status, warn: Warn, **options: Any
+    agent: Agent, settings: Sequence[tuple[str, str]], out: Path, status: Status, warn: Warn, **options: Any
 ) -> Json:
     """Compare the agent under each setting alone with the untouched one. `options` are those of `compare`."""
     variants = [with_settings(agent, {name: text}, warn) for name, text in settings]

@@ -8,17 +8,17 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import Callable
 
+from ...agents.contestants import constant_value, find_contestant, locate_constant, with_settings
+from ...agents.record import Agent
 from ...formats.errors import KitError, Warn, ignore
 from ...formats.files import Json, write_json
 from ...paths import TUNING_FILE, TUNING_PAGE_FILE
-from ...run.agents import check_game
 from ..comparing.arena import Arena, Match, open_arena
 from ..comparing.comparison import clear_comparison, compare, describe_selection, remove_if_empty
 from ..comparing.judging import find_term, judged_totals
 from ..comparing.results import Pair, identical_caveat, trouble_of
 from ..comparing.statistics import paired_statistics
 from ..comparing.suites import Selection, select_cases
-from ..contestants.contestant import Contestant, as_contestant, constant_value, locate_constant, with_settings
 from ..store.cache import DEFAULT_CACHE
 from .parameters import Choice, Parameter, Point, Range, parse_parameter
 from .search import Search, Trial
@@ -33,7 +33,7 @@ Status = Callable[[str], None]  # gets a line that says how far the search is
 
 
 def tune(
-    agent: str | Path | Contestant,
+    agent: str | Path | Agent,
     parameters: Mapping[str, str],
     suite: str | Sequence[str | Path] | None = None,
     *,
@@ -54,10 +54,10 @@ def tune(
     """Return what `tune --json` prints. `parameters` has, by constant, a text such as 0.0:1.0, 0:10 or a,b."""
     if not 1 <= trials <= MAX_TRIALS or not 1 <= len(parameters) <= MAX_PARAMETERS:
         raise KitError(f"a search takes from 1 to {MAX_TRIALS} trials, and from 1 to {MAX_PARAMETERS} constants")
-    agent = as_contestant(agent)
+    agent = find_contestant(agent)
     selection = select_cases(suite, agent.meant_for, False, limit, seeds)
     term = find_term(selection.game, judge)
-    check_game(agent.name, agent.meant_for, selection.game)
+    agent.check_plays(selection.game)
     space = _Space(agent, parameters, warn)
     with open_arena(selection.game, cache, out, pipe, executor) as arena:
         race = _Race(arena, space, selection, term, status)
@@ -114,14 +114,14 @@ def _obstacle_to_confirming(confirm: bool, selection: Selection, winner: Trial) 
 class _Space:
     """The agent's constants that are searched. A choice's value in a point is its text, as `--set` takes it."""
 
-    def __init__(self, agent: Contestant, texts: Mapping[str, str], warn: Warn) -> None:
+    def __init__(self, agent: Agent, texts: Mapping[str, str], warn: Warn) -> None:
         self.agent = agent
         self.parameters = [parse_parameter(name, text) for name, text in texts.items()]
         if len({locate_constant(agent, name, warn) for name in texts}) < len(texts):
             raise KitError(f"two of {', '.join(texts)} are the same constant; name each once")
         self.untouched = tuple(self._present(parameter, warn) for parameter in self.parameters)
 
-    def contestant(self, point: Point) -> Contestant:
+    def contestant(self, point: Point) -> Agent:
         return with_settings(self.agent, {parameter.name: value for parameter, value in zip(self.parameters, point)})
 
     def _present(self, parameter: Parameter, warn: Warn) -> object:

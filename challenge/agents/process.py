@@ -18,10 +18,11 @@ from ..formats.errors import AgentError
 from ..formats.files import MIB, Json
 from ..interface.game import AnyEpisode
 from ..interface.responses import refusal
+from ..run.interrupts import Interrupts
 from .channels import READ_BYTES, open_channel
 from .cpu import FamilyMeter
 from .environment import run_variables
-from .interrupts import Interrupts
+from .launch import Launch
 
 MAX_LOG_BYTES = 8 * MIB
 HAS_SPARE_CORE = (os.cpu_count() or 1) > 1
@@ -31,13 +32,6 @@ SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
 SHELL_SIGNAL_STATUSES = range(129, 160)  # a shell's status is 128 and the signal that ended its command
 TASKKILL_SECONDS = 10.0
 CREATE_NEW_PROCESS_GROUP = 0x200  # Windows: the console's Ctrl-C then reaches us, and not the agent
-
-
-class Launch(NamedTuple):
-    command: tuple[str, ...]
-    folder: Path
-    environment: dict[str, str]
-    dotenv: dict[str, str]  # it overrides the run's own variables too
 
 
 class ProcessSettings(NamedTuple):

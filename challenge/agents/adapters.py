@@ -7,11 +7,9 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from ...formats.errors import KitError, file_error
-from ...formats.sources import imported_modules, parse_source
-from ...games import DEFAULT_GAME, GAMES
-from ...interface.game import AnyGame
-from ...paths import PACKAGE_DIR
+from ..formats.errors import KitError, file_error
+from ..formats.sources import imported_modules, parse_source
+from ..paths import PACKAGE_DIR
 
 _ADAPTER = re.compile(r"(?P<module>.+\.py|\w+(\.\w+)*):(?P<name>\w+)")
 INSTALLED_FOLDERS = {"site-packages", "dist-packages"}
@@ -28,6 +26,18 @@ class Adapter(NamedTuple):
         """Its name from any folder; empty for one that is part of a package."""
         path = self.root / f"{self.module}.py"
         return f"{path}:{self.class_name}" if path in self.files else ""
+
+    def strategy_source(self, hooks: tuple[str, ...]) -> bytes:
+        return f"""import importlib, sys
+if {str(self.root)!a} not in sys.path:
+    sys.path.insert(0, {str(self.root)!a})
+this = sys.modules.pop(__name__)  # the adapter's module may have this one's name
+try:
+    strategy = getattr(importlib.import_module({self.module!a}), {self.class_name!a})()
+finally:
+    sys.modules[__name__] = this
+globals().update((hook, getattr(strategy, hook)) for hook in {hooks!a} if hasattr(strategy, hook))
+""".encode()
 
 
 def find_adapter(name: str) -> Adapter | None:
@@ -62,22 +72,3 @@ def _local_sources(root: Path, top_name: str) -> dict[Path, bytes]:
             if not INSTALLED_FOLDERS & set(root.parts):  # there the neighbours are other libraries
                 names += {each.partition(".")[0] for each in imported_modules(parse_source(files[path], path))} - {""}
     return files
-
-
-def adapter_game(adapter: Adapter) -> AnyGame:
-    """The first game whose hooks its files name."""
-    words = {word.decode() for source in adapter.files.values() for word in re.findall(rb"\w+", source)}
-    return next((game for game in GAMES.values() if words.intersection(game.wrapper.hooks)), DEFAULT_GAME)
-
-
-def adapter_source(adapter: Adapter, hooks: tuple[str, ...]) -> bytes:
-    return f"""import importlib, sys
-if {str(adapter.root)!a} not in sys.path:
-    sys.path.insert(0, {str(adapter.root)!a})
-this = sys.modules.pop(__name__)  # the adapter's module may have this one's name
-try:
-    strategy = getattr(importlib.import_module({adapter.module!a}), {adapter.class_name!a})()
-finally:
-    sys.modules[__name__] = this
-globals().update((hook, getattr(strategy, hook)) for hook in {hooks!a} if hasattr(strategy, hook))
-""".encode()

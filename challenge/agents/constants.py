@@ -7,8 +7,8 @@ import codecs
 import json
 from pathlib import Path
 
-from ...formats.errors import KitError, quote
-from ...formats.sources import parse_source
+from ..formats.errors import KitError, quote
+from ..formats.sources import parse_source
 
 _NOT_A_LITERAL = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
 

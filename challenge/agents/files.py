@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 import zipfile
 import zlib
@@ -96,6 +97,10 @@ def _check_size(source: Path, count: int, size: int) -> None:
 
 def read_files(files: Mapping[str, Path]) -> dict[str, bytes]:
     return {name: path.read_bytes() for name, path in files.items() if path.is_file()}
+
+
+def digests_of(files: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: hashlib.sha256(source).hexdigest() for name, source in files.items()}
 
 
 def read_zip(path: Path) -> dict[str, bytes]:

@@ -1,1 +1,0 @@
-"""Naming an agent: ids, files, adapters, and overriding constants."""
