@@ -66,7 +66,8 @@ class ComparisonTest(PageTest):
     def test_each_term_has_its_interval_and_the_judged_one_is_named(self):
         result = {**self.result, "judge": "base_science", "judged": self.result}
         write_comparison_page(path := scratch() / "comparison.html", result, "kit")
-        page = self.open(path)
+        page = self.open(path, viewport=PHONE)
+        self.assertEqual(page.locator("#terms .stacked").count(), 0)
         shown = {row[0].replace(" ", "_"): [*map(amount, row[3].split(" to "))] for row in self.cells(page, "#terms")}
         intervals = {**result["term_intervals_95"], "total": result["interval_95"]}
         self.assertEqual(shown, {term: [round(end, 1) for end in intervals[term]] for term in shown})

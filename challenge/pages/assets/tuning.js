@@ -114,7 +114,8 @@ function drawConstant(constant, host, y) {
   const x = { start: AXIS_WIDTH, end: widthOf(host) - RIGHT_MARGIN };
   const { at, ticks, key } = valueAxis(constant, x.start, x.end);
   const outside =
-    at(constant.untouched) === null && "The untouched value was not among those searched; it is the dashed line.";
+    at(constant.untouched) === null &&
+    "The dashed line is the untouched agent, whose value was not among those searched.";
   host.after(html("ul", { class: "note" }, key), outside ? note(outside) : "");
   const dots = DATA.trials
     .map((trial, rank) => ({ trial, rank, x: at(trial.values[constant.name]), y: y(trial.mean_difference) }))
