@@ -12,6 +12,7 @@ from ..paths import LOG_FILE
 from ..run.model_log import model_counts
 from ..run.outputs import clear_outputs
 from ..run.play import Player, play
+from .fallbacks import fallback_cause
 from .launch import Launch, logging_to, prepare_launch
 from .process import ProcessPlayer
 from .record import Agent
@@ -42,4 +43,6 @@ def play_launched(
     clear_outputs(out)
     run = play(scenario, player, **options)
     run.model = run.model or model_counts(out)
+    if run.fallbacks and (out / LOG_FILE).is_file():
+        run.fallback_cause = fallback_cause((out / LOG_FILE).read_bytes(), {**launch.environment, **launch.dotenv})
     return run

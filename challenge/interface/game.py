@@ -157,6 +157,7 @@ class Run(Generic[E]):
     agent: str = ""  # its name, as the user gave it
     contestant: Json | None = None  # how to ask it again: its `address` and `settings`, and the clock's flags
     first_fallback_utc: str | None = None  # the survey's time at that decision
+    fallback_cause: str = ""  # the last line of the exception behind it
 
     @property
     def fallbacks(self) -> int:

@@ -30,5 +30,6 @@ def heading_data(shown: Shown) -> Json:
         "interrupted": run.interrupted,
         "fallbacks": run.fallbacks,
         "first_fallback_utc": run.first_fallback_utc,
+        "fallback_cause": run.fallback_cause,
         "model_trouble": shown.model_trouble,
     }

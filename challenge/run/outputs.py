@@ -41,6 +41,7 @@ def run_record(run: Run[Any]) -> Json:
         "contestant": run.contestant,
         "decision_sources": dict(run.sources),
         "first_fallback_utc": run.first_fallback_utc,
+        "fallback_cause": run.fallback_cause,
         "model": run.model,
         "error": run.error,
         "interrupted": run.interrupted,

@@ -90,6 +90,7 @@ def _replay(trace: Path, scenario: Scenario, warn: Warn) -> tuple[AnyRun, object
         agent=str(record.get("agent") or ""),
         contestant=record.get("contestant"),
         first_fallback_utc=str(record.get("first_fallback_utc") or "") or None,
+        fallback_cause=str(record.get("fallback_cause") or ""),
     )
     return run, total
 

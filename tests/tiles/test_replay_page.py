@@ -2,10 +2,12 @@
 
 import csv
 import json
+import os
 import re
 from math import fsum
 from operator import mul
 from pathlib import Path
+from unittest import mock
 
 from agent.scoring_preview import preview_actions
 from challenge.games.tiles.audit.closeups import tile_closeup
@@ -183,6 +185,20 @@ class AwkwardRunTest(PageTest):
         self.assertIn("Night 2", page.inner_text("#night-title"))
         self.assert_no_stray_value(page)
 
+    def test_a_strategy_that_raises_has_its_exception_s_last_line_without_keys(self):
+        agent = written(f"""
+            import os
+
+            def choose_action(candidates, snapshot, memory):
+                raise ValueError({MARKUP!r} + os.environ["MY_KEY"])
+        """)
+        flags = "--scenario", "demo-week", "--out", (out := scratch()), "--nights", 1, "--inherit-env"
+        with mock.patch.dict(os.environ, MY_KEY="hush-hush"):
+            kit("run", "--agent", agent, *flags, check=True)
+        page = self.open(out / "decision_replay.html")
+        self.assertEqual(page.text_content("#notice pre"), f"ValueError: {MARKUP}[MY_KEY]")
+        self.assertIn("stopped on purpose", page.inner_text("#notice:not(.calm)"))
+
     def test_fallbacks_a_crash_and_an_interruption_are_told_of_either_run(self):
         raising = "def choose_action(candidates, snapshot, memory):\n    memory['calls'] = memory.get('calls', 0) + 1\n"
         outs = scratch(), scratch()
@@ -196,6 +212,7 @@ class AwkwardRunTest(PageTest):
         interruption, fallbacks, crash = page.locator("#notice li").all_inner_texts()
         self.assertIn("The run was interrupted", interruption)
         self.assertIn(f"failed {record['decision_sources']['fallback']} times", fallbacks)
+        self.assertIn("AssertionError", fallbacks)
         self.assertRegex(crash, f"(?s){outs[1].name}.*The agent failed.*望远镜")
         page.locator("#notice li", has_text="fallback").locator("a").click()
         self.assertIn("D000004", page.inner_text("#decision-title"))

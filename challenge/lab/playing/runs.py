@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...agents.contestants import find_contestant
+from ...agents.fallbacks import END_OF_FIRST_FALLBACK, fallback_cause
 from ...agents.hosted import HostedPlayer
 from ...agents.launch import Launch
 from ...agents.playing import play_launched
@@ -25,7 +26,6 @@ from ...run.play import Player, play
 from .imports import ImportWatch
 from .observers import Audience
 
-END_OF_FIRST_FALLBACK = "Later fallbacks are only counted."  # as both games' wrappers log it
 LOG_EXCERPT_CHARACTERS = 2000
 
 
@@ -77,6 +77,7 @@ def play_contestant(
     contestant.check_plays(game_of(scenario))
     player = HostedPlayer(contestant)
     run = play(scenario, audience.watching(player), watchers=audience.watchers)
+    run.fallback_cause = fallback_cause(player.log.getvalue(), {**os.environ, **contestant.dotenv})
     return Played(run, player.cpu_seconds, f"# stderr of {contestant.path.name}\n".encode() + player.log.getvalue())
 
 
