@@ -16,7 +16,7 @@ from .cards.generate.draft import draw_card
 from .cards.generate.folder import generate_card, write_card
 from .cards.layout import CARD_FILES
 from .cards.load import load_card
-from .cards.spec import Spec, adjusted, is_spec_folder, read_spec
+from .cards.spec import STATION_VARIANTS, Spec, adjusted, is_spec_folder, read_spec
 
 FLAGS = (
     Flag("--seed", int, "(the base's)"),
@@ -24,6 +24,7 @@ FLAGS = (
     Flag("--start-date", str, "the first night (the base's)", "YYYY-MM-DD"),
     Flag("--targets", int, "the number of targets (the base's)"),
     Flag("--staff-notes", int, "add staff notes, and this many long unannounced closures", "CLOSURES"),
+    Flag("--station", str, f"change a station card by one or more of {', '.join(STATION_VARIANTS)}", "NAME,NAME"),
 )
 
 

@@ -15,13 +15,17 @@ from ....formats.errors import KitError
 from ....formats.folders import publishing
 from .designs import bundled_spec
 from .generate.folder import generate_card
-from .layout import EVERY_CARDS_FILES, STRESS_FILE
+from .layout import EVERY_CARDS_FILES, LOGS_FILE, STRESS_FILE, TROUBLES_FILE
 
 
 def bundled_folder(name: str) -> Path:
     spec = bundled_spec(name)
     version = hashlib.sha256(json.dumps(spec).encode()).hexdigest()[:12]
-    files = [*EVERY_CARDS_FILES, *[STRESS_FILE] * spec.card["stress"]]
+    files = [
+        *EVERY_CARDS_FILES,
+        *[STRESS_FILE] * spec.card["stress"],
+        *[TROUBLES_FILE, LOGS_FILE] * ("station" in spec.card),
+    ]
     failure = ""
     for cache in _cache_folders():
         folder = cache / "cards" / version / name

@@ -14,6 +14,7 @@ from ....formats.shapes import (
     POSITIVE,
     TEXT,
     Check,
+    check_shape,
     exactly,
     list_of,
     range_of,
@@ -48,6 +49,22 @@ def _date(value: Any) -> None:
 def _direction(value: Any) -> None:
     list_of(real(-360, 360))(value)
     rule(lambda x: len(x) == 2 and abs(x[1]) <= 90, "a list of [ra_deg, dec_deg] pairs")(value)
+
+
+def _sector(value: Any) -> None:
+    list_of(real(-360, 360))(value)
+    rule(lambda x: len(x) == 4, "two azimuths and two altitudes")(value)
+
+
+def _each(shape: Json) -> Check:
+    """A list of objects, which may be empty."""
+
+    def check(value: Any) -> None:
+        _LIST(value)
+        for item in value:
+            check_shape(item, shape)
+
+    return check
 
 
 def _or_null(check: Check) -> Check:
@@ -128,6 +145,15 @@ REQUEST: Json = {
     "completion_reward": AMOUNT,
     "reason?": _PROSE,
 }
+TROUBLE: Json = {
+    **dict.fromkeys(("trouble_id", "kind"), TEXT),
+    **dict.fromkeys(("start_utc", "end_utc"), _time),
+    "sector": _or_null(_sector),
+    "light": FRACTION,
+    "is_announced": FLAG,
+}
+_LOG_LINE = {"text": _PROSE, "kind": TEXT, "facts": _each({**TROUBLE, "holds": FLAG})}
+DUTY_LOG: Json = {"request_id": TEXT, "issued_at_utc": _time, "reason": _PROSE, "lines": _each(_LOG_LINE)}
 
 _SEEDED = {
     "seed": rule(lambda x: type(x) is int and x >= 0, "a whole number, 0 or more"),
@@ -139,12 +165,48 @@ _COUNT = whole(0, limits.MAX_EVENTS_PER_FAMILY)
 _SLOT_RANGE = range_of(whole(1, MAX_SLOTS))
 _WIDTHS, _TOPS = range_of(real(0, 360)), range_of(real(0, 90))
 _CORRELATION = real(-1, 1)
+_LIGHT = real(1e-4, 1)  # a card's tables have too few decimals for less
+_WINDOWS = {"night_share": FRACTION, "hours": range_of(real(0, 24))}
 
+_STATION = {
+    "jobs?": {"night_share": FRACTION, "first_seconds": AMOUNT, "first_efficiency": _LIGHT, "efficiency": _LIGHT},
+    "drops?": {
+        "night_share": FRACTION,
+        "efficiency_range": range_of(_LIGHT),
+        "after_earthquake_share": FRACTION,
+        "told_after_minutes": range_of(whole(1, 180)),
+    },
+    "lamp_tests?": {
+        "night_share": FRACTION,
+        "windows": range_of(whole(1, 20)),
+        "slots": _SLOT_RANGE,
+        "efficiency": _LIGHT,
+    },
+    "stops?": _WINDOWS,
+    "long_stops?": {"count": _COUNT, "nights": range_of(whole(1, MAX_NIGHTS))},
+    "wind?": {**_WINDOWS, "width_deg_range": range_of(real(1, 180)), "announced_share": FRACTION},
+    "clouds?": {**_WINDOWS, "light_range": range_of(_LIGHT), "announced_share": FRACTION},
+    "alerts?": {
+        **_WINDOWS,
+        **dict.fromkeys(("targets", "needed"), range_of(whole(1, 100))),
+        "radius_deg": real(0, 180),
+        "reward_range": range_of(AMOUNT),
+        "behind_wind_share": FRACTION,
+    },
+    "log": {
+        "facts": exactly("true", "false", "none"),
+        "wordings": exactly("tuning", "confirmation"),
+        "reworded": FLAG,
+        "days_between": range_of(whole(1, 30)),
+    },
+    "twin?": FLAG,
+}
 CARD_SPEC: Json = {
     **dict.fromkeys(("name", "card_id", "scenario_slug", "phase"), TEXT),
     "stress": FLAG,
     "wallclock_seconds?": whole(1, 10**9),
     "staff_notes?": {"closure_count": whole(0, limits.MAX_EVENTS_PER_FAMILY)},
+    "station?": _STATION,
     "observation_requests?": {
         "count?": _or_null(whole(0, limits.MAX_REQUESTS)),
         "window_nights?": whole(1, MAX_NIGHTS),
@@ -259,6 +321,7 @@ WEATHER_SPEC: Json = {
         "data_loss?": {
             "trigger": exactly(*TRIGGER_MODES),
             "window_max_fraction": real(1e-4, 1),
+            "window_min_fraction?": FRACTION,
             "slot_id?": TEXT,
             "date?": TEXT,
         },

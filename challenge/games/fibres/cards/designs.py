@@ -268,6 +268,68 @@ _DEMO = changed(
     },
 )
 
+# Station cards imitate the website's later cards, from what entrants published of them.
+_EVERY_STATION: Json = {
+    "stops": {"night_share": 0.06, "hours": [2, 4]},
+    "wind": {"night_share": 0.15, "hours": [2, 10], "width_deg_range": [54, 66], "announced_share": 0.7},
+    "alerts": {
+        **{"night_share": 0.08, "hours": [3, 5], "targets": [4, 5], "needed": [2, 3], "radius_deg": 4},
+        **{"reward_range": [300, 500], "behind_wind_share": 0.2},
+    },
+    "log": {"facts": "true", "wordings": "tuning", "reworded": False, "days_between": [1, 8]},
+}
+_APPOINTMENTS: Json = {
+    "jobs": {"first_seconds": 3600, "first_efficiency": 0.3, "efficiency": 0.005},
+    "lamp_tests": {"night_share": 0.67, "windows": [2, 4], "slots": [1, 2], "efficiency": 0.005},
+    "clouds": {"night_share": 0.08, "hours": [1, 4], "light_range": [0.03, 0.1], "announced_share": 0.7},
+}
+_AFTERTHOUGHTS: Json = {
+    "drops": {
+        **{"night_share": 0.22, "efficiency_range": [0.35, 0.62]},
+        **{"after_earthquake_share": 0.5, "told_after_minutes": [30, 75]},
+    },
+    "stops": {"hours": [1, 8.5]},
+    "clouds": {"night_share": 0.1, "hours": [0.5, 2], "light_range": [0.35, 0.62], "announced_share": 0.0},
+}
+_JOB_SHARES = {"a": 0.83, "b": 0.7, "c": 0.61, "d": 0.73}  # of the nights that are not stopped
+
+
+def _station(design: Json, *settings: Json) -> Json:
+    weather = {
+        "instrument_fault": {"count": 0},
+        "terrain_obstruction": {"sector_count": [2, 3], "max_altitude_deg_range": [32, 38]},
+    }
+    return changed(design, {"card": {"station": changed(_EVERY_STATION, *settings)}, "weather": weather})
+
+
+def station_design(design: Json, letter: str) -> Json:
+    """With jobs by appointment and lamp tests, as on the website's card A1, B1, C1 or D1."""
+    return _station(design, _APPOINTMENTS, {"jobs": {"night_share": _JOB_SHARES[letter]}})
+
+
+def final_design(design: Json) -> Json:
+    """With faults that are told afterwards, as on the hidden cards E to H."""
+    hills = {"weather": {"terrain_obstruction": {"max_altitude_deg_range": [32, 47]}}}
+    return changed(_station(design, _AFTERTHOUGHTS), hills)
+
+
+def data_loss(lowest_share: float, highest_share: float) -> Json:
+    """A change that makes a stress card lose so much of what it has exposed."""
+    loss = {"window_min_fraction": lowest_share, "window_max_fraction": highest_share}
+    return {"weather": {"stress_tests": {"data_loss": loss}}}
+
+
+def _station_season(letter: str, *changes: Json) -> Json:
+    """Each has about seven alerts."""
+    alerts = {"card": {"station": {"alerts": {"night_share": round(7 / SEASONS[letter]["nights"], 3)}}}}
+    return changed(station_design(SEASONS[letter], letter), alerts, *changes)
+
+
+_NORTHERN_MONTH = changed(
+    MONTHS["c"],
+    {"site": site("Latitude 32.5 N (fictional)", 32.5, -105.0, -7.0), "field": SEASONS["d"]["field"], "nights": 30},
+)
+
 
 def _trial(letter: str, **card: object) -> Json:
     return changed(SEASONS[letter], {"card": {"card_id": letter.upper(), "phase": "online", **card}})
@@ -280,6 +342,15 @@ BUNDLED = {  # each card's seed and design
     "v4-c": (20261201, _trial("c")),
     "v4-d": (20270101, _trial("d")),
     **{f"month-{letter}": (seed, design) for seed, (letter, design) in enumerate(MONTHS.items(), 101)},
+    "station-month": (201, station_design(MONTHS["a"], "a")),
+    "final-month": (202, final_design(_NORTHERN_MONTH)),
+    "station-a": (20261001, _station_season("a")),  # the seeds of v4-a to v4-d, and so their catalogues
+    "station-b": (20260930, _station_season("b")),
+    "station-c": (
+        20261201,
+        _station_season("c", {"card": {"station": {"long_stops": {"count": 3, "nights": [12, 12]}}}}),
+    ),
+    "station-d": (20270101, _station_season("d", data_loss(0.3, 0.4))),
 }
 
 

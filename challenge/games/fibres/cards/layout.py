@@ -24,8 +24,9 @@ PRODUCTS = {
     "observation_requests_jsonl": "truth/v4_observation_requests.jsonl",
 }
 NOTES_FILE = "truth/staff_notes.jsonl"  # ours: each note with its true facts. No run reads it
+TROUBLES_FILE, LOGS_FILE = "truth/station_troubles.jsonl", "truth/duty_logs.jsonl"  # ours too, of a station card
 EVERY_CARDS_FILES = (SCENARIO_FILE, FIBER_FILE, SCORE_FILE, *PRODUCTS.values())
-CARD_FILES = (*EVERY_CARDS_FILES, STRESS_FILE, NOTES_FILE)
+CARD_FILES = (*EVERY_CARDS_FILES, STRESS_FILE, NOTES_FILE, TROUBLES_FILE, LOGS_FILE)
 
 
 def _bounded(holds: Callable[[float], bool], expectation: str) -> Callable[[str], float]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ....formats.configs import read_config
-from ....formats.errors import KitError
+from ....formats.errors import KitError, quote
 from ....formats.files import Json, read_text
 from ....formats.shapes import ShapeError, check_shape
 from ....world.nights import MAX_NIGHTS
@@ -22,6 +22,13 @@ SPEC_FILES = {
     "v4_weather_config.json": config_shapes.WEATHER_SPEC,
     "v4_fiber_config.json": config_shapes.FIBER,
     "v4_score_config.json": config_shapes.SCORE,
+}
+STATION_VARIANTS: dict[str, Json] = {  # each changes the `station` of card.json, and leaves the card's sky as it is
+    "silent": {"log": {"facts": "none"}},
+    "false": {"log": {"facts": "false"}},
+    "reworded": {"log": {"reworded": True}},
+    "confirmation": {"log": {"wordings": "confirmation"}},
+    "twin": {"twin": True},
 }
 _DATE_KEYS = ("start_date", "end_date", "sun_altitude_limit_deg")
 
@@ -70,6 +77,7 @@ def adjusted(
     start_date: str | None = None,
     targets: int | None = None,
     staff_notes: int | None = None,
+    station: str | None = None,
 ) -> Spec:
     """A copy of `base` with these settings. What is None stays as the base has it."""
     spec = copy.deepcopy(base)
@@ -89,7 +97,19 @@ def adjusted(
         spec.catalog["targets"]["total_count"] = targets
     if staff_notes is not None:
         spec.card["staff_notes"] = {"closure_count": staff_notes}
+    if station is not None:
+        _vary_station(spec.card, station)
     return spec
+
+
+def _vary_station(card: Json, names: str) -> None:
+    if "station" not in card:
+        raise KitError("--station changes a station card; give --base station-month, final-month or another of them")
+    for name in names.lower().replace(",", " ").split() or [names]:
+        if name not in STATION_VARIANTS:
+            raise KitError(f"--station has no {quote(name)}; choose from {', '.join(STATION_VARIANTS)}")
+        for key, value in STATION_VARIANTS[name].items():
+            card["station"][key] = {**card["station"][key], **value} if isinstance(value, dict) else value
 
 
 def check_spec(spec: Spec) -> None:
@@ -123,6 +143,13 @@ def _disagreement(spec: Spec) -> str | None:
         return "targets.class_fractions must add up to 1"
     if spec.card["stress"] and not {"data_loss", "pointing_offset"} <= weather.get("stress_tests", {}).keys():
         return "stress is on in card.json, so v4_weather_config.json needs stress_tests.data_loss and .pointing_offset"
+    loss = weather.get("stress_tests", {}).get("data_loss", {})
+    if loss.get("window_min_fraction", 0) > loss.get("window_max_fraction", 1):
+        return "stress_tests.data_loss.window_min_fraction is above window_max_fraction"
+    if {"jobs", "drops"} & spec.card.get("station", {}).keys() and weather["instrument_fault"]["count"]:
+        return "station.jobs and station.drops in card.json are the card's faults, so instrument_fault.count must be 0"
+    if {"station", "staff_notes"} <= spec.card.keys():
+        return "a station card has duty logs, and so cannot have staff notes too"
     threshold = spec.scoring["observation_requests"]["completion_factor_threshold"]
     if spec.card.get("observation_requests", {}).get("completion_factor_threshold", threshold) != threshold:
         return f"completion_factor_threshold in card.json must be the score config's, which is {threshold}"

@@ -14,6 +14,7 @@ from .footprint import draw_footprint, ra_dec_deg
 from .notices import make_bulletins, make_forecasts
 from .requests import draw_requests
 from .staff_notes import draw_staff_notes
+from .station import Station, draw_station
 from .streams import stream
 from .stress import draw_stress_rows
 from .targets import draw_targets
@@ -43,6 +44,7 @@ class Draft(NamedTuple):
     requests: list[Request]
     stress_rows: list[list[str]]
     notes: list[Json]  # each with its true facts
+    station: Station | None = None
 
 
 def draw_season(config: Json, calendar: Calendar, events: list[Event]) -> Season:
@@ -91,4 +93,21 @@ def draw_on(spec: Spec, calendar: Calendar, footprint: Outlines, targets: list[T
         weather, carriers, notes = draw_staff_notes(spec, calendar, season.events, season.weather)
         season = season._replace(weather=weather)
         requests = sorted([*requests, *carriers], key=lambda request: request.issued_utc)
-    return Draft(spec, calendar, footprint, targets, season, requests, stress_rows, notes)
+    station = None
+    if "station" in spec.card:
+        station = draw_station(spec, targets, sky, calendar, season.events, season.weather)
+        season = _with_station(spec.weather, calendar, season, station)
+        requests = sorted([*requests, *station.requests], key=lambda request: request.issued_utc)
+    return Draft(spec, calendar, footprint, targets, season, requests, stress_rows, notes, station)
+
+
+def _with_station(config: Json, calendar: Calendar, season: Season, station: Station) -> Season:
+    """Bulletins give the troubles that are announced. Forecasts give those of them that are events."""
+    announced = in_time_order([*season.events, *station.announced])
+    foreseen = in_time_order([*season.events, *(event for event in station.announced if event in station.events)])
+    return season._replace(
+        events=in_time_order([*season.events, *station.events]),
+        weather=station.weather,
+        bulletins=list(make_bulletins(calendar, influences_of(calendar, announced, season.aftermaths))),
+        forecasts=list(make_forecasts(config["publication"], calendar, foreseen)),
+    )

@@ -15,6 +15,9 @@ from ..records import TERRAIN, Event, Target
 from ..spec import Spec
 from .draft import Draft, draw_card
 
+DECIMALS = 6
+STATION_DECIMALS = 12  # of the weather: a lamp test during a job leaves an efficiency of 0.005 times 0.005
+
 
 def generate_card(spec: Spec, folder: Path) -> None:
     write_card(draw_card(spec), folder)
@@ -42,7 +45,14 @@ def _files(draft: Draft) -> Iterator[tuple[str, str]]:
     if draft.stress_rows:
         yield layout.STRESS_FILE, format_table(layout.STRESS, draft.stress_rows)
     if draft.notes:
-        yield layout.NOTES_FILE, "".join(json.dumps(note, ensure_ascii=False) + "\n" for note in draft.notes)
+        yield layout.NOTES_FILE, _readable_lines(draft.notes)
+    if draft.station:
+        yield layout.TROUBLES_FILE, _readable_lines(trouble.record() for trouble in draft.station.troubles)
+        yield layout.LOGS_FILE, _readable_lines(draft.station.logs)
+
+
+def _readable_lines(records: Iterable[Json]) -> str:
+    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
 
 
 def scenario_config(spec: Spec) -> Json:
@@ -73,7 +83,10 @@ def _tables(draft: Draft) -> Iterator[tuple[str, Iterable[str], Iterable[Iterabl
         for index, vertex in enumerate(vertices)
     )
     slot_rows = [slot_row(slot, calendar) for slot in calendar.slots]
-    weather_rows = ((*row, _flag(sky), *_figures_or_blanks(sky)) for row, sky in zip(slot_rows, season.weather))
+    decimals = STATION_DECIMALS if draft.station else DECIMALS
+    weather_rows = (
+        (*row, _flag(sky), *_figures_or_blanks(sky, decimals)) for row, sky in zip(slot_rows, season.weather)
+    )
     effect_rows = (
         (quake.event_id, calendar.nights[night].night_id, f"{quake.magnitude:.3f}", *_figures((degradation, *factors)))
         for quake, night, degradation, factors in season.aftermaths
@@ -87,12 +100,12 @@ def _tables(draft: Draft) -> Iterator[tuple[str, Iterable[str], Iterable[Iterabl
     yield "earthquake_effects_csv", layout.EARTHQUAKE_EFFECTS, effect_rows
 
 
-def _figures(values: Iterable[float]) -> list[str]:
-    return [f"{value:.6f}" for value in values]
+def _figures(values: Iterable[float], decimals: int = DECIMALS) -> list[str]:
+    return [f"{value:.{decimals}f}" for value in values]
 
 
-def _figures_or_blanks(four: Iterable[float] | None) -> list[str]:
-    return _figures(four) if four else [""] * 4
+def _figures_or_blanks(four: Iterable[float] | None, decimals: int = DECIMALS) -> list[str]:
+    return _figures(four, decimals) if four else [""] * 4
 
 
 def _flag(value: object) -> str:

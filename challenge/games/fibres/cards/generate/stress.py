@@ -19,6 +19,10 @@ def draw_stress_rows(config: Json, events: list[Event], slots: list[Slot]) -> It
     if (reference := _trigger_ref(loss, events, slots)) is not None:
         rng, widest = stream(config["seed"], "stress.data_loss"), loss["window_max_fraction"]
         start, end = draw_loss_window(rng, widest)
+        if "window_min_fraction" in loss:  # ours, not the organisers'
+            width = rng.uniform(loss["window_min_fraction"], widest)
+            start = rng.uniform(0, 1 - width)
+            end = start + width
         yield ["V4ST0001", "data_loss", loss["trigger"], reference, *(f"{x:.6f}" for x in (start, end, widest)), "", ""]
     rng = stream(config["seed"], "stress.pointing_offset")
     offsets_rad = [f"{rng.uniform(-offset[key], offset[key]):.8f}" for key in ("max_abs_alt_rad", "max_abs_az_rad")]
