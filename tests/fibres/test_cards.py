@@ -42,6 +42,13 @@ DIGESTS = {
     "v4-b": "650dc7fbe537f30435a0c59d690628b164e756c334e2c4e3d4641964695668be",
     "v4-c": "e006a988f39502b8e377ba8bfbbda37d9c8f1994f6f61bfa9d16185722577ade",
     "v4-d": "b867dfa413c512c3ee6c31cb91898c147a6f131da2ec3f7276fe60169307b48b",
+    # The station cards are ours, so these only keep them as they are.
+    "station-month": "d5ddc40fd730c81dd9535a2c119ac92112d2f56729aeb1ffedcf2d92c282aed8",
+    "final-month": "2ab5229dd2a87a87af923154870aec9c35b1b2f1650bf0c62c0a489f3c4722ff",
+    "station-a": "6c4b92941520e021ebc25fdeecf21d0fc472e38e508cba646c74b70067588b6b",
+    "station-b": "c8f6ba0cba5cc785aeb96d5166da0e75e0c7a73600f5dde8ab24f22b3e4bc7df",
+    "station-c": "60b4eb3890a59fc6dec6e9bee1bdf3f273e24ac1110cbcc4b00ab7c82bb71088",
+    "station-d": "1e0926e96b24c3ea952d0139eb7ab3b322dc611b2a4edc5e077ff29f90a2b769",
 }
 
 

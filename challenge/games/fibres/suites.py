@@ -7,9 +7,19 @@ from pathlib import Path
 from typing import Callable, NamedTuple
 
 from ...formats.files import Json
-from .cards.designs import MONTHS, SEASONS, TERRAIN, changed, event_counts, spec_of
+from .cards.designs import (
+    MONTHS,
+    SEASONS,
+    TERRAIN,
+    changed,
+    data_loss,
+    event_counts,
+    final_design,
+    spec_of,
+    station_design,
+)
 from .cards.generate.folder import generate_card
-from .cards.spec import Spec
+from .cards.spec import STATION_VARIANTS, Spec
 from .quick import quick_kinds
 from .variations import VARIATIONS
 
@@ -89,6 +99,33 @@ def _shifted(*labels: str) -> Kinds:
     return [("-".join(each), changed(shorts[each[0]], *(VARIATIONS[name] for name in each[1:]))) for each in words]
 
 
+def varied(design: Json, *variants: str) -> Json:
+    """A station card's design, changed by these STATION_VARIANTS."""
+    return changed(design, *({"card": {"station": STATION_VARIANTS[name]}} for name in variants))
+
+
+def _stations() -> Kinds:
+    """The cards of the fourth instrument lose much more to a data loss."""
+    months = [(label, station_design(design, label[0])) for label, design in _rounds(MONTHS, 2)]
+    return [(label, changed(design, data_loss(0.2, 0.4) if label[0] == "d" else {})) for label, design in months]
+
+
+def _finals() -> Kinds:
+    """The hidden cards had a stop of four nights, a poor sky, and a loss of half of the exposures."""
+    long_stop = {"card": {"station": {"long_stops": {"count": 1, "nights": [4, 4]}}}}
+    changes = {"a": long_stop, "b": {}, "c": VARIATIONS["poor"], "d": data_loss(0.3, 0.5)}
+    return [(label, changed(final_design(design), changes[label[0]])) for label, design in _rounds(MONTHS, 2)]
+
+
+def _logged(summary: str, first_seed: int, kinds: Callable[[], Kinds], *variants: str) -> Suite:
+    """Its confirmation seeds have wordings of their own. Suites with the same first seed have the same skies."""
+
+    def worded(*more: str) -> Kinds:
+        return [(label, varied(design, *variants, *more)) for label, design in kinds()]
+
+    return Suite(summary, first_seed, 8, worded, lambda: worded("confirmation"))
+
+
 SUITES = {
     "fibre-quick": Suite(
         "the four instruments over 5 nights with no rare trouble, to measure small gains",
@@ -124,6 +161,12 @@ SUITES = {
         6,
         _noted,
     ),
+    "fibre-station": _logged("month cards with jobs by appointment, lamp tests and duty logs", 1600, _stations),
+    "fibre-silent": _logged("the cards of fibre-station with no log", 1600, _stations, "silent"),
+    "fibre-reworded": _logged("those cards with logs that use other names and tables", 1600, _stations, "reworded"),
+    "fibre-false": _logged("those cards with logs whose facts are all false", 1600, _stations, "false"),
+    "fibre-twin": _logged("those cards with no faults, and with pauses announced as closures", 1600, _stations, "twin"),
+    "fibre-final": _logged("month cards whose logs tell of faults after they have begun", 1700, _finals),
 }
 
 

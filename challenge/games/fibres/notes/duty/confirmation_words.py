@@ -53,7 +53,11 @@ _SENTENCES: Sentences = {
         "{camera}的活是 {dated}，但得看天：{dated_night}下雨的话就隔天同一个点再来。",
         "{camera} work is set for {dated}; if it rains on {dated_night}, it moves to the same time a day later.",
     ),
-    "rained": ("{dated_night}的雨到底还是下了，按说好的推一天。", "天气记录：{dated_night}，雨。相关作业顺延。", "It did rain on {dated_night}, so that slips a day."),
+    "rained": (
+        "{dated_night}的雨到底还是下了，按说好的推一天。",
+        "天气记录：{dated_night}，雨。相关作业顺延。",
+        "It did rain on {dated_night}, so that slips a day.",
+    ),
     "no_rain": ("{dated_night}一滴雨也没有，作业不顺延。", "It stayed dry on {dated_night}, so nothing moves."),
     "job_after_test": (
         "工程组说等{dated_night}的{ordinal}次{lamp}做完，歇{length}，再来动{camera}。{report}要卡在动手的时候。",
@@ -144,7 +148,9 @@ _SENTENCES: Sentences = {
         "朝{direction}看的时候，天顶距超过 {zenith} 度就撞山了。",
         "The ridge to the {direction} tops out at {altitude} degrees.",
     ),
-    "hill_corrected": ("?……{direction}方的山，我印象里是 {number} 度……\n那是老黄历了，去年重测，{direction}方只到 {altitude} 度。",),
+    "hill_corrected": (
+        "?……{direction}方的山，我印象里是 {number} 度……\n那是老黄历了，去年重测，{direction}方只到 {altitude} 度。",
+    ),
     "thick_cloud": ("云图显示 {span} 有浓云压顶，信号会很弱，不是仪器的事。", "{span} 这段，{code_thick}。"),
     "alert": (
         "伽马暴余辉搜寻：中心 RA {ra} / Dec {dec}，候选 {size} 个，请于 {end_clock} 前拿下 {number} 个。",
@@ -158,7 +164,11 @@ _SENTENCES: Sentences = {
         "{range}は{span}にもやが出そうですが、撮影は可能です。",
         "Light haze is forecast for the {range}, {span}; no action needed.",
     ),
-    "weather_code": ("{range}那一面，{span}，{code_thin}。", "{span} 这段，{code_rain}。", "?……{span}……\n接着他的说，{range}，{code_thin}。"),
+    "weather_code": (
+        "{range}那一面，{span}，{code_thin}。",
+        "{span} 这段，{code_rain}。",
+        "?……{span}……\n接着他的说，{range}，{code_thin}。",
+    ),
     "grade": (
         "{dated_night}的天况预计马马虎虎。",
         "模式预报里{dated_night}偏差，深场别指望。",
@@ -172,7 +182,10 @@ _SENTENCES: Sentences = {
         "兄弟台站的{camera} {when} 检修，他们的事，我们不受影响。",
         "The observatory next door has a {lamp} {span}. Nothing to do with us.",
     ),
-    "motor": ("光谱仪的风扇有点吵，先观察，{throughput}目前正常。", "?……{camera}偶尔丢一帧……要是以后{throughput}掉了……也许是它……"),
+    "motor": (
+        "光谱仪的风扇有点吵，先观察，{throughput}目前正常。",
+        "?……{camera}偶尔丢一帧……要是以后{throughput}掉了……也许是它……",
+    ),
     "stop_rumour": ("小道消息称 {span} 会{stop}，未经证实。", "?……谁说的来着，{dated_night}要{stop}……没看到文件……"),
     "camera_chat": (
         "{when} 有个关于{camera}原理的讲座，线上，自愿参加。",
@@ -182,11 +195,27 @@ _SENTENCES: Sentences = {
     "small_talk": ("{when} 有流星雨，想看的自己上屋顶。", "热水供应到 {clock} 为止。", "{dated}に差し入れが届きます。"),
 }
 _NAMES: Names = {
-    "camera": {"zh": ("导星相机", "导星相机", "导星相机", "导星镜头"), "ja": ("ガイドカメラ", "ガイダーカメラ", "ガイダー"), "en": ("guider camera", "guider")},
-    "lamp": {"zh": ("平场灯测试", "平场灯与镜盖测试", "平场测试"), "ja": ("フラットランプのテスト", "フラット試験"), "en": ("flat-field lamp test", "flat lamp test")},
-    "report": {"zh": ("报修", "报修", "上报故障", "提单"), "ja": ("故障報告", "障害報告"), "en": ("report it", "raise a fault report")},
+    "camera": {
+        "zh": ("导星相机", "导星相机", "导星相机", "导星镜头"),
+        "ja": ("ガイドカメラ", "ガイダーカメラ", "ガイダー"),
+        "en": ("guider camera", "guider"),
+    },
+    "lamp": {
+        "zh": ("平场灯测试", "平场灯与镜盖测试", "平场测试"),
+        "ja": ("フラットランプのテスト", "フラット試験"),
+        "en": ("flat-field lamp test", "flat lamp test"),
+    },
+    "report": {
+        "zh": ("报修", "报修", "上报故障", "提单"),
+        "ja": ("故障報告", "障害報告"),
+        "en": ("report it", "raise a fault report"),
+    },
     "stop": {"zh": ("停机", "停机", "停止观测"), "ja": ("停止", "観測休止"), "en": ("shutdown",)},
-    "throughput": {"zh": ("吞吐量", "计数", "通光效率"), "ja": ("スループット", "カウント"), "en": ("throughput", "signal")},
+    "throughput": {
+        "zh": ("吞吐量", "计数", "通光效率"),
+        "ja": ("スループット", "カウント"),
+        "en": ("throughput", "signal"),
+    },
 }
 
 _OTHER_SENTENCES: Sentences = {
@@ -200,7 +229,11 @@ _OTHER_SENTENCES: Sentences = {
         "{camera}约了 {when} 看大夫，看完得{report}。",
         "REQ-{ticket}, asset T-09, wrench time {dated}, status GO",
     ),
-    "job_again": ("同步到总表：T-09，{elsewhere}。", "{camera}の診察は{when}です。", "{camera} has its appointment {when}."),
+    "job_again": (
+        "同步到总表：T-09，{elsewhere}。",
+        "{camera}の診察は{when}です。",
+        "{camera} has its appointment {when}.",
+    ),
     "lamp_tests": (
         "C 类；{dated_night}；{count} 项；{windows}",
         "{night}又要{lamp}，{windows}。",
@@ -222,7 +255,19 @@ PHRASEBOOK = Phrasebook(
     _NAMES,
     speakers=("郑工", "小满", "高桥", "阿布", "Noor", "石头"),
     code_phrases=("鱼缸该换水了", "快递又丢了", "吉他断弦了", "窗帘掉了", "微波炉罢工", "仙人掌开花了"),
-    emoticons=("(^▽^)", "(×_×)", "(-.-)zz", "(ToT)", "(°ー°〃)", "(*´∀`)", "Σ(ﾟдﾟ)", "(ง •_•)ง", "QAQ", "(￣3￣)", "^_^;"),
+    emoticons=(
+        "(^▽^)",
+        "(×_×)",
+        "(-.-)zz",
+        "(ToT)",
+        "(°ー°〃)",
+        "(*´∀`)",
+        "Σ(ﾟдﾟ)",
+        "(ง •_•)ง",
+        "QAQ",
+        "(￣3￣)",
+        "^_^;",
+    ),
     asides=("（Wi-Fi 密码还是 8 个 6）", "（值班室 104 的灯没关）", "（欠我 15 块的记得还）", "（海拔 2635 米，喘）"),
     cipher_hints=("（密文，偏移量 {shift}）", "（钥匙同日期）", "（暗号文・鍵は{shift}）"),
     morse_signs=(("▲", "▼"), ("啾", "咕"), ("+", "="), ("di", "DA")),
