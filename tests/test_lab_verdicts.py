@@ -54,15 +54,16 @@ def summarised(differences, judge):
 
 
 class SeedsTest(unittest.TestCase):
-    def test_the_first_seeds_stay_and_no_seed_serves_twice(self):
-        seeds = {name: [] for name in GAMES}
+    def test_the_first_seeds_stay_and_no_tuning_seed_ever_confirms(self):
+        seeds = {(name, confirm): set() for name in GAMES for confirm in (False, True)}
         for suite, game in SUITE_GAMES.items():
             for confirm in (False, True):
                 usual, cases = game.cases(suite, confirm), select_cases(suite, None, confirm, None, 1200).cases
                 self.assertEqual((cases[: len(usual)], len({case.name for case in cases})), (list(usual), 1200))
-                seeds[game.name] += [case.seed for case in cases]
-        for listed in seeds.values():
-            self.assertEqual(len(set(listed)), len(listed))
+                self.assertEqual(len({case.seed for case in cases}), 1200)
+                seeds[game.name, confirm].update(case.seed for case in cases)
+        for name in GAMES:
+            self.assertEqual(seeds[name, False] & seeds[name, True], set())
 
     def test_a_later_seed_is_another_scenario_which_can_be_generated_again(self):
         cases = select_cases("harsh", None, True, None, 121).cases
