@@ -18,6 +18,7 @@ from ..agents.record import Agent
 from ..formats.errors import KitError
 from ..formats.files import write_text
 from ..games import DEFAULT_SCENARIO, game_of, open_scenario
+from ..interface.clocks import RealTime
 from ..interface.game import AGENT_FAILURES, AnyRun
 from ..paths import AGENT_DIR, LOG_FILE, REPLAY_FILE
 from ..run.interrupts import Interrupts
@@ -43,6 +44,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--debug", action="store_true", help="run the strategy in this process, for breakpoint() and print")
     add("--wallclock", type=float, metavar="SECONDS", help="the time budget (the scenario's)")
     add("--speed-factor", type=float, default=1.0, metavar="X", help="a CPU clock charges CPU time over this (1)")
+    add("--slow-engine", action="store_true", help="count the real time that the organisers' engine would take")
+    add("--turn-delay", type=float, default=0.0, metavar="SECONDS", help="count this much real time between turns (0)")
+    add("--real-time-cap", type=float, metavar="SECONDS", help="a card's cap on real time (twice the budget)")
     add("--out", type=Path, default=Path("run_output"), help="the output folder (run_output)")
     add("--python", default=sys.executable, help="the interpreter that runs the agent (this one)")
     add("--init-timeout", type=float, default=30.0, metavar="SECONDS", help="for the agent to read initialize (30)")
@@ -61,6 +65,7 @@ def execute(args: argparse.Namespace) -> int:
         {"--wallclock": args.wallclock, "--init-timeout": args.init_timeout, "--speed-factor": args.speed_factor}
     )
     check_positive({"--grace": args.grace or None, "--nights": args.nights})
+    check_positive({"--turn-delay": args.turn_delay or None, "--real-time-cap": args.real_time_cap})
     if args.agent_cwd and not args.agent:
         raise KitError('--agent-cwd goes with a command, such as --agent "node agent.js"')
     agent = with_settings(find_agent(args.agent or AGENT_DIR, warn, args.agent_cwd), parse_settings(args.set), warn)
@@ -80,6 +85,7 @@ def execute(args: argparse.Namespace) -> int:
 
 def _play(args: argparse.Namespace, agent: Agent) -> AnyRun:
     scenario, progress = open_scenario(args.scenario, warn), ProgressLine()
+    real_time = RealTime(args.slow_engine, args.turn_delay, args.real_time_cap)
 
     def show_progress(run: AnyRun) -> None:
         if progress.is_due():
@@ -103,6 +109,7 @@ def _play(args: argparse.Namespace, agent: Agent) -> AnyRun:
         wallclock_seconds=args.wallclock,
         speed_factor=args.speed_factor,
         nights=args.nights,
+        real_time=real_time if any(real_time) else None,
         watchers=() if args.quiet or args.debug else (show_progress,),
         survive_termination=True,
     )

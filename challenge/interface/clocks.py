@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Callable, Optional
+from typing import Callable, NamedTuple, Optional
 
 from ..formats.files import Json
 
@@ -13,6 +13,14 @@ CpuMeter = Callable[[], Optional[float]]  # the agent's CPU seconds so far; None
 
 REAL_TIME_BUDGETS = 2  # the CPU clock's cap on real time, in budgets
 POLL_SECONDS = 0.05  # how often a waiting agent with next to no budget left is looked at
+
+
+class RealTime(NamedTuple):
+    """How a run imitates the platform's real time. Its delays are counted, and nobody waits for them."""
+
+    slow_engine: bool = False  # each decision takes as long as it would in the organisers' engine
+    turn_delay_seconds: float = 0.0  # and this much longer
+    cap_seconds: float | None = None  # in place of REAL_TIME_BUDGETS budgets
 
 
 class Clock:
@@ -51,6 +59,7 @@ class CpuClock(Clock):
         self.turn_seconds = 0.0  # the length of the finished turns
         self.cpu_seconds = 0.0  # the part of it that is charged
         self._run_seconds = 0.0
+        self.delay_seconds = 0.0  # real time that counts as having passed between turns
         self.longest_seconds = REAL_TIME_BUDGETS * budget_seconds
         self._is_metered = False
         self._meter: CpuMeter = lambda: None
@@ -75,7 +84,7 @@ class CpuClock(Clock):
     def patience_seconds(self) -> float:
         cpu_seconds = self.cpu_seconds + self._spent_in_turn()[1]
         self.charged_seconds = min(cpu_seconds / self.speed_factor, self.budget_seconds)
-        self._run_seconds = self._real_seconds()
+        self._run_seconds = self._real_seconds() + self.delay_seconds
         cpu_left = (self.budget_seconds - self.charged_seconds) * self.speed_factor
         return max(0.0, min(cpu_left and max(cpu_left, POLL_SECONDS), self.longest_seconds - self._run_seconds))
 

@@ -134,6 +134,10 @@ class Episode(ABC, Generic[S]):
         With a seed, all that follows the present slot is drawn again, from the past and what has been announced.
         """
 
+    def platform_engine_seconds(self) -> float:
+        """The real time that the organisers' engine would have taken to carry out the last response."""
+        return 0.0
+
     def objection(self) -> str | None:
         """What the platform would refuse or drop among the committed responses. Further lines are the evidence."""
         return None

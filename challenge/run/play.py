@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Callable, Protocol
 
-from ..formats.errors import AgentError
+from ..formats.errors import AgentError, KitError
 from ..formats.files import Json
 from ..formats.timestamps import format_utc
 from ..games import game_of
+from ..interface.clocks import CpuClock, RealTime
 from ..interface.game import AnyEpisode, AnyRun, Run, Scenario
 from .interrupts import Interrupts
 
@@ -43,6 +44,7 @@ def play(
     *,
     speed_factor: float = 1.0,
     nights: int | None = None,
+    real_time: RealTime | None = None,
     survive_termination: bool = False,
 ) -> AnyRun:
     """Play until the survey, its first `nights` or the clock ends.
@@ -50,6 +52,8 @@ def play(
     An agent's failure or Ctrl-C ends the run and raises nothing. With `survive_termination`, SIGTERM and SIGHUP do too.
     """
     run: AnyRun = Run(game_of(scenario).start(scenario, wallclock_seconds, speed_factor))
+    if real_time:
+        watchers = (_imitating(real_time, run.episode), *watchers)
     with Interrupts(terminations=survive_termination) as interrupts:
         try:
             interrupts.allow(player.start, run.episode)
@@ -67,6 +71,24 @@ def play(
             player.stop()
     run.interrupted |= interrupts.received
     return run
+
+
+def _imitating(real_time: RealTime, episode: AnyEpisode) -> Watcher:
+    """Set the cap, and give a watcher that puts each decision's delay on the clock."""
+    clock = episode.clock
+    if not isinstance(clock, CpuClock):
+        raise KitError(
+            "--slow-engine, --turn-delay and --real-time-cap are for a card; a tile scenario's clock is --wallclock"
+        )
+    clock.longest_seconds = real_time.cap_seconds or clock.longest_seconds
+
+    def delay(_: AnyRun) -> None:
+        if episode.answers:
+            clock.delay_seconds += real_time.turn_delay_seconds
+        if real_time.slow_engine:
+            clock.delay_seconds += episode.platform_engine_seconds()
+
+    return delay
 
 
 def _decide_all(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import json
+from itertools import takewhile
 from typing import NamedTuple
 
 from ...formats.errors import AgentError, quote
@@ -19,6 +20,7 @@ from .rules.settlement import settle
 from .rules.survey import Survey
 
 PLATFORM_BUDGET_SECONDS = 900.0
+PLATFORM_CHECK_SECONDS = 1e-7  # for one hit against one request, as entrants measured it
 MAX_REMARK_CHARACTERS = 1_000  # of a reason, as it is kept; a real one has 100
 
 
@@ -108,6 +110,12 @@ class FibreEpisode(Episode[Card]):
             score_so_far=survey.ledger.sum_best_scores + survey.report_points,
             progress=f"night {night}/{len(card.nights)}  targets {observed}/{len(card.targets)}",
         )
+
+    def platform_engine_seconds(self) -> float:
+        """At each row, it checks every hit so far against every request that has been issued."""
+        survey = self.survey
+        rows = sum(1 for _ in takewhile(lambda row: row.answer == survey.answers - 1, reversed(survey.rows)))
+        return PLATFORM_CHECK_SECONDS * rows * survey.ledger.hit_count * survey.mailbox.requests
 
     def total(self) -> float:
         return round(settle(self.survey).total, 6)

@@ -13,6 +13,7 @@ from .exposure import Exposure, Hit
 class Ledger:
     def __init__(self, requests: list[Request]) -> None:
         self.exposures: list[Exposure] = []  # by observe index
+        self.hit_count = 0  # valid or not
         self.lost = range(0)  # the observe indices that a data loss has voided
         self.set_requests(requests)
         self._recount()
@@ -32,6 +33,7 @@ class Ledger:
 
     def add(self, exposure: Exposure) -> None:
         self.exposures.append(exposure)
+        self.hit_count += len(exposure.hits)
         self._count(exposure)
 
     def lose(self, observe_indices: range) -> None:
