@@ -64,10 +64,13 @@ def card():
     return folder
 
 
-def kit(*words, **options):
-    """Run `python3 -m challenge WORDS` in a real process."""
+def kit(*words, env=os.environ, **options):
+    """Run `python3 -m challenge WORDS` in a real process, by default in an empty folder outside the checkout."""
     command = [sys.executable, "-m", "challenge", *map(str, words)]
-    return subprocess.run(command, **{"cwd": KIT_ROOT, "capture_output": True, "encoding": "utf-8", **options})
+    env = {**env, "PYTHONPATH": os.pathsep.join(filter(None, [env.get("PYTHONPATH"), str(KIT_ROOT)]))}
+    return subprocess.run(
+        command, **{"cwd": scratch(), "env": env, "capture_output": True, "encoding": "utf-8", **options}
+    )
 
 
 def load_module(path):

@@ -149,7 +149,8 @@ class SteppingTest(unittest.TestCase):
             env.reset()
             steps = play(env, scenario)
             env.reset()
-            *_, (_, _, terminated, truncated, info) = (env.step(action) for _, action, _ in steps)
+            _, rewards, (*_, terminated), (*_, truncated), (*_, info) = zip(*(env.step(each) for _, each, _ in steps))
+            self.assertAlmostEqual(sum(rewards), game_of(scenario).read_report(env.report())[0], places=4)
             self.assertEqual((terminated, truncated, info["night"]), (False, True, 2))
 
 

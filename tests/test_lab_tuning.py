@@ -5,6 +5,7 @@ from functools import cache
 from statistics import median
 
 from challenge.formats.errors import KitError
+from challenge.games.tiles.suites import suite_cases
 from challenge.lab.api import tune
 from challenge.lab.tuning.parameters import Choice, Range, parse_parameter
 from challenge.lab.tuning.search import FIRST_STAGE, Search, Trial
@@ -75,6 +76,17 @@ class SearchTest(unittest.TestCase):
         self.assertEqual((len(search.trials), len(search.leader.totals)), (31, SCENARIOS))
         self.assertLess(planted.loss(search.leader.point), planted.loss(planted.untouched) / 4)
 
+    def test_a_trial_is_dropped_only_if_it_is_clearly_behind(self):
+        differences = {"unclear": [-50, 40, 4, 90, 90, 90], "behind": [-50, -51, -52, 90, 90, 90]}
+
+        def play(trials, scenarios):
+            return [[differences[trial.point[0]][index] for index in scenarios] for trial in trials]
+
+        search = Search([Choice("X", ("same", *differences))], Trial(0, ("same",), [0] * 6), play)
+        list(search.rounds(2))
+        played = {trial.point[0]: len(trial.totals) for trial in search.trials}
+        self.assertEqual(played, {"same": 6, "unclear": 6, "behind": FIRST_STAGE})
+
     def test_only_the_constants_that_matter_are_worth_much(self):
         _, search = searched("valley", 30)
         worth = [each["worth"] for each in describe_parameters(search, lambda parameter, value: value)]
@@ -105,6 +117,12 @@ class CommandTest(unittest.TestCase):
         again = played(folder, *shlex.split(row.split("`")[1])[3:]).stdout
         self.assertIn("Best: --set MODE=work --set EXPOSURES=4\n", again)
         self.assertIn("Runs: 0 played", again)
+
+    def test_the_winner_is_confirmed_on_seeds_that_the_search_never_played(self):
+        tuning, confirmation = (suite_cases("harsh", each)[0].seed for each in (False, True))
+        result = tune(written(PICKY), {"MODE": "idle,work"}, "harsh", limit=1, cache=CACHE)
+        self.assertNotEqual(tuning, confirmation)
+        self.assertEqual([each["seed"] for each in result["confirmation"]["seeds"]], [confirmation])
 
     def test_an_ablation_sets_one_constant_at_a_time(self):
         folder = written(PICKY).parent
