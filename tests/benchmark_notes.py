@@ -11,9 +11,9 @@ from pathlib import Path
 
 from challenge.cli import main
 from challenge.games.fibres.cards.generate.draft import draw_card
-from challenge.games.fibres.notes.oracle import serving
 from challenge.games.fibres.suites import suite_cases
 from challenge.paths import AGENT_DIR
+from tests.fibres.oracle import serving
 
 
 def compare(truthful, flags):

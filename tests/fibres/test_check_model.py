@@ -2,9 +2,9 @@
 
 import unittest
 
-from challenge.games.fibres.notes.oracle import serving
 from challenge.games.fibres.notes.reading import sample_months
 from tests.agent_folders import agent_folder, command
+from tests.fibres.oracle import serving
 from tests.loopback import chat, serve
 
 NOTES = [note for month in sample_months(40) for note in month]

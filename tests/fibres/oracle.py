@@ -12,10 +12,10 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from random import Random
 
-from ....formats.files import Json
-from ....formats.timestamps import format_utc, parse_utc
-from .lines import DIRECTIONS
-from .wording import DAY, HOUR, QUARTER_HOUR
+from challenge.formats.files import Json
+from challenge.formats.timestamps import format_utc, parse_utc
+from challenge.games.fibres.notes.lines import DIRECTIONS
+from challenge.games.fibres.notes.wording import DAY, HOUR, QUARTER_HOUR
 
 TOOLS = {"closure": "wait_out", "sector": "avoid_sector", "terrain": "avoid_sector", "instrument_work": "probe_fault"}
 SHORT_NIGHT_SECONDS = 6 * HOUR  # a false time is this near to a dusk, so that it falls where it can do harm
