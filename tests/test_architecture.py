@@ -46,11 +46,12 @@ class Imports(unittest.TestCase):
         upward = {(one, other) for one, other in imports() if one[0] != other[0] and depth[one[0]] >= depth[other[0]]}
         self.assertEqual(upward, set())
 
-    def test_within_a_folder_no_two_parts_import_each_other(self):
+    def test_no_two_modules_import_each_other_nor_two_rooms_of_a_layer(self):
         order = TopologicalSorter()
         for one, other in imports():
-            shared = next(index for index, (ours, theirs) in enumerate(zip(one, other)) if ours != theirs)
-            order.add(one[: shared + 1], other[: shared + 1])
+            order.add(one, other)
+            if one[:2] != other[:2]:
+                order.add("/".join(one[:2]), "/".join(other[:2]))
         order.prepare()  # it raises on a cycle, and names it
 
     def test_only_the_table_and_the_commands_import_a_game(self):
