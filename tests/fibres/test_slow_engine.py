@@ -49,8 +49,8 @@ class RealTimeTest(unittest.TestCase):
         self.assertEqual((run.termination_reason, run.episode.clock.charged_seconds), ("global_wallclock_expired", 0))
 
     def test_the_flags_reach_the_clock_and_bad_ones_are_refused(self):
-        words = "run", "--agent", "fibre-greedy-v1", "--no-replay", "--quiet", "--out", scratch()
-        card = "--scenario", eventful().folder
+        words = "run", "--no-replay", "--quiet", "--out", scratch()
+        card = "--scenario", eventful().folder, "--agent", "fibre-greedy-v1"
         summary = json.loads(kit(*words, *card, "--slow-engine", "--turn-delay", 400, "--real-time-cap", 1000).stdout)
         self.assertEqual(
             (summary["fair_clock"]["hard_cap_seconds"], summary["fair_clock"]["hard_cap_reached"]), (1000, True)
