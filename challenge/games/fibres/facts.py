@@ -6,6 +6,7 @@ from ...formats.files import Json
 from ...interface.game import Run
 from .audit.reports import HOUR_SECONDS, fault_outcomes, report_counts
 from .audit.splits import fibre_time, shortfall
+from .audit.station import station_counts
 from .episode import FibreEpisode
 from .repertoire import count_kinds
 
@@ -32,7 +33,7 @@ def run_facts(run: Run[FibreEpisode], report: Json) -> Json:
             "fallbacks": run.fallbacks,
         },
         "repertoire": count_kinds(survey),
-        "reports": {**report_counts(survey), "median_delay_open_hours": delays},
+        "reports": {**report_counts(survey), "median_delay_open_hours": delays, **station_counts(survey)},
         "points_below_ceiling": {part: round(points) for part, points in shortfall(survey)._asdict().items()},
         "fibre_hours": {part: round(each / HOUR_SECONDS) for part, each in fibre_time(survey)._asdict().items()},
     }

@@ -14,13 +14,18 @@ from ..repertoire import count_kinds
 from ..rules.field import OFF_GLASS, TOO_LOW
 from ..rules.settlement import missing_required, score_report
 from ..rules.survey import Survey
-from .reports import HOUR_SECONDS, fault_outcomes, report_counts
+from .reports import HOUR_SECONDS, fault_outcomes, fault_summary, report_counts
 from .splits import best_hits, ceiling, fibre_time, shortfall, top_multiplier
+from .station import audit_station
+from .troubles import Losses
 
 
 def audit_run(run: Run[FibreEpisode]) -> Json:
     survey = run.episode.survey
     report = score_report(survey, run.termination_reason)
+    losses = Losses(survey)
+    costs = losses.points()
+    faults = [{**each, "points_lost": costs.get(each["event_id"], 0.0)} for each in fault_outcomes(survey)]
     return {
         "total": report["total"],
         "terms": {term: points + 0.0 for term, points in report["components"].items()},
@@ -33,8 +38,10 @@ def audit_run(run: Run[FibreEpisode]) -> Json:
         "programs": _programs(survey),
         "required_missing": required_missing(survey),
         "requests": [_request(outcome) for outcome in report["observation_requests"] if outcome["completion_reward"]],
-        "faults": fault_outcomes(survey),
+        "faults": faults,
+        "fault_summary": fault_summary(survey, faults),
         "reports": report_counts(survey),
+        "station": audit_station(survey, losses),
         "data_loss": _data_loss(survey),
         "counts": report["counts"],
         "repertoire": count_kinds(survey),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from math import fsum
+from statistics import median
 
 from ....formats.files import Json
 from ....formats.timestamps import format_utc
@@ -28,6 +29,19 @@ def fault_outcomes(survey: Survey) -> list[Json]:
             }
         )
     return outcomes
+
+
+def fault_summary(survey: Survey, outcomes: list[Json]) -> Json:
+    """Over the faults that have begun. `outcomes` also have their `points_lost`. A fine is a false report paid for."""
+    begun = sum(fault.start_utc < survey.now_utc or fault.event_id in survey.repairs for fault in survey.card.faults)
+    delays_hours = [outcome["open_hours"] for outcome in outcomes if outcome["reported_utc"]]
+    return {
+        "begun": begun,
+        "reported_share": round(len(survey.repairs) / begun, 6) if begun else None,
+        "median_delay_open_minutes": round(60 * median(delays_hours), 3) if delays_hours else None,
+        "points_lost": round(fsum(outcome["points_lost"] for outcome in outcomes), 6),
+        "fines": sum(row.verdict.score_delta < 0 for row in survey.rows if row.verdict and not row.verdict.correct),
+    }
 
 
 def report_counts(survey: Survey) -> Json:

@@ -10,6 +10,7 @@ from ....formats.files import Json
 from .reports import HOUR_SECONDS
 
 SHOWN_MISSING = 10  # a weak agent misses a thousand required targets
+SHOWN_ROWS = 10  # of a longer table; a station card has up to 266 faults and 800 pauses
 
 
 def audit_lines(audit: Json, show_all: bool) -> Iterator[str]:
@@ -24,15 +25,52 @@ def audit_lines(audit: Json, show_all: bool) -> Iterator[str]:
     if len(missing) > SHOWN_MISSING and not show_all:
         yield f"  and {len(missing) - SHOWN_MISSING:,} more; --all lists them"
     yield from titled_table("Requests", audit["requests"])
-    yield from titled_table("Faults, with the open hours until each was reported or ended", audit["faults"])
+    yield from _costliest("Faults, with the open hours until each was reported or ended", audit["faults"], show_all)
+    if audit["station"]:
+        yield from _station_lines(audit["station"], show_all)
     yield ""
-    yield "False reports: {false_reports}, which cost {false_report_points:,.2f}".format(**audit["reports"])
+    if audit["fault_summary"]["begun"]:
+        yield _fault_line(audit["fault_summary"], audit["reports"]["faults_reported"])
+    fines = f" in {count:,} fine{'s' * (count > 1)}" if (count := audit["fault_summary"]["fines"]) else ""
+    yield "False reports: {false_reports}, which cost {false_report_points:,.2f}".format(**audit["reports"]) + fines
     if loss := audit["data_loss"]:
         yield f"Data loss at {loss['at_utc']}: {loss['exposures']:,} exposures, from observe index {loss['first']}"
     yield "Open hours: {exposing:,.1f} exposing, {idle:,.1f} idle".format(**audit["open_hours"])
     yield f"Assignments: {counts_line(audit['assignments'])}"
     yield f"Repertoire: {counts_line(audit['repertoire'])}"
     yield f"Fallbacks: {audit['fallbacks']}"
+
+
+def _shortened(title: str, rows: list[Json], show_all: bool) -> Iterator[str]:
+    yield from titled_table(title, rows if show_all else rows[:SHOWN_ROWS])
+    if len(rows) > SHOWN_ROWS and not show_all:
+        yield f"  and {len(rows) - SHOWN_ROWS:,} more; --all lists them"
+
+
+def _costliest(title: str, rows: list[Json], show_all: bool) -> Iterator[str]:
+    """In time order if all are shown."""
+    if len(rows) > SHOWN_ROWS and not show_all:
+        title, rows = f"{title}; the costliest first", sorted(rows, key=lambda row: -row["points_lost"])
+    return _shortened(title, rows, show_all)
+
+
+def _fault_line(summary: Json, reported: int) -> str:
+    delay = summary["median_delay_open_minutes"]
+    return (
+        f"Faults reported: {reported:,} of {summary['begun']:,} ({100 * summary['reported_share']:.1f} %)"
+        + ("" if delay is None else f", the median after {delay:,.1f} minutes of open sky")
+        + f"; about {summary['points_lost']:,.0f} points of science were lost until then"
+    )
+
+
+def _station_lines(station: Json, show_all: bool) -> Iterator[str]:
+    yield from titled_table("Troubles, with the open sky that they took at the run's mean yield", station["troubles"])
+    entered = [pause for pause in station["pauses"] if pause["exposures"]]
+    lost = fsum(pause["points_lost"] for pause in entered)
+    title = f"Pauses that an exposure ran into ({len(entered):,} of {len(station['pauses']):,}, {lost:,.0f} points)"
+    yield from _costliest(title, entered, show_all)
+    completed, possible = (sum(alert[key] for alert in station["alerts"]) for key in ("completed", "possible"))
+    yield from titled_table(f"Alerts ({completed} completed, of {possible} that could be)", station["alerts"])
 
 
 def _split(title: str, unit: str, parts: dict[str, float]) -> list[str]:

@@ -44,7 +44,7 @@ class _Stretch(NamedTuple):
     weather: Weather
 
 
-class _Sums(NamedTuple):
+class Sums(NamedTuple):
     """By target, over the pieces."""
 
     band: list[float]
@@ -65,7 +65,7 @@ def expose(card: Card, observe: Observe, index: int, start_utc: float, repaired:
     on_glass, misses = sort_assignments(card, observe, start_utc, end_utc)
     targets = [card.targets[target] for target in on_glass.values()]
     mended = [fault for fault in card.faults if fault.event_id in repaired and fault.overlaps(start_utc, end_utc)]
-    sums = _integrate(card, [target.position for target in targets], start_utc, end_utc, mended)
+    sums = integrate(card, [target.position for target in targets], start_utc, end_utc, mended)
 
     scoring, seconds = card.scoring, end_utc - start_utc
     program, q0 = scoring["program"], scoring["q0"]
@@ -87,7 +87,7 @@ def expose(card: Card, observe: Observe, index: int, start_utc: float, repaired:
     return Exposure(index, start_utc, end_utc, observe.alt_deg, observe.az_deg, observe.program, (*hits,), (*misses,))
 
 
-def _integrate(card: Card, positions: list[Position], start_utc: float, end_utc: float, mended: list[Event]) -> _Sums:
+def integrate(card: Card, positions: list[Position], start_utc: float, end_utc: float, mended: list[Event]) -> Sums:
     """The band is summed over whole segments, the quality over segments cut wherever a sector event starts or ends."""
     segments = [
         _Stretch(max(start_utc, card.slots[index].start_utc), min(end_utc, card.slots[index].end_utc), weather)
@@ -123,8 +123,8 @@ def _pieces(stretches: list[_Stretch]) -> Iterator[tuple[float, float, Weather]]
 
 def _sum_pieces(
     card: Card, positions: list[Position], stretches: list[_Stretch], sectors: list[Event], mended: list[Event]
-) -> _Sums:
-    band, quality, open_seconds = sums = _Sums(*([0.0] * len(positions) for _ in _Sums._fields))
+) -> Sums:
+    band, quality, open_seconds = sums = Sums(*([0.0] * len(positions) for _ in Sums._fields))
     exponent, vectors = card.scoring["airmass_exponent"], list(map(unit_vector, positions))
     for when, seconds, weather in _pieces(stretches):
         seeing, transparency, sky, efficiency = weather = after_repairs(weather, mended, when)

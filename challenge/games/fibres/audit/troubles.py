@@ -1,0 +1,135 @@
+"""What each of a card's troubles cost a run."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from math import fsum
+
+from ....formats.files import Json
+from ....formats.timestamps import format_utc
+from ..cards.records import Card, Event
+from ..cards.troubles import CLOSED_SECTORS, CLOUD, FAULTS, LAMP_TEST, PAUSES, STOP, Trouble, read_troubles
+from ..rules.exposure import Exposure, after_repairs
+from ..rules.survey import Survey
+
+FAULT = "fault"  # the kind of an ordinary card's
+
+
+def card_troubles(card: Card) -> list[Trouble]:
+    """In time order: the faults of any card, and all the other troubles of a station card."""
+    troubles = read_troubles(card.folder)
+    known = {trouble.trouble_id for trouble in troubles}
+    troubles += [
+        Trouble(each.event_id, FAULT, each.start_utc, each.end_utc, light=each.multipliers.instrument_efficiency)
+        for each in card.faults
+        if each.event_id not in known
+    ]
+    return sorted(troubles, key=lambda trouble: trouble.start_utc)
+
+
+def trouble_costs(survey: Survey) -> dict[str, float]:
+    """The science lost to each fault, pause, closed sector and cloud, by its id.
+
+    "Lost" is the open sky that a trouble took, at the run's mean science for a second of untroubled open sky. A fault
+    takes its share of the light until it is reported, and a closed sector only the exposures that pointed into it.
+    It is an estimate that errs high, since the last hours of a survey are worth less than the mean.
+    """
+    return Losses(survey).points()
+
+
+class Losses:
+    """Times are in seconds of full light, up to the run's end."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._survey, self._card, self._exposures = survey, survey.card, survey.ledger.exposures
+        self._starts_utc = [exposure.start_utc for exposure in self._exposures]
+        self._ends_utc = [exposure.end_utc for exposure in self._exposures]
+        self.troubles = card_troubles(survey.card)
+        self.is_station = any(trouble.kind != FAULT for trouble in self.troubles)
+        self._faults = {fault.event_id: fault for fault in survey.card.faults}
+        self._paused_slots = {
+            index
+            for pause in self.troubles
+            if pause.kind in PAUSES
+            for index in survey.card.slots_within(pause.start_utc, pause.end_utc)
+        }
+
+    def points(self) -> dict[str, float]:
+        return {each.trouble_id: round(seconds * self._points_per_second, 6) for each, seconds in self._seconds.items()}
+
+    def pauses(self) -> list[Json]:
+        """Those that have begun. `points_lost` prices the time for which the telescope exposed in one."""
+        return [self._pause(each) for each in self._seconds if each.kind in PAUSES and self._has_begun(each)]
+
+    def _has_begun(self, trouble: Trouble) -> bool:
+        return trouble.start_utc < self._survey.now_utc
+
+    def _pause(self, pause: Trouble) -> Json:
+        exposures = self._exposures_in(pause)
+        seconds = fsum(_overlap(each.start_utc, each.end_utc, pause) for each in exposures)
+        return {
+            "trouble_id": pause.trouble_id,
+            "kind": pause.kind,
+            "start_utc": format_utc(pause.start_utc),
+            "end_utc": format_utc(pause.end_utc),
+            "exposures": len(exposures),
+            "exposed_minutes": round(seconds / 60, 3),
+            "points_lost": round(seconds * self._points_per_second, 6),
+        }
+
+    @cached_property
+    def _seconds(self) -> dict[Trouble, float]:
+        priced = (FAULT, *FAULTS, *PAUSES, *CLOSED_SECTORS, CLOUD)
+        return {each: fsum(self._losses(each)) for each in self.troubles if each.kind in priced}
+
+    @cached_property
+    def _points_per_second(self) -> float:
+        open_seconds = self._card.open_seconds(self._card.start_utc, self._survey.now_utc)
+        untroubled = open_seconds - fsum(seconds for each, seconds in self._seconds.items() if not _is_shut(each))
+        return self._survey.ledger.sum_best_scores / untroubled if untroubled > 0 else 0.0
+
+    def _exposures_in(self, trouble: Trouble) -> list[Exposure]:
+        first, last = bisect_right(self._ends_utc, trouble.start_utc), bisect_left(self._starts_utc, trouble.end_utc)
+        return self._exposures[first:last]
+
+    def _losses(self, trouble: Trouble) -> Iterator[float]:
+        card, fault = self._card, self._faults.get(trouble.trouble_id)
+        end_utc = min(self._survey.repairs.get(trouble.trouble_id, trouble.end_utc), self._survey.now_utc)
+        if trouble.sector:
+            yield from (self._blocked_seconds(exposure, trouble) for exposure in self._exposures_in(trouble))
+            return
+        for index in card.slots_within(trouble.start_utc, end_utc):
+            slot = card.slots[index]
+            seconds = max(0.0, min(slot.end_utc, end_utc) - max(slot.start_utc, trouble.start_utc))
+            if _is_shut(trouble):
+                yield seconds
+            elif card.weather[index] and (trouble.kind == LAMP_TEST or index not in self._paused_slots):
+                yield seconds * (1 - (self._fault_light(fault, index) if fault else trouble.light))
+
+    def _fault_light(self, fault: Event, slot_index: int) -> float:
+        """From the weather's table, which holds a job's first hour brighter than the rest."""
+        sky, slot = self._card.weather[slot_index], self._card.slots[slot_index]
+        mended = sky and after_repairs(sky, [fault], max(slot.start_utc, fault.start_utc)).instrument_efficiency
+        return sky.instrument_efficiency / mended if sky and mended and fault.multipliers.instrument_efficiency else 0.0
+
+    def _blocked_seconds(self, exposure: Exposure, closure: Trouble) -> float:
+        card = self._card
+        start_utc, end_utc = max(exposure.start_utc, closure.start_utc), min(exposure.end_utc, closure.end_utc)
+        sidereal_deg = card.sky.sidereal_deg((start_utc + end_utc) / 2)
+        places = (
+            card.sky.alt_az_deg(card.targets[hit.target].position, sidereal_deg)
+            for hit in exposure.hits
+            if hit.blocked_seconds
+        )
+        blocked = sum(closure.sector.covers(*place) for place in places) if closure.sector else 0
+        return blocked and card.open_seconds(start_utc, end_utc) * blocked / len(exposure.hits)
+
+
+def _is_shut(trouble: Trouble) -> bool:
+    return trouble.kind == STOP or (trouble.kind == LAMP_TEST and not trouble.light)
+
+
+def _overlap(start_utc: float, end_utc: float, trouble: Trouble) -> float:
+    return min(end_utc, trouble.end_utc) - max(start_utc, trouble.start_utc)
