@@ -31,6 +31,12 @@ def run_of(card, *answers):
     return run
 
 
+def folder_with(*troubles):
+    (path := (folder := scratch()) / TROUBLES_FILE).parent.mkdir()
+    path.write_text("".join(json.dumps(trouble.record()) + "\n" for trouble in troubles))
+    return folder
+
+
 def station_run():
     """A lamp test, a job that is reported after half of a slot, wind, and a stop. One exposure earns a point."""
     job = event("instrument_fault", START + 1800, END, multipliers=(1, 1, 1, 0.005))
@@ -43,8 +49,7 @@ def station_run():
         Trouble("hidden", "alert", wind.start_utc, wind.end_utc),
         Trouble("stop", "stop", END - 1800, END),
     )
-    (path := (folder := scratch()) / TROUBLES_FILE).parent.mkdir()
-    path.write_text("".join(json.dumps(trouble.record()) + "\n" for trouble in troubles))
+    folder = folder_with(*troubles)
     alerts = [
         request(1, request_id="alert"),
         request(1, issued_utc=wind.start_utc, deadline_utc=wind.end_utc, request_id="hidden"),
@@ -82,6 +87,16 @@ class CostsTest(unittest.TestCase):
                 "fines": 1,
             },
         )
+
+    def test_troubles_that_meet_take_no_light_twice(self):
+        fault = event("instrument_fault", START + 900, END, multipliers=(1, 1, 1, 0.5))
+        wind = event("cold_wave", START + 900, DAWN, NORTH, force_close=True)
+        folder = folder_with(
+            Trouble("cloud", "cloud", START + 900, DAWN, light=0.2), Trouble("wind", "wind", START + 900, DAWN, NORTH)
+        )
+        card = plain(folder=folder, weather=[Weather(1, 1, 1, 1), *[Weather(1, 0.2, 1, 0.5)] * 7], events=[fault, wind])
+        costs = trouble_costs(run_of(card, look(), look(seconds=2700)).episode.survey)
+        self.assertEqual(costs, {"cloud": 2.4, fault.event_id: 0.3, "wind": 0.3})
 
     def test_the_text_and_a_comparison_count_pauses_and_alerts(self):
         run = station_run()

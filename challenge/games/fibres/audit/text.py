@@ -25,7 +25,8 @@ def audit_lines(audit: Json, show_all: bool) -> Iterator[str]:
     if len(missing) > SHOWN_MISSING and not show_all:
         yield f"  and {len(missing) - SHOWN_MISSING:,} more; --all lists them"
     yield from titled_table("Requests", audit["requests"])
-    yield from _costliest("Faults, with the open hours until each was reported or ended", audit["faults"], show_all)
+    faults = [{**fault, "efficiency": f"{fault['efficiency']:.3f}"} for fault in audit["faults"]]  # a job's is 0.005
+    yield from _costliest("Faults, with the open hours until each was reported or ended", faults, show_all)
     if audit["station"]:
         yield from _station_lines(audit["station"], show_all)
     yield ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from math import fsum
+from math import fsum, inf
 
 from ....formats.files import Json
 from ....formats.timestamps import format_utc
@@ -49,11 +49,13 @@ class Losses:
         self.troubles = card_troubles(survey.card)
         self.is_station = any(trouble.kind != FAULT for trouble in self.troubles)
         self._faults = {fault.event_id: fault for fault in survey.card.faults}
-        self._paused_slots = {
-            index
-            for pause in self.troubles
-            if pause.kind in PAUSES
-            for index in survey.card.slots_within(pause.start_utc, pause.end_utc)
+        self._paused_slots = self._lights_by_slot(*PAUSES)
+        self._cloud_lights = self._lights_by_slot(CLOUD)
+
+    def _lights_by_slot(self, *kinds: str) -> dict[int, float]:
+        troubles = (trouble for trouble in self.troubles if trouble.kind in kinds)
+        return {
+            index: each.light for each in troubles for index in self._card.slots_within(each.start_utc, each.end_utc)
         }
 
     def points(self) -> dict[str, float]:
@@ -95,18 +97,39 @@ class Losses:
         return self._exposures[first:last]
 
     def _losses(self, trouble: Trouble) -> Iterator[float]:
-        card, fault = self._card, self._faults.get(trouble.trouble_id)
+        """Where troubles meet, each takes from what the ones before it have left: pause, cloud, fault, sector."""
+        fault = self._faults.get(trouble.trouble_id)
         end_utc = min(self._survey.repairs.get(trouble.trouble_id, trouble.end_utc), self._survey.now_utc)
         if trouble.sector:
             yield from (self._blocked_seconds(exposure, trouble) for exposure in self._exposures_in(trouble))
             return
-        for index in card.slots_within(trouble.start_utc, end_utc):
-            slot = card.slots[index]
-            seconds = max(0.0, min(slot.end_utc, end_utc) - max(slot.start_utc, trouble.start_utc))
+        for index, seconds in self._slot_seconds(trouble.start_utc, end_utc):
             if _is_shut(trouble):
                 yield seconds
-            elif card.weather[index] and (trouble.kind == LAMP_TEST or index not in self._paused_slots):
-                yield seconds * (1 - (self._fault_light(fault, index) if fault else trouble.light))
+            elif trouble.kind == LAMP_TEST and self._card.weather[index]:
+                yield seconds * (1 - trouble.light)
+            elif fault:
+                yield seconds * self._sky_light(index) * (1 - self._fault_light(fault, index))
+            elif self._sky_light(index):
+                yield seconds * (1 - trouble.light)
+
+    def _slot_seconds(self, start_utc: float, end_utc: float) -> Iterator[tuple[int, float]]:
+        for index in self._card.slots_within(start_utc, end_utc):
+            slot = self._card.slots[index]
+            yield index, max(0.0, min(slot.end_utc, end_utc) - max(slot.start_utc, start_utc))
+
+    def _sky_light(self, slot_index: int) -> float:
+        is_open = self._card.weather[slot_index] and slot_index not in self._paused_slots
+        return self._cloud_lights.get(slot_index, 1.0) if is_open else 0.0
+
+    def _light_seconds(self, start_utc: float, end_utc: float) -> Iterator[float]:
+        """What the sky and the faults leave of a part of one exposure."""
+        repairs, faults = self._survey.repairs, self._faults.values()
+        unmended = [f for f in faults if f.overlaps(start_utc, end_utc) and repairs.get(f.event_id, inf) > start_utc]
+        for index, seconds in self._slot_seconds(start_utc, end_utc):
+            slot = self._card.slots[index]
+            lights = (self._fault_light(f, index) for f in unmended if f.overlaps(slot.start_utc, slot.end_utc))
+            yield seconds * self._sky_light(index) * min(lights, default=1.0)
 
     def _fault_light(self, fault: Event, slot_index: int) -> float:
         """From the weather's table, which holds a job's first hour brighter than the rest."""
@@ -124,7 +147,7 @@ class Losses:
             if hit.blocked_seconds
         )
         blocked = sum(closure.sector.covers(*place) for place in places) if closure.sector else 0
-        return blocked and card.open_seconds(start_utc, end_utc) * blocked / len(exposure.hits)
+        return blocked and fsum(self._light_seconds(start_utc, end_utc)) * blocked / len(exposure.hits)
 
 
 def _is_shut(trouble: Trouble) -> bool:
