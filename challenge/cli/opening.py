@@ -52,6 +52,21 @@ def open_run(path: Path, args: argparse.Namespace) -> AnyRun | Download:
         ) from None
 
 
+def open_other_download(download: Download, path: Path, args: argparse.Namespace) -> Download:
+    """The `--vs` of a download. A run of our own is read from its files too."""
+    public = read_public_card(Path(args.scenario), args.design) if args.scenario else None
+    other = read_download(pick_card(root_of(path.parent if path.name in TRACE_FILES else path), args.card), public)
+    if (other.scenario_id, other.calendar.slots[0]) != (download.scenario_id, download.calendar.slots[0]):
+        raise KitError(
+            f"{path} is a run of another card, {other.scenario_id}; --vs needs one of {download.scenario_id}"
+        )
+    return other
+
+
+def run_folder(path: Path, args: argparse.Namespace) -> Path:
+    return pick_card(root_of(path), args.card) if is_download(path) else path
+
+
 def output_folder(path: Path, args: argparse.Namespace) -> Path:
     """Where a file that is made from a run goes. A zip's go into a folder of its name, as if it were unpacked."""
     if not is_download(path):

@@ -73,13 +73,18 @@ def read_table(path: Path, header: Sequence[str]) -> Iterator[tuple[int, list[st
         yield line, cells if is_in_order and len(cells) == len(order) else [cells[index] for index in order]
 
 
-def _find_header(path: Path, header: Sequence[str]) -> tuple[int, str, list[str]]:
-    """The line, the separator and the names of the row that has the most of the header's names."""
-    rows = [
+def header_candidates(path: Path) -> list[tuple[int, str, list[str]]]:
+    """Each way to read one of the first lines as a header: the line, the separator and the names."""
+    return [
         (line, separator, [re.sub(r"[\s-]+", "_", cell.strip().strip('"').lower()) for cell in text.split(separator)])
         for line, text in enumerate(_first_lines(path), 1)
         for separator in SEPARATORS
     ]
+
+
+def _find_header(path: Path, header: Sequence[str]) -> tuple[int, str, list[str]]:
+    """The candidate that has the most of the header's names."""
+    rows = header_candidates(path)
     line, separator, names = max(rows, key=lambda row: len(set(header) & set(row[2])), default=(1, ",", []))
     for name in header:
         if names.count(name) != 1:

@@ -65,7 +65,7 @@ class Figures(unittest.TestCase):
             (target_closeup(download, "v4t000007"), self.truth["target"], ("assignments", "fibre", "score")),
         ):
             figures = [
-                [[row[key] for key in ("decision_sequence", *keys[1:])] for row in each[keys[0]]]
+                [[row[key] for key in ("decision_id", "decision_sequence", *keys[1:])] for row in each[keys[0]]]
                 for each in (ours, theirs)
             ]
             self.assertTrue(figures[0])

@@ -21,7 +21,9 @@ from .cards.layout import SCENARIO_FILE
 from .cards.load import load_card, named_paths
 from .cards.records import Card
 from .cards.spec import is_spec_folder
+from .downloads.public import has_public_tables, is_public_only
 from .episode import FibreEpisode
+from .like.weathers import weather_case
 from .page.replay import write_replay
 from .repertoire import KINDS
 from .rules.settlement import Components
@@ -67,18 +69,24 @@ class FibreGame(Game[Card, FibreEpisode]):
     summary = staticmethod(outputs.summarise)
     score = staticmethod(outputs.score_trace)
     cases = staticmethod(suite_cases)
+    weather_case = staticmethod(weather_case)
     facts = staticmethod(facts.run_facts)
     audit = staticmethod(audit_run)
     audit_lines = staticmethod(text.audit_lines)
 
     def recognises(self, folder: Path) -> bool:
-        """A spec folder too, and a card that lacks its marker, so that loading can say what is wrong."""
-        return any((folder / "config").glob("v4_*.json")) or is_spec_folder(folder)
+        """A spec folder too, a card's public files, and a card that lacks its marker, so that loading can say what is wrong."""
+        return any((folder / "config").glob("v4_*.json")) or is_spec_folder(folder) or has_public_tables(folder)
 
     def load(self, folder: Path, warn: Warn) -> Card:
         if is_spec_folder(folder) and not (folder / self.marker).exists():
             raise KitError(
                 f"{folder} holds a card's settings; generate the card with make_scenario.py --base {folder} --out DIR"
+            )
+        if is_public_only(folder):
+            raise KitError(
+                f"{folder} cannot be played: it has no truth/ folder, which holds the weather and events that an exposure"
+                f" is scored by. Draw weather for its targets with make_scenario.py --base {folder} --out DIR"
             )
         return load_card(folder, warn)
 

@@ -22,10 +22,14 @@ def climate_of(folder: Path, name: str, nights: int) -> Json:
         if path.is_file():
             return {**bundled_spec(USUAL_CARD).weather, **read_config(path, config_shapes.WEATHER_SPEC)}
     spec = bundled_spec(name if name in BUNDLED else USUAL_CARD)
-    weather = spec.weather
+    return scaled_climate(spec.weather, spec.days, nights)
+
+
+def scaled_climate(weather: Json, own_nights: int, nights: int) -> Json:
+    """With as many events to a night, and at least one of each kind that it has."""
     families = (
         *(weather["weather_events"]["conditions"][each] for each in CONDITIONS),
         *(weather[each] for each in (LAUNCH, EARTHQUAKE, FAULT)),
     )
-    counts = (min(family["count"], 1) and max(1, round(family["count"] * nights / spec.days)) for family in families)
+    counts = (min(family["count"], 1) and max(1, round(family["count"] * nights / own_nights)) for family in families)
     return changed(weather, event_counts(*counts))

@@ -69,8 +69,8 @@ def audit_download(download: Download) -> Json:
         "logs": [_log(request) for request in download.requests if not request.reward],
         "reports": {"correct": sum(verdicts), "false": len(verdicts) - sum(verdicts)},
         "report_results": [
-            {"decision_sequence": row.answer + 1, "at_utc": format_utc(row.start_utc), **row.verdict._asdict()}
-            for row in download.rows
+            {"decision_id": decision_id, "at_utc": format_utc(row.start_utc), **row.verdict._asdict()}
+            for decision_id, row in enumerate(download.rows, 1)
             if row.verdict
         ],
         "data_loss": download.data_lost_utc

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import groupby
+from itertools import accumulate, groupby
 from math import fsum
 
 from ....formats.errors import KitError, quote
@@ -18,20 +18,22 @@ from .records import MISSED, Download
 def night_closeup(download: Download, name: str) -> Json:
     index = find_night(download.calendar.nights, name)
     rows = [row for row in download.rows if download.night_index(row.start_utc) == index]
-    answers = (each for each in answers_of(download) if download.night_index(each[0].start_utc) == index)
-    return {**night_facts(download, index, rows), "decisions": list(map(_line, answers))}
+    lines = [_line(*each) for each in answers_of(download) if download.night_index(each[1][0].start_utc) == index]
+    return {**night_facts(download, index, rows), "decisions": lines}
 
 
-def answers_of(download: Download) -> list[list[Row]]:
-    """The rows of each response."""
-    return [list(rows) for _, rows in groupby(download.rows, lambda row: row.answer)]
+def answers_of(download: Download) -> list[tuple[int, list[Row]]]:
+    """Of each response, the decision_id of its first row, and its rows."""
+    answers = [list(rows) for _, rows in groupby(download.rows, lambda row: row.answer)]
+    return list(zip(accumulate(map(len, answers), initial=1), answers))
 
 
-def _line(rows: list[Row]) -> Json:
+def _line(decision_id: int, rows: list[Row]) -> Json:
     """One response. Its points are what it added to the best scores, or what a report earned."""
     row, exposure = rows[0], rows[0].exposure
     hits = exposure.hits if exposure else ()
     return {
+        "decision_id": decision_id,
         "decision_sequence": row.answer + 1,
         "start_utc": format_utc(row.start_utc),
         "action": row.action,
@@ -61,8 +63,8 @@ def target_closeup(download: Download, target_id: str) -> Json:
         "best_score": ledger.best_scores.get(index, 0.0),
         "best_factor": ledger.best_factors.get(index, 0.0),
         "assignments": [
-            {**_line([row]), **outcome}
-            for row in download.rows
+            {**_line(decision_id, [row]), **outcome}
+            for decision_id, row in enumerate(download.rows, 1)
             if row.exposure and (outcome := _outcome(row.exposure, index, ledger.lost))
         ],
     }

@@ -69,7 +69,11 @@ def pick_card(root: Path, name: str | None) -> Path:
         raise KitError(f"{root} holds no card's results; its {ERRORS_FILE} says {quote(' '.join(errors_in(root)))}")
     wanted = (name or "").strip().lower()
     exact = [each for each in folders if each.name.lower() == wanted]
-    chosen = folders if name is None else exact or [each for each in folders if wanted in _short_names(each.name)]
+    chosen = (
+        folders
+        if name is None or has_results(root)
+        else exact or [each for each in folders if wanted in _short_names(each.name)]
+    )
     if len(chosen) != 1:
         problem = f"holds {len(folders)} cards" if name is None else f"has no one card named {quote(name)}"
         raise KitError(f"{root} {problem}; give --card one of {', '.join(each.name for each in folders)}")

@@ -24,7 +24,7 @@ from ..cards.spec import Spec, is_spec_folder, read_spec
 
 TABLES = TARGETS_FILE, FOOTPRINT_FILE, CALENDAR_FILE = "targets.csv", "footprint.csv", "v4_night_calendar.csv"
 DUSK_TOLERANCE_DEG = 0.5  # of the Sun's altitude: two or three minutes, where the calendar is exact to a second
-_SCENARIO_SHAPE = {key: shape for key, shape in config_shapes.SCENARIO.items() if key not in ("products", "stress?")}
+_SCENARIO_SHAPE = {key: shape for key, shape in config_shapes.SCENARIO.items() if key != "products"}
 
 
 class PublicCard(NamedTuple):
@@ -62,10 +62,17 @@ def tables_folder(path: Path) -> Path | None:
     return next((each for each in folders if (each / CALENDAR_FILE).is_file()), None)
 
 
+def has_public_tables(path: Path) -> bool:
+    """A folder that merely holds one whole card is not that card."""
+    tables = tables_folder(path)
+    return tables is not None and (is_zip(path) or not (tables.parent / "truth").is_dir() or tables == path)
+
+
 def is_public_only(path: Path) -> bool:
     """Whether these are a card's files with no truth beside them. A whole card's own public/ is such a folder."""
-    tables = tables_folder(path)
-    return bool(tables) and (is_zip(path) or not (path / layout.SCENARIO_FILE).is_file() or not _has_truth(path))
+    if (path / layout.SCENARIO_FILE).is_file():
+        return bool(tables_folder(path)) and not _has_truth(path)
+    return has_public_tables(path)
 
 
 def _has_truth(folder: Path) -> bool:
@@ -93,7 +100,7 @@ def read_public_card(path: Path, design: str | None) -> PublicCard:
             f" the same ones, or give --design one of {', '.join(BUNDLED)}"
         )
     lists = read_footprint(tables / FOOTPRINT_FILE), read_targets(tables / TARGETS_FILE)
-    public = PublicCard(path, *configs, *lists, _read_calendar(tables / CALENDAR_FILE))
+    public = PublicCard(path, *configs, *lists, read_calendar(tables / CALENDAR_FILE))
     if not (root / layout.SCENARIO_FILE).is_file() and not _is_at_its_site(public):
         site = public.config["site"]["name"]
         raise file_error(tables / CALENDAR_FILE, None, f"these are not the nights of {site}; name another --design")
@@ -110,7 +117,7 @@ def _read_configs(root: Path) -> tuple[Json, Json, str]:
     return config, fiber, read_text(score_path)
 
 
-def _read_calendar(path: Path) -> Calendar:
+def read_calendar(path: Path) -> Calendar:
     """The table of slots is private, but they are all of one length."""
     nights: list[Night] = []
     slots: list[Slot] = []

@@ -16,7 +16,7 @@ def step_records(download: Download) -> Iterator[Json]:
 
     The last reward holds the settlement, so that the rewards add up to the total.
     """
-    answers, messages = answers_of(download), download.messages
+    answers, messages = [rows for _, rows in answers_of(download)], download.messages
     has_finish = download.actions[len(answers) : len(answers) + 1] == [{"action": "finish"}]
     steps: list[list[Row]] = [*answers, *[[]] * has_finish]
     now_utc: float = download.calendar.slots[0].start_utc

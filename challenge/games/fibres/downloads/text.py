@@ -97,7 +97,8 @@ def night_lines(night: Json) -> Iterator[str]:
     yield "Night {number} ({night_id}): {hours:.2f} hours, {hours_exposing:.2f} of them exposing".format(**night)
     yield f"  points added {night['points']:,.2f}"
     yield f"  notices: {', '.join(night['notices']) or 'none'}"
-    yield from titled_table("Decisions", night["decisions"])
+    keys = "decision_id start_utc action seconds alt_deg az_deg program assigned hits quality points"
+    yield from titled_table("Decisions", night["decisions"], keys.split())
 
 
 def target_lines(target: Json) -> Iterator[str]:
@@ -109,6 +110,6 @@ def target_lines(target: Json) -> Iterator[str]:
     if target["requests"]:
         yield f"  requests: {', '.join(target['requests'])}"
     yield f"  best score {target['best_score']:.3f}, best factor {_rounded_down(target['best_factor']):.2f}"
-    keys = "decision_sequence start_utc seconds fibre outcome program multiplier quality factor score"
+    keys = "decision_id start_utc seconds fibre outcome program multiplier quality factor score"
     rows = [{**each, "factor": _rounded_down(each["factor"])} for each in target["assignments"]]
     yield from titled_table("Assignments", rows, keys.split())

@@ -13,7 +13,7 @@ from .....world.nights import night_row, slot_row
 from .. import layout
 from ..records import TERRAIN, Event, Target
 from ..spec import Spec
-from .draft import Draft, draw_card
+from .draft import Draft, Outlines, draw_card
 
 DECIMALS = 6
 STATION_DECIMALS = 12  # of the weather: a lamp test during a job leaves an efficiency of 0.005 times 0.005
@@ -77,11 +77,6 @@ def scenario_config(spec: Spec) -> Json:
 
 def _tables(draft: Draft) -> Iterator[tuple[str, Iterable[str], Iterable[Iterable[object]]]]:
     calendar, season = draft.calendar, draft.season
-    vertex_rows = (
-        (name, index, *_figures(vertex))
-        for name, vertices in draft.footprint.items()
-        for index, vertex in enumerate(vertices)
-    )
     slot_rows = [slot_row(slot, calendar) for slot in calendar.slots]
     decimals = STATION_DECIMALS if draft.station else DECIMALS
     weather_rows = (
@@ -91,8 +86,8 @@ def _tables(draft: Draft) -> Iterator[tuple[str, Iterable[str], Iterable[Iterabl
         (quake.event_id, calendar.nights[night].night_id, f"{quake.magnitude:.3f}", *_figures((degradation, *factors)))
         for quake, night, degradation, factors in season.aftermaths
     )
-    yield "targets_csv", layout.TARGETS, map(_target_row, draft.targets)
-    yield "footprint_csv", layout.FOOTPRINT, vertex_rows
+    yield "targets_csv", layout.TARGETS, map(target_row, draft.targets)
+    yield "footprint_csv", layout.FOOTPRINT, footprint_rows(draft.footprint)
     yield "night_calendar_csv", layout.NIGHTS, map(night_row, calendar.nights)
     yield "slots_csv", layout.SLOTS, slot_rows
     yield "weather_truth_csv", layout.WEATHER, weather_rows
@@ -112,7 +107,11 @@ def _flag(value: object) -> str:
     return "true" if value else "false"
 
 
-def _target_row(target: Target) -> list[str]:
+def footprint_rows(footprint: Outlines) -> Iterator[tuple[object, ...]]:
+    return ((name, index, *_figures(each)) for name, own in footprint.items() for index, each in enumerate(own))
+
+
+def target_row(target: Target) -> list[str]:
     return [
         target.target_id,
         f"{target.position.ra_deg:.6f}",

@@ -20,7 +20,7 @@ _DEG_PER_SECOND = SIDEREAL_DEG_PER_DAY / DAY_SECONDS
 _RA_BIN_DEG = 10  # positions this close in right ascension have about the same best nights
 
 
-class _Visibility:
+class Visibility:
     """Whether a position stays high enough, for long enough, on some night."""
 
     def __init__(self, config: Json, sky: Sky, nights: list[Night]) -> None:
@@ -51,7 +51,7 @@ def draw_targets(
     catalog: Json, rng: Random, components: list[Component], sky: Sky, nights: list[Night]
 ) -> list[Target]:
     """The targets, with their figures rounded as targets.csv has them."""
-    config, visibility = catalog["targets"], _Visibility(catalog["observability"], sky, nights)
+    config, visibility = catalog["targets"], Visibility(catalog["observability"], sky, nights)
     total, attempts = config["total_count"], catalog["observability"]["max_position_attempts"]
     classes = _classes(config["class_fractions"], total)
     rng.shuffle(classes)
