@@ -75,7 +75,7 @@ class FibreGame(Game[Card, FibreEpisode]):
     audit_lines = staticmethod(text.audit_lines)
 
     def recognises(self, folder: Path) -> bool:
-        """A spec folder too, a card's public files, and a card that lacks its marker, so that loading can say what is wrong."""
+        """A spec folder, public files and a card with no marker too, so that loading can say what is wrong."""
         return any((folder / "config").glob("v4_*.json")) or is_spec_folder(folder) or has_public_tables(folder)
 
     def load(self, folder: Path, warn: Warn) -> Card:
@@ -85,8 +85,8 @@ class FibreGame(Game[Card, FibreEpisode]):
             )
         if is_public_only(folder):
             raise KitError(
-                f"{folder} cannot be played: it has no truth/ folder, which holds the weather and events that an exposure"
-                f" is scored by. Draw weather for its targets with make_scenario.py --base {folder} --out DIR"
+                f"{folder} cannot be played: it has no truth/ folder, which holds the weather and events that an"
+                f" exposure is scored by. Draw some for it with make_scenario.py --base {folder} --out DIR"
             )
         return load_card(folder, warn)
 

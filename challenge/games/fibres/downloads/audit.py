@@ -183,6 +183,6 @@ def overview(root: Path) -> Json:
             else:
                 card["termination_reason"] = str(read_workflow(folder).get("termination_reason") or "no results")
         cards.append({"terms": None, "counts": None, **card})
-    totals = [card["total"] for card in cards]
-    mean = round(fsum(totals) / len(totals), 6) if totals and None not in totals else None
+    totals = [card["total"] for card in cards if card["total"] is not None]
+    mean = round(fsum(totals) / len(totals), 6) if totals and len(totals) == len(cards) else None
     return {"cards": cards, "mean_total": mean, "errors": errors}

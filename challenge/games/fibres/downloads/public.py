@@ -78,7 +78,7 @@ def is_public_only(path: Path) -> bool:
 def _has_truth(folder: Path) -> bool:
     products = read_config(folder / layout.SCENARIO_FILE, {"products?": {"weather_truth_csv?": TEXT}}).get("products")
     name = (products or {}).get("weather_truth_csv")
-    return bool(name) and (folder / "config" / name).parent.is_dir()
+    return name is not None and (folder / "config" / name).parent.is_dir()
 
 
 def read_public_card(path: Path, design: str | None) -> PublicCard:

@@ -76,7 +76,7 @@ class Download:
     @cached_property
     def survey(self) -> Survey | None:
         """For what reads a finished survey, if the card is known. It cannot go on."""
-        return self.card and _RecordedSurvey(self.card, self)
+        return _RecordedSurvey(self.card, self) if self.card else None
 
 
 class _RecordedSurvey(Survey):

@@ -31,7 +31,7 @@ _NAMES = {  # each column's usual headings, in small letters and with no marks; 
 }
 _YES, _NO = ("true", "yes", "y", "1", "x"), ("false", "no", "n", "0", "")
 _MINUS = str.maketrans("\N{MINUS SIGN}\N{EN DASH}", "--")
-_MARK = "[\\s:hdms'\"\N{DEGREE SIGN}\N{PRIME}\N{DOUBLE PRIME}\N{RIGHT SINGLE QUOTATION MARK}\N{RIGHT DOUBLE QUOTATION MARK}]"
+_MARK = r"""[\s:hdms'"\u00b0\u2032\u2033\u2019\u201d]"""  # with the degree sign, primes and curly quotes
 _SEXAGESIMAL = re.compile(rf"([-+]?)(\d+)({_MARK}+)(\d+(?:[.,]\d+)?)(?:{_MARK}+(\d+(?:[.,]\d+)?))?{_MARK}*")
 MAX_ZONE_ERROR_HOURS = 4  # western China's clocks are three hours ahead of the Sun
 HOURS_SUSPECTED_FROM = 10  # targets: so many, all below 24 and spread over half of that, are hardly a patch of sky
@@ -51,7 +51,7 @@ def read_target_list(path: Path, spec: Spec, warn: Warn) -> list[Target]:
                 row[column] = parse_cell(path, line, heading, _PARSERS[column], cell)
         if row["target_id"] in targets:
             raise file_error(path, line, f"the target id {row['target_id']} is used twice")
-        spot = position(round(row.get("ra_deg", row.get("ra_hours")), 6) % 360, round(row["dec_deg"], 6))
+        spot = position(round(row["ra_deg" if "ra_deg" in row else "ra_hours"], 6) % 360, round(row["dec_deg"], 6))
         figures = round(row["feature_flux"], 8), round(row["science_weight"], 4)
         targets[row["target_id"]] = Target(row["target_id"], spot, row["target_class"], *figures, row["required"])
     if not targets:
@@ -131,8 +131,8 @@ def warn_of_unseen(draft: Draft, warn: Warn) -> None:
     visibility = Visibility(draft.spec.catalog["observability"], sky_of(draft.spec), draft.calendar.nights)
     if unseen := [each for each in draft.targets if not visibility.allows(*each.position[:2])]:
         warn(
-            f"{len(unseen):,} of the {len(draft.targets):,} targets, such as {unseen[0].target_id}, are never high enough"
-            f" on these nights; {sum(each.required for each in unseen):,} of those are required. See --start-date"
+            f"{len(unseen):,} of the {len(draft.targets):,} targets, such as {unseen[0].target_id}, are never high"
+            f" enough on these nights; {sum(each.required for each in unseen):,} of those are required. See --start-date"
         )
 
 
