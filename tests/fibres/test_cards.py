@@ -136,7 +136,7 @@ class GeneratorTest(unittest.TestCase):
             ("v4-demo", {"seed": -1}, "seed is -1"),
             ("v4-demo", {"start_date": "1/10/2026"}, "must be a date such as"),
             ("v4-demo", {"targets": 3}, "targets fit request 1"),
-            (eventful().folder, {}, "is a finished card"),
+            (eventful().folder, {"targets": 9}, "keeps those that it is given"),
         ):
             with self.subTest(message), self.assertRaisesRegex(KitError, message):
                 GAME.generate(Path(base), out := scratch() / "card", options, ignore)

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import accumulate
-from math import log
+from math import inf, sqrt
 from statistics import median
 from typing import NamedTuple
 
-from ....formats.timestamps import parse_utc
+from ....formats.timestamps import DAY_SECONDS, parse_utc
 from ..cards.generate.notices import COMPASS
 from ..cards.records import TERRAIN, Card
 from ..downloads.levels import zenith_quality
@@ -21,26 +20,29 @@ Notice = tuple[str, str]  # an event's kind and direction
 
 SECTOR_REACH_DEG = 85  # from a notice's compass point: half of the widest sector, and half a point
 HILL_TOP_DEG = 60  # the highest that we know of is 47
-CLOSING_KINDS = ("rain", "storm")
+CLOSING_KINDS, DIMMING_KINDS = {"rain", "storm"}, {"overcast", "haze"}
 NEIGHBOURS = 3  # exposures on each side, whose median is the sky of the moment
 DIMMED = 0.75  # of that sky: the weather moves by a tenth from slot to slot, so the dome was shut for the rest
-STEP_SECONDS = 3 * 3600  # the sky is about the same for so long before and after a report
+SHALLOWEST_FAULT = 0.9  # a smaller step is the weather's
+NEAR_SECONDS = 3600  # the sky hardly changes in so long
+FAR_SECONDS = 2 * DAY_SECONDS  # and after so long it tells nothing
 
 
 class Sample(NamedTuple):
-    """An exposure with hits, which no announced sector can have touched."""
+    """An exposure that had hits, and began by night."""
 
     start_utc: float
     end_utc: float
     slots: range
     level: float  # its quality at the zenith with no Moon
-    kinds: frozenset[str]  # announced for the whole sky
+    may_be_blocked: bool  # by something that was announced
+    may_be_clouded: bool  # by an announced sector
 
 
 class Fault(NamedTuple):
     start_utc: float  # estimated
     reported_utc: float
-    efficiency: float | None  # None if there is no exposure on one side of the report
+    efficiency: float | None  # None if the exposures around the report do not show it
 
 
 class Closures(NamedTuple):
@@ -65,15 +67,20 @@ def notices_by_slot(download: Download, card: Card) -> list[set[Notice]]:
 
 
 def samples_of(download: Download, card: Card, notices: list[set[Notice]]) -> Iterator[Sample]:
-    hills = [direction for kind, direction in set().union(*notices[:1]) if kind == TERRAIN]
+    hills = {each for each in set().union(*notices[:1]) if each[0] == TERRAIN}
     for exposure in download.ledger.exposures:
         slots = card.slots_within(exposure.start_utc, exposure.end_utc)
-        told = {each for index in slots if index < len(notices) for each in notices[index] if each[0] != TERRAIN}
-        sectors = [*(direction for _, direction in told), *hills * (exposure.alt_deg < HILL_TOP_DEG)]
-        is_by_night = slots and card.slots[slots[0]].start_utc <= exposure.start_utc < exposure.end_utc
-        if exposure.hits and is_by_night and not any(_faces(exposure, each) for each in sectors):
-            kinds = frozenset(kind for kind, direction in told if direction == "ALL")
-            yield Sample(exposure.start_utc, exposure.end_utc, slots, zenith_quality(card, exposure) or 0.0, kinds)
+        if exposure.hits and slots and card.slots[slots[0]].start_utc <= exposure.start_utc < exposure.end_utc:
+            told = hills.union(*notices[slots.start : slots.stop])
+            kinds = {kind for kind, direction in told if direction == "ALL"}
+            ahead = {kind for kind, direction in told if _faces(exposure, direction)}
+            level = zenith_quality(card, exposure) or 0.0
+            may_be_blocked = bool(
+                kinds & CLOSING_KINDS or ahead - {TERRAIN} or (ahead and exposure.alt_deg < HILL_TOP_DEG)
+            )
+            yield Sample(
+                exposure.start_utc, exposure.end_utc, slots, level, may_be_blocked, bool(ahead & DIMMING_KINDS)
+            )
 
 
 def _faces(exposure: Exposure, direction: str) -> bool:
@@ -98,7 +105,7 @@ def closures_of(card: Card, samples: list[Sample], shares: list[float]) -> Closu
     """After an exposure in the dark, the rest of its slot was closed too, and a wait may have been, or not."""
     number, closed_seconds, watched_seconds, was_open = 0, 0.0, 0.0, True
     for sample, share, following in zip(samples, shares, [*samples[1:], None]):
-        if not sample.kinds.isdisjoint(CLOSING_KINDS):
+        if sample.may_be_blocked:
             continue
         slot = card.slots[sample.slots[-1]]
         dawn_utc = card.nights[slot.night_index].end_utc
@@ -108,7 +115,7 @@ def closures_of(card: Card, samples: list[Sample], shares: list[float]) -> Closu
         watched_seconds += seconds
         if share < 1:
             same_slot_seconds = min(idle_seconds, slot.end_utc - sample.end_utc)
-            is_still_closed = following and not following.level and following.kinds.isdisjoint(CLOSING_KINDS)
+            is_still_closed = following and not following.level and not following.may_be_blocked
             unseen_seconds = idle_seconds if is_still_closed else same_slot_seconds
             closed_seconds += unseen_seconds
             watched_seconds += unseen_seconds
@@ -117,26 +124,31 @@ def closures_of(card: Card, samples: list[Sample], shares: list[float]) -> Closu
     return Closures(number, closed_seconds, watched_seconds)
 
 
-def faults_of(download: Download, clear: list[Sample]) -> Iterator[Fault]:
-    """Those that were reported. `clear` are the samples for which the dome was open throughout."""
-    starts_utc, first = [sample.start_utc for sample in clear], 0
+def faults_of(download: Download, samples: list[Sample]) -> Iterator[Fault]:
+    """Those that were reported. The last exposure before a report shows the fault, and the next ones the repair."""
+    lit = [sample for sample in samples if sample.level]
+    starts_utc, first = [sample.start_utc for sample in lit], 0
     reports_utc = [row.start_utc for row in download.rows if row.verdict and row.verdict.correct]
-    for when, next_utc in zip(reports_utc, [*reports_utc[1:], float("inf")]):
+    for when, next_utc in zip(reports_utc, [*reports_utc[1:], inf]):
         split = bisect_left(starts_utc, when)
-        earlier = clear[first:split][::-1]
-        after = [
-            each.level
-            for each in clear[split : split + NEIGHBOURS]
-            if each.end_utc <= min(next_utc, when + STEP_SECONDS)
-        ]
-        first = split
-        if not (after and earlier and when - earlier[0].start_utc <= STEP_SECONDS):
+        earlier, first = lit[first:split][::-1], split
+        later = [each for each in lit[split : split + NEIGHBOURS] if each.end_utc <= min(next_utc, when + FAR_SECONDS)]
+        usual = (
+            median(each.level for each in later if each.start_utc <= later[0].start_utc + NEAR_SECONDS) if later else 0
+        )
+        if not (earlier and when - earlier[0].end_utc <= FAR_SECONDS and earlier[0].level < SHALLOWEST_FAULT * usual):
             yield Fault(when, when, None)
             continue
-        usual = median(after)
-        # It began where the exposures, read backwards, stop being nearer to the faulty level than to the usual one.
-        halfway = (earlier[0].level * usual) ** 0.5
-        evidence = list(accumulate(log(halfway / each.level) for each in earlier))
-        during = earlier[: evidence.index(max(evidence)) + 1]
-        efficiency = median(each.level for each in during[:NEIGHBOURS]) / usual
-        yield Fault(during[-1].start_utc, when, efficiency if efficiency < 1 else None)
+        # The dome may have dimmed the last one too, so the brighter of two is taken, if both show the fault.
+        faulty = max(each.level for each in earlier[:2] if each.level < SHALLOWEST_FAULT * usual)
+        yield Fault(_onset_utc(earlier, sqrt(faulty * usual)), when, faulty / usual)
+
+
+def _onset_utc(backwards: list[Sample], halfway: float) -> float:
+    """The fault began after the last two exposures in a row that were nearer to the usual level than to its own."""
+    onset_utc = backwards[0].start_utc
+    for later, earlier in zip(backwards[1:], backwards[2:]):
+        if min(later.level, earlier.level) > halfway:
+            break
+        onset_utc = later.start_utc
+    return onset_utc

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import groupby
-from math import exp, log
+from math import log
 from statistics import fmean, median, pstdev
 
 from ....formats.errors import KitError, Warn
@@ -14,15 +14,16 @@ from ....world.climate import SKY_FIELDS
 from ....world.nights import Calendar
 from ..cards import limits
 from ..cards.designs import changed
+from ..cards.generate.events import aftermaths_of, draw_events
 from ..cards.generate.notices import FORESEEN
-from ..cards.generate.weather import Influences, draw_weather
+from ..cards.generate.weather import draw_weather, influences_of
 from ..cards.records import CONDITIONS, EARTHQUAKE, FAULT, LAUNCH, TERRAIN
 from ..cards.spec import Spec
 from ..downloads.records import Download
 from .evidence import Closures, Fault, Notice, Sample, closures_of, faults_of, notices_by_slot, open_shares, samples_of
 
 FEWEST_SAMPLES = 20  # of exposures in the clear: fewer say less of the sky than the default climate does
-SIMULATED_SLOTS = 20_000  # in all, to find what the climate gives: within 2 %, in half a second
+SIMULATED_SLOTS = 40_000  # in all, to find what a climate gives: within about 2 %, in a second
 FEWEST_SEASONS = 8
 SPREAD_NIGHTS = 15  # so many nights weigh as much as the design does, since one night's sky is much like the next one's
 SPREAD_LIMITS = (0.25, 3.0)
@@ -37,16 +38,15 @@ def fitted_spec(spec: Spec, download: Download, warn: Warn) -> tuple[Spec, Json]
     notices = notices_by_slot(download, card)
     samples = list(samples_of(download, card, notices))
     shares = open_shares(samples)
-    clear = [sample for sample, share in zip(samples, shares) if share == 1]
+    clear = [sample for sample, share in zip(samples, shares) if share == 1 and not sample.may_be_clouded]
     if len(clear) < FEWEST_SAMPLES:
         raise KitError(
             f"{download.folder} has {len(clear)} exposures under an open sky, and a fit needs {FEWEST_SAMPLES};"
             " leave out --like, or give a run that observed more"
         )
-    faults, closures = list(faults_of(download, clear)), closures_of(card, samples, shares)
+    faults, closures = list(faults_of(download, samples)), closures_of(card, samples, shares)
     scale = len(card.slots) / max(1, len(notices))  # a run that ended early saw only a part
-    sky, sky_facts = _sky(spec, download.calendar, _undisturbed(clear, faults))
-    weather, settings = changed(spec.weather, sky), spec.card
+    weather, settings = spec.weather, spec.card
     if "station" in settings:  # its stops, wind and clouds would be counted again as closures and weather
         settings = changed(settings, _station_faults(settings["station"], faults, scale / len(card.nights)))
     else:
@@ -58,58 +58,59 @@ def fitted_spec(spec: Spec, download: Download, warn: Warn) -> tuple[Spec, Json]
             warn("this run has duty logs; for a card with such logs, add --design station-month or final-month")
     if not faults:
         warn("this run reported no fault, so the card gets none; any that went unreported have dimmed its sky instead")
+    sound = [each for each in clear if not any(f.start_utc <= each.start_utc < f.reported_utc for f in faults)]
+    sky, sky_facts = _sky(spec._replace(weather=weather), download.calendar, sound or clear)
     efficiencies = [fault.efficiency for fault in faults if fault.efficiency]
     facts = {
         **sky_facts,
         "nights_seen": card.slots[max(1, len(notices)) - 1].night_index + 1,
         "closures": closures.number,
-        "closed_share": round(closures.closed_seconds / closures.watched_seconds, 3),
+        "closed_share": round(closures.closed_seconds / (closures.watched_seconds or 1), 3),
         "faults_reported": len(faults),
         "fault_efficiency": round(median(efficiencies), 3) if efficiencies else None,
     }
-    return spec._replace(card=settings, weather=weather), facts
-
-
-def _undisturbed(clear: list[Sample], faults: list[Fault]) -> list[Sample]:
-    """Those under no fault and no notice, unless that leaves too few."""
-    sound = [each for each in clear if not any(f.start_utc <= each.start_utc < f.reported_utc for f in faults)]
-    quiet = [each for each in sound if not each.kinds]
-    return next(each for each in (quiet, sound, clear) if len(each) >= FEWEST_SAMPLES)
+    return spec._replace(card=settings, weather=changed(weather, sky)), facts
 
 
 def _sky(spec: Spec, calendar: Calendar, samples: list[Sample]) -> tuple[Json, Json]:
-    """The design's own seasons are measured as the run is, on the same slots, and the climate is scaled to match.
+    """The spec's own seasons are measured as the run is, on the same slots, and its climate is scaled to match.
 
     Hits show only the product of seeing, transparency and sky, so the whole difference of level goes to the seeing.
     """
     seen = {index: sample.level for sample in samples for index in sample.slots}
     level, spread, nights = _level_and_spread(calendar, seen.items())
-    ratio = (spread / usual) if (usual := _simulated(spec, spec.weather, calendar, seen)[1]) and spread else 1.0
+    usual_spread = _simulated(spec, calendar, seen)[1]
+    ratio = spread / usual_spread if spread and usual_spread else 1.0
     widening = min(max(ratio ** (nights / (nights + SPREAD_NIGHTS)), SPREAD_LIMITS[0]), SPREAD_LIMITS[1])
     quality = spec.weather["quality"]
     fields = {
         name: {**quality[name], "night_sigma": round(quality[name]["night_sigma"] * widening, 6)} for name in SKY_FIELDS
     }
-    gain = exp(level - _simulated(spec, changed(spec.weather, {"quality": fields}), calendar, seen)[0])
+    gain = level / _simulated(spec._replace(weather=changed(spec.weather, {"quality": fields})), calendar, seen)[0]
     fields["seeing_arcsec"] = {key: round(value / gain, 6) for key, value in fields["seeing_arcsec"].items()}
-    facts = {"zenith_quality": exp(level), "sky_gain": gain, "night_spread_gain": widening}
+    facts = {"zenith_quality": level, "sky_gain": gain, "night_spread_gain": widening}
     return {"quality": fields}, {key: round(value, 3) for key, value in facts.items()}
 
 
 def _level_and_spread(calendar: Calendar, levels: Iterable[tuple[int, float]]) -> tuple[float, float, int]:
-    """Of the logarithms of the nights' median levels: their mean, their standard deviation and their number."""
+    """Of the nights' levels: their mean, the standard deviation of their logarithms, and their number."""
     by_night = defaultdict(list)
     for index, level in levels:
         by_night[calendar.slots[index].night_index].append(level)
-    logs = [log(median(each)) for each in by_night.values()]
-    return fmean(logs), pstdev(logs), len(logs)
+    means = list(map(fmean, by_night.values()))
+    return fmean(means), pstdev(map(log, means)), len(means)
 
 
-def _simulated(spec: Spec, weather: Json, calendar: Calendar, indices: Iterable[int]) -> tuple[float, float]:
-    never = dict.fromkeys(weather["background_closure"], 0)
-    q0, calm, seasons = spec.scoring["q0"], [Influences([], [])] * len(calendar.slots), []
+def _simulated(spec: Spec, calendar: Calendar, indices: Iterable[int]) -> tuple[float, float]:
+    """With the spec's cloud and earthquakes, but with no fault, and a dome that never closes."""
+    never = dict.fromkeys(spec.weather["background_closure"], 0)
+    q0, seasons = spec.scoring["q0"], []
     for seed in range(max(FEWEST_SEASONS, SIMULATED_SLOTS // len(calendar.slots))):
-        skies = draw_weather({**weather, "background_closure": never, "seed": seed}, calendar, calm)
+        config = {**spec.weather, "background_closure": never, "seed": seed}
+        events = [
+            each for each in draw_events(config, calendar.slots) if not each.force_close and each.event_type != FAULT
+        ]
+        skies = draw_weather(config, calendar, influences_of(calendar, events, aftermaths_of(config, events, calendar)))
         levels = [
             sky.instrument_efficiency * sky.transparency * sky.sky_quality / sky.seeing_arcsec / q0
             for sky in skies
@@ -125,7 +126,7 @@ def _dome(usual: Json, closures: Closures, slot_seconds: int) -> Json:
     usual_slots = 1 / max(usual["reopen_probability_per_closed_slot"], 0.01)
     reopening = min(1.0, (number + USUAL_CLOSURES) / (closed_slots + USUAL_CLOSURES * usual_slots))
     closure = {
-        "start_probability_per_open_slot": round(min(1.0, reopening * closed_slots / open_slots), 6),
+        "start_probability_per_open_slot": round(min(1.0, reopening * closed_slots / max(1.0, open_slots)), 6),
         "reopen_probability_per_closed_slot": round(reopening, 6),
         "seasonal_probability_amplitude": 0,
     }

@@ -132,7 +132,7 @@ def warn_of_unseen(draft: Draft, warn: Warn) -> None:
     if unseen := [each for each in draft.targets if not visibility.allows(*each.position[:2])]:
         warn(
             f"{len(unseen):,} of the {len(draft.targets):,} targets, such as {unseen[0].target_id}, are never high"
-            f" enough on these nights; {sum(each.required for each in unseen):,} of those are required. See --start-date"
+            f" enough on these nights; {sum(each.required for each in unseen):,} of them are required"
         )
 
 
