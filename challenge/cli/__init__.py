@@ -29,6 +29,7 @@ COMMANDS = {
     "inspect": "audit one run: its points, penalties, nights and tiles",
     "explain": "ask the agent again about one decision of a run, and show its candidates",
     "export": "write a run as JSON Lines, with a record for each decision",
+    "read-notes": "show what the agent reads in duty logs",
     "replay": "make the replay page of a run",
     "check": "test an agent in named steps before you submit it",
     "init": "write an agent folder to edit",

@@ -16,7 +16,7 @@ from ..agents.importing import wrapper_imports
 from ..agents.record import Agent
 from ..formats.errors import KitError, Warn
 from ..formats.files import Json
-from ..games.fibres.notes.reading import NIGHTS, OFFSET_SECONDS, Marks, mark, sample_months
+from ..games.fibres.notes.marking import NIGHTS, OFFSET_SECONDS, Marks, mark, sample_months
 from ..games.fibres.wrapper import WRAPPER
 from ..run.model_log import MODEL_LOG_FILE, failure_warning, read_model_log
 

@@ -2,7 +2,7 @@
 
 import unittest
 
-from challenge.games.fibres.notes.reading import sample_months
+from challenge.games.fibres.notes.marking import sample_months
 from tests.agent_folders import agent_folder, command
 from tests.fibres.oracle import serving
 from tests.loopback import chat, serve

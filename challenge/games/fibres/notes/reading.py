@@ -1,81 +1,76 @@
-"""The reading test: the adviser's first stage reads sample notes, and its facts are marked against the true ones."""
+"""What our agent's rules read in duty logs, for the tools that show it."""
 
 from __future__ import annotations
 
-import itertools
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from random import Random
-from typing import NamedTuple
+import sys
+from collections.abc import Iterable
+from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
+from math import inf
+from typing import Any
 
 from ....formats.files import Json
-from .lines import DIRECTIONS
-from .wording import DAY, HOUR, QUARTER_HOUR
-from .writing import Happening, Night, write_notes
+from ....formats.timestamps import format_utc, parse_utc
+from ....paths import AGENT_DIR
+from ..cards.records import Card
 
-# A month at Paranal, with as much going on as on a card of `fibre-notes`.
-OFFSET_SECONDS = -4 * HOUR
-FIRST_DUSK_UTC = 1_793_579_400  # 2026-11-02T00:30:00Z
-NIGHTS: list[Night] = [(FIRST_DUSK_UTC + day * DAY, FIRST_DUSK_UTC + day * DAY + 8 * HOUR) for day in range(30)]
-COUNTS = {"instrument_work": 6, "closure": 3, "sector": 2, "terrain": 2}
-MARKED_KEYS = ("kind", "start_utc", "end_utc", "direction", "top_altitude_deg")
+PACKAGE = "_agent_fibres_logs"  # a name that no agent's own files have
 
 
-def sample_months(note_count: int) -> Iterator[list[Json]]:
-    """So many notes with their true facts, month by month. They are always the same."""
-    for seed in itertools.count():
-        if note_count <= 0:
-            return
-        rng = Random(seed)
-        happenings = [_draw(rng, kind) for kind, count in COUNTS.items() for _ in range(count)]
-        notes = write_notes(rng, NIGHTS, OFFSET_SECONDS, happenings)[:note_count]
-        yield [{"request_id": f"{seed + 1}.{number}", **note.record()} for number, note in enumerate(notes, 1)]
-        note_count -= len(notes)
+def read_logs(requests: Iterable[Json], utc_offset_hours: float, nights: Iterable[tuple[float, float]] = ()) -> Json:
+    """The facts that stand after all corrections, and the lines that had a time and gave no fact.
+
+    Each request has `issued_at_utc` and `reason`, and may have `request_id`. `nights` are in Unix seconds.
+    """
+    notebook = _rules("notebook").Notebook(_rules("nights").Calendar(utc_offset_hours, nights))
+    logs = [
+        (str(each.get("request_id", number)), parse_utc(each["issued_at_utc"]), each["reason"])
+        for number, each in enumerate(requests, 1)
+    ]
+    for log in sorted(logs, key=lambda log: log[1]):
+        notebook.read(*log)
+    facts = [fact_record(fact) for fact in notebook.facts()]
+    return {
+        **{
+            f"{kind}s": [fact for fact in facts if fact["kind"] == kind and fact["is_sure"]]
+            for kind in ("fault", "pause", "sector", "hill")
+        },
+        "unsure": [fact for fact in facts if not fact["is_sure"]],
+        "unread": [{"request_id": each.request_id, "line": each.number, "quote": each.raw} for each in notebook.unread],
+    }
 
 
-def _draw(rng: Random, kind: str) -> Happening:
-    start_utc = rng.randrange(*rng.choice(NIGHTS), QUARTER_HOUR)
-    if kind == "instrument_work":
-        return Happening(kind, start_utc, start_utc)
-    if kind == "closure":
-        return Happening(kind, start_utc, start_utc + rng.randint(3, 8) * HOUR)
-    span = (NIGHTS[0][0], NIGHTS[-1][1]) if kind == "terrain" else (start_utc, start_utc + HOUR)
-    return Happening(kind, *span, rng.choice(list(DIRECTIONS)), rng.randint(35, 55))
+def read_card_logs(card: Card) -> Json:
+    requests = [
+        {"request_id": each.request_id, "issued_at_utc": format_utc(each.issued_utc), "reason": each.reason}
+        for each in card.requests
+    ]
+    return read_logs(requests, *calendar_of(card))
 
 
-class Marks(NamedTuple):
-    notes: int
-    notes_read: int  # the reply came, and fitted the schema
-    true_facts: int
-    found_facts: int
-    right_facts: int  # in kind, times, direction and height
-    right_certainties: int  # of the right facts
-    true_withdrawals: int
-    found_withdrawals: int
-    right_withdrawals: int
+def calendar_of(card: Card) -> tuple[float, list[tuple[float, float]]]:
+    """The last two arguments of `read_logs`."""
+    return card.config["site"]["utc_offset_hours"], [(night.start_utc, night.end_utc) for night in card.nights]
 
 
-def mark(truths: Sequence[Json], readings: Sequence[Json]) -> Marks:
-    """`readings` are the `notes` of the model's log, in the same order."""
-    counts: Counter[str] = Counter()
-    by_id: dict[str, Json] = {}
-    for truth, reading in zip(truths, readings):
-        withdrawn = [by_id[fact_id] for fact_id in reading["withdrawn"]]
-        by_id.update((fact["id"], fact) for fact in reading["facts"])
-        counts.update(
-            notes=1,
-            notes_read=int(reading["read"]),
-            true_facts=len(truth["facts"]),
-            found_facts=len(reading["facts"]),
-            right_facts=_shared(truth["facts"], reading["facts"], MARKED_KEYS),
-            right_certainties=_shared(truth["facts"], reading["facts"], (*MARKED_KEYS, "certainty")),
-            true_withdrawals=len(truth["withdrawn"]),
-            found_withdrawals=len(withdrawn),
-            right_withdrawals=_shared(truth["withdrawn"], withdrawn, MARKED_KEYS),
-        )
-    return Marks(*(counts[name] for name in Marks._fields))
+def fact_record(fact: Any) -> Json:
+    """One of the agent's facts as JSON."""
+    is_directed = fact.kind in ("sector", "hill")
+    return {
+        **{key: getattr(fact, key) for key in ("kind", "quote", "is_sure", "is_drop", "is_vague")},
+        **{key: getattr(fact, key) for key in ("from_az_deg", "to_az_deg", "top_deg") if is_directed},
+        "start_utc": None if fact.kind == "hill" else format_utc(fact.start_utc),
+        "end_utc": None if fact.end_utc == inf else format_utc(fact.end_utc),
+        "request_id": fact.lines[0][0],
+        "issued_at_utc": format_utc(fact.issued_utc),
+        "lines": [{"request_id": request_id, "line": line} for request_id, line in fact.lines],
+    }
 
 
-def _shared(true: Sequence[Json], found: Sequence[Json], keys: Sequence[str]) -> int:
-    ours, theirs = (Counter(tuple(fact[key] for key in keys) for fact in facts) for facts in (true, found))
-    return sum((ours & theirs).values())
+def _rules(module: str) -> Any:
+    """The rules import nothing from outside their own folder, so that they load without the rest of the agent."""
+    if PACKAGE not in sys.modules:
+        spec = spec_from_file_location(PACKAGE, AGENT_DIR / "fibres" / "logs" / "__init__.py")
+        assert spec
+        sys.modules[PACKAGE] = module_from_spec(spec)
+    return import_module(f"{PACKAGE}.{module}")

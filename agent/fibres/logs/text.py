@@ -1,0 +1,102 @@
+"""Taking the disguises off a line: widths, scripts, emoticons, asides, a Caesar shift and code phrases."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Mapping
+from string import ascii_lowercase
+
+from .numerals import WEEKDAYS, unsung, with_digits
+from .script import SIMPLIFIED, words
+
+SPEAKER = words(r"^ ?(?:【[^】\d]{0,24}】|\[[^\]\d]{0,24}\])[ :]*")
+PUNCTUATION = str.maketrans(
+    {**dict.fromkeys("–—―−‐〜~", "-"), **dict.fromkeys("「」『』“”", '"'), "’": "'", "、": ",", "∶": ":", "♪": " "}
+)
+BRACKETS = words(r"(?:(?<![a-z])m(?=\(_)|[┐ヽヾ╮╰٩σ\\])?\(([^()]{0,120})\)(?:(?<=_\))m|[┌ノ╭╯۶ゞ])?")
+HAS_WORDS = words(r"\d|[a-z]{2}|[一-鿿]{2}|^[月火水木金土日]$")
+# What stands in brackets is an aside, unless it bears on a time or on what happens.
+BEARS_ON_FACTS = words(
+    r"\d[:/点时月]\d|\d[点时]|[点时]半|[十零一二两三四五六七八九]点|utc|gmt|jst|hst|时间|时区|世界时|[东西].区|local",
+    r"^.?(?:周|星期|礼拜).$|^[月火水木金土日](?:曜日?)?$|^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*$",
+    r"^(?:[今明后昨那当][天晚夜日]|次日|凌晨|tonight|tomorrow)",
+    r"[昨前][天晚日].{0,6}[写记留書]|[写记].{0,3}[昨前]天|written|wrote|导星|ガイダ|guider|平场|停机|取消|cancel",
+    r"推迟|顺延|提前|听说|确认|confirm|隔壁|下雨",
+)
+
+ENGLISH = """
+    the and for not has was are will with from that this then than after before until night tonight tomorrow work
+    guider guide camera test tests lamp flat window report fault hour hours minutes data dome closed stop wind rain
+    cloud clouds thin clear sky utc time east west north south off please cancelled postponed moved starts begins
+    ends around about job telescope throughput counts efficiency since last local at on is to of in it by
+""".split()  # noqa: SIM905
+SHIFTS = [str.maketrans(ascii_lowercase[shift:] + ascii_lowercase[:shift], ascii_lowercase) for shift in range(26)]
+# For each word as some shift would write it, the shifts that do.
+CIPHER_WORDS: dict[str, list[int]] = {}
+for _shift in range(26):
+    for _word in (*ENGLISH, *WEEKDAYS):
+        CIPHER_WORDS.setdefault(_word.translate(SHIFTS[-_shift]), []).append(_shift)
+MIN_CIPHER_LETTERS = 8  # in known words; fewer turn up by chance
+LATIN_WORD = words("[a-z]+")
+
+DEFINITION = words(r'"([^"]{2,30})" ?(?:=|means|stands for|就是|表示|代表|意思是|指的?是|とは) ?([^;。"]{1,60})')
+MAX_CODE_PHRASES = 40
+PARTICLES = "又要了的在会"  # a code phrase is inflected like any other
+
+Codes = Mapping[re.Pattern[str], str]
+
+
+def clean(line: str) -> str:
+    """The line in lower case, simplified characters and digits, without its speaker."""
+    text = unicodedata.normalize("NFKC", line).lower().translate(SIMPLIFIED).translate(PUNCTUATION)
+    text = "".join(each for each in text if unicodedata.category(each) not in ("Cf", "Mn", "Cs"))
+    text = SPEAKER.sub("", " ".join(text.split()))
+    text = BRACKETS.sub(_without_face, text)
+    text = BRACKETS.sub(_without_aside, _deciphered(unsung(text)))
+    text = re.sub(r"\.{2,}[ .]*", "…", " ".join(text.split()))
+    text = re.sub(r"(?<=[^ -~]) | (?=[^ -~])", "", text)
+    text = re.sub(r"(?<=\d) ?: ?(?=\d\d(?![\d:/点时月]))", ":", re.sub(r"(?<=\d)ー(?=\d)", "-", text))
+    return " ".join(with_digits(text).split())
+
+
+def codes_in(text: str) -> Codes:
+    """The code phrases that a clean line defines, each with its meaning."""
+    return {
+        re.compile(".{0,2}".join(map(re.escape, stem))): meaning
+        for phrase, meaning in DEFINITION.findall(text)
+        if len(stem := [each for each in phrase if each not in PARTICLES]) > 1
+    }
+
+
+def decoded(text: str, codes: Codes) -> str:
+    for phrase, meaning in codes.items():
+        if found := phrase.search(text):
+            text = f"{text[: found.start()]}{meaning}{text[found.end() :]}"
+    return text
+
+
+def _without_face(found: re.Match[str]) -> str:
+    """A face may stand inside a number, or between two."""
+    if HAS_WORDS.search(found[1]) and not re.fullmatch(r"\W*\w[_.^ω-]+\w\W*", found[1]):
+        return found[0]
+    before, after = found.string[: found.start()][-6:], found.string[found.end() :][:3]
+    is_between = re.search(r":\d\d$|[a-z]$", before) or (re.search(r"/\d\d?$", before) and re.match(r"\d+[:点]", after))
+    return " " if is_between else ""
+
+
+def _without_aside(found: re.Match[str]) -> str:
+    is_most_of_line = len(found[0]) > 0.8 * len(found.string)
+    return found[0] if is_most_of_line or BEARS_ON_FACTS.search(found[1].strip()) else " "
+
+
+def _deciphered(text: str) -> str:
+    """The shift that gives the most English is undone, so the rule by which it was chosen does not matter."""
+    letters: Counter[int] = Counter()
+    for word in set(LATIN_WORD.findall(text)):
+        letters.update(dict.fromkeys(CIPHER_WORDS.get(word, ()), len(word)))
+    shift = max(range(26), key=letters.__getitem__)
+    if letters[shift] < MIN_CIPHER_LETTERS or not shift:
+        return text
+    return LATIN_WORD.sub(lambda word: word[0] if word[0] == "utc" else word[0].translate(SHIFTS[shift]), text)
