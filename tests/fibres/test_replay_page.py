@@ -13,6 +13,7 @@ from challenge.games.fibres.page.replay import write_replay
 from challenge.interface.game import Run, Shown
 from challenge.run.model_log import MODEL_LOG_FILE, failure_warning, read_model_log
 from challenge.run.stored import load_run
+from challenge.world.nights import Weather
 from tests.browsers import DESK, MARKUP, PHONE, STRAY_VALUE, PageTest, amount, slow
 from tests.fibres.cards import END, REPORT, SECOND_NIGHT, START, event, eventful, look, plain, request, star, wait
 from tests.player_checks import PlayerChecks
@@ -95,12 +96,23 @@ class PlainCardTest(PageTest):
         page.locator("#required a").click()
         self.assertRegex(page.inner_text("#subject-card"), "(?s)T1.*required, missed.*saturated lost")
 
+    def test_a_fault_says_what_it_cost(self):
+        weather = [Weather(1, 1, 1, efficiency) for efficiency in (1, 0.5) for _ in range(4)]
+        card = plain(star(weight=60), events=[event(FAULT, SECOND_NIGHT, multipliers=(1, 1, 1, 0.5))], weather=weather)
+        page = self.open(page_of(shown(card, look(), {"action": "wait", "until_utc": format_utc(END)})))
+        self.assertIn("cost about 20.0 points of science, and the 100 of a report", page.inner_text("#instrument"))
+        self.assertIn("About 20 of these points went to faults", page.inner_text("#trouble-share"))
+        page.locator("#trouble-share a").click()
+        self.assertEqual(page.evaluate("document.activeElement.id"), "instrument-card")
+        self.assertEqual(page.locator("#night .cost").all_text_contents(), ["\N{MINUS SIGN}20"])
+
     def test_what_came_after_a_crash_is_not_held_against_the_run(self):
         requests = request(1), request(0, issued_utc=SECOND_NIGHT, deadline_utc=END, request_id="LATE")
         card = plain(star(), star(), events=[event(FAULT, SECOND_NIGHT)], requests=list(requests))
         ours = shown(card, look())
         ours.run.termination_reason = "agent_error"
         page = self.open(page_of(ours))
+        self.assertNotIn("It cost", page.inner_text("#instrument"))
         self.assertEqual(page.locator("#instrument .badge").all_inner_texts(), ["after the run ended"])
         fates = page.locator("#requests .badge").all_inner_texts()
         self.assertEqual(fates, ["open when the run ended", "after the run ended"])

@@ -54,7 +54,7 @@ const KEYS = {
 function onKey(event) {
   const action = KEYS[event.key.length === 1 ? event.key.toLowerCase() : event.key];
   const isTheirs = event.target.closest(
-    event.key === " " ? "#search, dialog, button, summary, label" : "#search, dialog",
+    event.key === " " ? "#search, main select, dialog, button, summary, label" : "#search, main select, dialog",
   );
   if (!action || isTheirs || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();

@@ -25,6 +25,7 @@ def card_data(card: Card) -> Json:
         **told_data(card.nights, card.requests, (bulletin.record for bulletin in card.bulletins)),
         "id": card.scenario_id,
         "has_truth": True,
+        "report_reward": card.scoring["reporting"]["correct_reward"],
         "offset_deg": card.pointing_offset_deg,
         "slots": table(("start_utc", "seconds", "quality"), slots),
         "events": [_event(card, event) for event in card.events],

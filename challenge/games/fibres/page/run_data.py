@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+
 from ....formats.files import Json
 from ....interface.game import Shown
-from ....pages.replay import cut_short, heading_data
+from ....pages.replay import cut_short, heading_data, table
 from ..audit.splits import ceiling, fibre_time, shortfall
+from ..audit.troubles import card_troubles, trouble_costs
 from ..episode import FibreEpisode
 from ..rules.exposure import after_repairs
 from ..rules.settlement import missing_required, settle
@@ -39,15 +42,31 @@ def _details(survey: Survey) -> Json:
         **assignments_data(survey),
         "fibre_seconds": fibre_time(survey)._asdict(),
         "repairs": dict(zip(survey.repairs, reports)),
+        "troubles": _troubles(survey),
         "efficiency": packed(_efficiencies(survey), 3),
     }
 
 
+def _troubles(survey: Survey) -> Json:
+    """Those that have a cost."""
+    costs = trouble_costs(survey)
+    rows = (
+        (*each[:4], each.light, each.is_announced, round(costs[each.trouble_id], 2))
+        for each in card_troubles(survey.card)
+        if each.trouble_id in costs
+    )
+    return table(("id", "kind", "start_utc", "end_utc", "light", "is_announced", "points"), rows)
+
+
 def _efficiencies(survey: Survey) -> list[float]:
     """By slot, the instrument's efficiency after the repairs made by its middle; 0 when the dome is closed."""
-    card, efficiencies = survey.card, []
-    for slot, weather in zip(card.slots, card.weather):
-        when = slot.midpoint_utc
-        mended = [fault for fault in card.faults if survey.repairs.get(fault.event_id, fault.end_utc) <= when]
-        efficiencies.append(after_repairs(weather, mended, when).instrument_efficiency if weather else 0.0)
-    return efficiencies
+    card, mended = survey.card, defaultdict(list)
+    for fault in card.faults:
+        repaired_utc = survey.repairs.get(fault.event_id, fault.end_utc)
+        for index in card.slots_within(repaired_utc, fault.end_utc):
+            if repaired_utc <= card.slots[index].midpoint_utc:
+                mended[index].append(fault)
+    return [
+        after_repairs(weather, mended[index], slot.midpoint_utc).instrument_efficiency if weather else 0.0
+        for index, (slot, weather) in enumerate(zip(card.slots, card.weather))
+    ]

@@ -40,7 +40,6 @@ const SUBJECTS = { noun: "target", all: TARGETS, find: (id) => TARGETS[TARGET_ID
 const HAS_SKY = Boolean(SCENARIO.grid); // a download has it only with the card's public files
 const GRID = SCENARIO.grid;
 const EVENTS = SCENARIO.events;
-const SECTORS = EVENTS.filter((event) => event.sector);
 
 /** Rounded down, so that 0.498 does not seem to reach a threshold of 0.5. */
 const factorText = (factor) => number(Math.floor(100 * factor + 1e-9) / 100, 2);

@@ -1,46 +1,68 @@
-// What befell the survey: weather, terrain, earthquakes, faults, lost data, requests and notes.
+// What befell the survey: weather, terrain, earthquakes, faults, pauses, lost data, requests and logs.
 "use strict";
 
 const LANE_PITCH = 15;
+const MAX_TOOLTIP_LINES = 5;
+const COST_PIXELS = 7; // for each character
 const LANE_NAMES = {
   weather: "Weather",
   sector: "Sectors",
+  toldSector: "as told",
   terrain: "Terrain",
   earthquake: "Quakes",
   fault: "Faults",
+  toldFault: "as told",
+  pause: "Pauses",
+  toldPause: "as told",
   notice: "Bulletins",
   lost: "Lost data",
   request: "Requests",
-  staff: "Notes",
+  staff: "Logs",
 };
 
-function eventText({ type, sector, closes, quality_factor, magnitude }) {
-  if (magnitude) return `The aftermath of an earthquake of magnitude ${number(magnitude, 1)}`;
-  const where =
-    sector &&
-    `azimuth ${number(sector.azimuth_start_deg)}° to ${number(sector.azimuth_end_deg)}°, ` +
-      `up to ${number(sector.max_altitude_deg)}°`;
-  return `${capitalised(words(type))}${where ? ` (${where})` : ""}: ${closes ? "closed" : `quality ×${number(quality_factor, 2)}`}`;
+const multiplierText = (factor) => `×${number(factor, factor < 0.1 ? 3 : 2)}`;
+
+function sectorText({ azimuth_start_deg: from, azimuth_end_deg: to, max_altitude_deg: top }) {
+  return `azimuth ${number(from)}° to ${number(to)}°${top < 90 ? `, up to ${number(top)}°` : ""}`;
 }
 
-function laneOf({ type, sector }) {
-  const own = { instrument_fault: "fault", earthquake: "earthquake", terrain_obstruction: "terrain" };
-  return own[type] ?? (sector ? "sector" : "weather");
+function eventText({ type, kind = type, sector, closes, quality_factor, magnitude }) {
+  if (magnitude) return `The aftermath of an earthquake of magnitude ${number(magnitude, 1)}`;
+  const effect = closes ? "closed" : `quality ${multiplierText(quality_factor)}`;
+  return `${capitalised(words(kind))}${sector ? ` (${sectorText(sector)})` : ""}: ${effect}`;
 }
+
+function laneOf({ type, kind, sector }) {
+  const own = { instrument_fault: "fault", earthquake: "earthquake", terrain_obstruction: "terrain" };
+  return own[type] ?? (["lamp_test", "stop"].includes(kind) ? "pause" : sector ? "sector" : "weather");
+}
+
+/** The card's events, and the troubles that are none. A trouble has a `kind`, and the `points` that it cost. */
+function trueHappenings() {
+  const repairs = new Map(Object.entries(RUN.repairs));
+  const byIds = new Map(EVENTS.map((event) => [event.id, event]));
+  for (const trouble of RUN.troubles ? records(RUN.troubles) : []) {
+    const own = { type: trouble.kind, closes: !trouble.light, quality_factor: trouble.light };
+    byIds.set(trouble.id, { ...(byIds.get(trouble.id) ?? own), ...trouble });
+  }
+  return [...byIds.values()].map((event) => {
+    const report = RUN.rows[repairs.get(event.id)];
+    const end_utc = report?.start_utc ?? event.end_utc;
+    return { ...event, lane: laneOf(event), text: eventText(event), report, end_utc };
+  });
+}
+
+const toldHappenings = () =>
+  FACTS.filter((fact) => fact.is_sure && fact.kind !== "hill").map((fact) => ({
+    lane: `told${capitalised(fact.kind)}`,
+    isTold: true,
+    start_utc: fact.start_utc,
+    end_utc: fact.end_utc ?? fact.start_utc + 1,
+    text: `a log told of a ${factName(fact)}${fact.verdict === "wrong" ? ", which did not happen" : ""}`,
+  }));
 
 /** Each has a lane, a span, a text, and the `row` that a click leads to, if not to its start. */
 function listHappenings() {
-  const repairs = new Map(Object.entries(RUN.repairs));
-  const events = EVENTS.map((event) => {
-    const report = RUN.rows[repairs.get(event.id)];
-    return {
-      ...event,
-      lane: laneOf(event),
-      text: eventText(event),
-      report,
-      end_utc: report?.start_utc ?? event.end_utc,
-    };
-  });
   const lost = RUN.exposures.filter((row) => row.lost);
   const loss = lost.length > 0 && {
     lane: "lost",
@@ -55,11 +77,11 @@ function listHappenings() {
     row: RUN.rows[request.row_index],
     text: `${request.id}: ${counted(request.done.length, "target")} done, ${request.minimum} needed`,
   }));
-  const notes = SCENARIO.notes.map(({ id, issued_utc }) => ({
+  const notes = LOGS.map(({ id, issued_utc }) => ({
     lane: "staff",
     start_utc: issued_utc,
     end_utc: issued_utc + 1,
-    text: `the note ${id}`,
+    text: `the log ${id}`,
   }));
   const notices = records(SCENARIO.notices).map(({ kind, direction, start_utc, last_utc }) => ({
     lane: "notice",
@@ -67,7 +89,7 @@ function listHappenings() {
     end_utc: slotAt(last_utc).end_utc,
     text: `a notice of ${words(kind)}${direction === "ALL" ? "" : ` towards ${direction}`}`,
   }));
-  return [...events, ...notices, loss, ...requests, ...notes].filter(Boolean);
+  return [...trueHappenings(), ...toldHappenings(), ...notices, loss, ...requests, ...notes].filter(Boolean);
 }
 
 const HAPPENINGS = listHappenings();
@@ -88,12 +110,34 @@ class Lanes {
     return [left, Math.max(left + 2.5, this.xOf(end_utc))];
   }
 
+  /** What was told stands under what happened; with nothing over it, it says what it is. */
+  #title(name) {
+    const subject = name.replace("told", "").toLowerCase();
+    return name === subject || this.names.includes(subject) ? LANE_NAMES[name] : `${capitalised(subject)}?`;
+  }
+
+  /** Each trouble's cost after its mark, or on it at the chart's edge, wherever there is room. */
+  costs() {
+    return this.names.map((name, index) => {
+      const inLane = this.shown.filter((each) => each.lane === name);
+      const spans = inLane.map((each) => this.#span(each));
+      return inLane.map(({ points }, own) => {
+        if (!(points >= 0.5)) return null;
+        const [text, right] = [signed(-points, 0), spans[own][1]];
+        const width = COST_PIXELS * text.length;
+        const left = Math.min(right + 2, this.x.end - width);
+        const isFree = spans.every(([from, to], other) => other === own || to <= left || from >= left + width);
+        return isFree && label(left, this.top + LANE_PITCH * index + 10, text, "cost haloed strong");
+      });
+    });
+  }
+
   marks() {
     return this.names.map((name, index) => {
       const top = this.top + LANE_PITCH * index;
       const spans = this.shown.filter((each) => each.lane === name).map((each) => this.#span(each));
       return [
-        label(this.x.start - 6, top + 10, LANE_NAMES[name], "end"),
+        label(this.x.start - 6, top + 10, this.#title(name), "end"),
         shape("grid", levelPath(this.x, top + 6)),
         shape(
           `mark edged lane-${name}`,
@@ -108,88 +152,10 @@ class Lanes {
     const isUnder = ([from, to]) => from - 3 <= left && left <= to + 3;
     const found = this.shown.filter((each) => each.lane === name && isUnder(this.#span(each)));
     if (!found.length) return null;
-    const lines = found.map((each) => `${capitalised(momentText(each.start_utc))}: ${each.text}`);
+    const line = ({ start_utc, text, points }) =>
+      `${capitalised(momentText(start_utc))}: ${text}${points ? `; about ${signed(-points)} points` : ""}`;
+    const more = found.length - MAX_TOOLTIP_LINES;
+    const lines = [...found.slice(0, MAX_TOOLTIP_LINES).map(line), more > 0 && `and ${number(more)} more`];
     return { lines, go: () => jumpTo(found[0].row ? { row: found[0].row } : { when: found[0].start_utc }) };
   }
-}
-
-function faultEntry(fault) {
-  const { start_utc, report } = fault;
-  const end_utc = Math.min(fault.end_utc, RUN.end_utc);
-  const under = RUN.exposures.filter((row) => row.end_utc > start_utc && row.start_utc < end_utc).length;
-  const delay = `${durationText(openSeconds(start_utc, end_utc))} of open sky and ${counted(under, "exposure")}`;
-  return [
-    html("b", {}, "Fault"),
-    ` of efficiency ×${number(fault.quality_factor, 2)} from `,
-    timeLink(start_utc),
-    ". ",
-    report
-      ? [badge("repaired", "good"), " Reported ", rowLink(report), `, after ${delay}.`]
-      : [unreportedBadge(fault), start_utc < end_utc && ` It lasted ${delay}.`],
-  ];
-}
-
-function earthquakeEntry(quake) {
-  const nights = nightAt(quake.end_utc - 1).index - nightAt(quake.start_utc).index + 1;
-  return [
-    html("b", {}, "Earthquake"),
-    ` of magnitude ${number(quake.magnitude, 1)} at `,
-    timeLink(quake.start_utc),
-    `. The bulletins named it for ${counted(nights, "night")}, while its harm faded. No report mends it.`,
-  ];
-}
-
-function lossEntry({ when_utc, hits, points }) {
-  const lost = RUN.exposures.filter((row) => row.lost);
-  return [
-    html("b", {}, "Data loss"),
-    " at ",
-    timeLink(when_utc),
-    `: ${counted(lost.length, "exposure")} with ${counted(hits, "hit")}`,
-    lost.length > 0 && [", from ", rowLink(lost[0]), " to ", rowLink(lost.at(-1))],
-    `. The score fell by ${number(points, 1)}.`,
-  ];
-}
-
-function falseReportsEntry(rows) {
-  return [
-    html("b", {}, counted(rows.length, "false report")),
-    `, which cost ${number(-sum(rows, (row) => row.gain))} points.`,
-    growingList(rows, (row) => [rowLink(row), signed(row.gain, 0)]),
-  ];
-}
-
-const correctReportsEntry = (rows) => [
-  html("b", {}, counted(rows.length, "correct report")),
-  growingList(rows, (row) => [rowLink(row), signed(row.gain, 0)]),
-];
-
-function showInstrument() {
-  const inLane = (lane) => HAPPENINGS.filter((each) => each.lane === lane);
-  const falseReports = RUN.rows.filter((row) => row.kind === "report" && !row.correct);
-  const [up, across] = SCENARIO.offset_deg;
-  const closed = sum(SLOTS, (slot) => (slot.quality === null ? slot.seconds : 0));
-  const entries = [
-    ...inLane("fault").map(faultEntry),
-    !HAS_TRUTH && correctReportsEntry(RUN.rows.filter((row) => row.correct)),
-    falseReports.length > 0 && falseReportsEntry(falseReports),
-    RUN.data_loss && lossEntry(RUN.data_loss),
-    ...inLane("earthquake").map(earthquakeEntry),
-    (up || across) && [
-      html("b", {}, "Pointing offset"),
-      ` of ${signed(up, 3)}° in altitude and ${signed(across, 3)}° in azimuth. The page draws the true field.`,
-    ],
-    ...inLane("terrain").map((each) => each.text),
-    HAS_TRUTH && [
-      html("b", {}, "The dome"),
-      ` was closed for ${durationText(closed)}, ${percentOf(
-        closed,
-        sum(SLOTS, (slot) => slot.seconds),
-      )} of the nights.`,
-    ],
-  ];
-  fill(
-    byId("instrument"),
-    entries.filter(Boolean).map((entry) => html("li", {}, entry)),
-  );
 }

@@ -75,10 +75,12 @@ function drawNight(night) {
         steps((slot) => slot.quality),
       ),
     lanes.marks(),
+    lanes.costs(),
     hourAxis(night, x, lanes.bottom),
   ];
   drawChart(host, lanes.bottom + 38, `Exposures, quality and events on night ${night.index + 1}`, marks, probe);
   showNightSummary(night, exposures);
+  showNightTroubles(night);
 
   return ({ row, otherRow, when }) => {
     const [left, right] = [when, (otherRow ?? row).end_utc].map(xOf);

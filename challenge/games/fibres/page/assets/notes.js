@@ -1,6 +1,7 @@
-// The staff's notes, each with what the agent's model made of it, and the calls to the model that failed.
+// The staff's logs, with the lines that the rules read marked in them, and what the agent's model made of each.
 "use strict";
 
+const SHOWN_LOGS = 10;
 const MODEL = RUN.model_log;
 
 /** A time from the model's log, which the agent wrote and may have got wrong. */
@@ -24,45 +25,69 @@ function factItem(fact) {
     {},
     html("b", {}, `${fact.id}: ${words(fact.kind)}`),
     where,
-    [" from ", loggedTime(fact.start_utc), " to ", loggedTime(fact.end_utc), " "],
+    [" from ", loggedTime(fact.start_utc), fact.end_utc && [" to ", loggedTime(fact.end_utc)], " "],
     badge(fact.certainty, fact.certainty === "confirmed" ? "good" : ""),
+    fact.quote && [" ", html("q", {}, fact.quote)],
     html("ul", {}, steps.map(stepItem)),
   );
 }
 
-function readingOf({ id }) {
-  const reading = MODEL?.notes.find((each) => each.request_id === id);
-  if (!reading?.read) return note(MODEL ? "The model did not read it." : "The agent used no model.");
+function modelReading({ id }) {
+  const reading = MODEL.notes.find((each) => each.request_id === id);
+  if (!reading?.read) return note("The model did not read it.");
   const items = [
-    ...reading.withdrawn.map((factId) => html("li", {}, `It takes back ${factId}.`)),
+    ...(reading.withdrawn ?? []).map((factId) => html("li", {}, `It takes back ${factId}.`)),
     ...reading.facts.map(factItem),
+    ...(reading.dropped ?? []).map(({ quote, why }) => html("li", {}, "Dropped ", html("q", {}, quote), `: ${why}`)),
   ];
-  return items.length ? html("ul", {}, items) : note("The model found no fact in it.");
+  return items.length ? [note("The model read:"), html("ul", {}, items)] : note("The model found no fact in it.");
+}
+
+/** A fact that takes several lines stands under the last of them in this log. */
+function logLine(line, index, lines) {
+  const { text, facts, isUnread } = line;
+  const ending = facts.filter((fact) => !lines.slice(index + 1).some((later) => later.facts.includes(fact)));
+  const items = ending.map((fact) => html("li", {}, factParts(fact)));
+  const tag = facts.length ? "mark" : isUnread ? "u" : "span";
+  return html("div", {}, html(tag, {}, text), items.length > 0 && html("ul", {}, items));
+}
+
+function logEntry(log) {
+  const read = log.lines.filter((line) => line.facts.length).length;
+  const isFalse = log.lines.some((line) => line.facts.some((fact) => fact.verdict === "wrong"));
+  const summary = [
+    [html("b", {}, log.id), " · ", timeLink(log.issued_utc)],
+    SCENARIO.reading && ` · facts in ${read} of ${counted(log.lines.length, "line")} `,
+    isFalse && badge("not all true", "bad"),
+    log.issued_utc > RUN.end_utc && badge("after the run ended"),
+  ];
+  return html(
+    "details",
+    { open: log === LOGS[0] ? "" : null },
+    html("summary", {}, summary),
+    html("blockquote", { class: "log" }, log.lines.map(logLine)),
+    MODEL && log.issued_utc <= RUN.end_utc && modelReading(log),
+  );
 }
 
 function failedCallsEntry(calls) {
   const partsOf = ({ now_utc, stage, cause, detail }) => [[loggedTime(now_utc), `: ${cause} ${detail}`], stage];
-  return html("li", {}, html("b", {}, "Calls to the model that failed"), growingList(calls, partsOf));
+  return [html("b", {}, "Calls to the model that failed"), growingList(calls, partsOf)];
 }
 
 function showNotes() {
-  const entry = (each) =>
-    html(
-      "li",
-      {},
-      html("b", {}, each.id),
-      " · ",
-      timeLink(each.issued_utc),
-      html("blockquote", {}, each.text),
-      readingOf(each),
-    );
-  byId("notes-card").hidden = !SCENARIO.notes.length && !MODEL;
-  fill(byId("note-count"), MODEL && `read by ${MODEL.name}, in ${counted(MODEL.calls, "call")}`);
+  const key = SCENARIO.reading
+    ? "Marked: a line in which the kit's rules read a fact; your agent may read others. Dotted: a time, but no fact."
+    : !HAS_SKY && "The logs are not read here, since their local times need the card's public files.";
+  byId("notes-card").hidden = !LOGS.length && !MODEL;
+  fill(
+    byId("note-count"),
+    joined([counted(LOGS.length, "log"), MODEL && `${counted(MODEL.calls, "call")} to ${MODEL.name}`], " · "),
+  );
+  fill(byId("notes-key"), LOGS.length ? key : "The card has no logs from the staff.");
   fill(
     byId("notes"),
     MODEL?.failed_calls.length > 0 && failedCallsEntry(MODEL.failed_calls),
-    SCENARIO.notes.length
-      ? SCENARIO.notes.map(entry)
-      : html("li", { class: "note" }, "The card has no notes from the staff."),
+    growing("entries", LOGS, logEntry, SHOWN_LOGS),
   );
 }

@@ -2,22 +2,34 @@
 "use strict";
 
 const PIECE_SECONDS = 120; // as the engine samples an exposure
-const CLOSING_SECTORS = SECTORS.filter((event) => event.closes);
+const CLOSING_SECTORS = HAPPENINGS.filter((event) => event.sector && event.closes);
+
+for (const slot of SLOTS) slot.closingSectors = [];
+for (const event of CLOSING_SECTORS) {
+  for (const slot of SLOTS.slice(slotAt(event.start_utc).index, slotAt(event.end_utc).index + 1))
+    slot.closingSectors.push(event);
+}
 
 const isHighEnough = (target, when) => altitudeDeg(target, when) >= SCENARIO.minimum_altitude_deg;
 
 /** What kept a target's light out at a time, in words; else undefined. */
 function obstacleAt(target, when) {
   if (!isNight(when)) return "daylight";
-  if (slotAt(when).quality === null) return "the closed dome";
-  const sector = CLOSING_SECTORS.find((event) => isDuring(event, when) && isInSector(event.sector, target, when));
-  return sector && (sector.type === "terrain_obstruction" ? "terrain" : `a closed sector (${words(sector.type)})`);
+  const { quality, closingSectors } = slotAt(when);
+  if (quality === null) return "the closed dome";
+  const sector = closingSectors.find((event) => isDuring(event, when) && isInSector(event.sector, target, when));
+  return (
+    sector &&
+    (sector.type === "terrain_obstruction" ? "terrain" : `a closed sector (${words(sector.kind ?? sector.type)})`)
+  );
 }
 
 /** For each piece of an exposure, what kept the target's light out. Pieces are cut where a slot or a sector begins. */
 function obstaclesIn({ start_utc, end_utc }, target) {
   const slots = SLOTS.slice(slotAt(start_utc).index, slotAt(end_utc).index + 1);
-  const edges = [...slots, ...CLOSING_SECTORS].flatMap((each) => [each.start_utc, each.end_utc]);
+  const edges = slots
+    .flatMap((slot) => [slot, ...slot.closingSectors])
+    .flatMap((each) => [each.start_utc, each.end_utc]);
   const cuts = [start_utc, ...edges.filter((edge) => start_utc < edge && edge < end_utc).sort(), end_utc];
   const obstacles = [];
   for (let index = 1; index < cuts.length; index++) {

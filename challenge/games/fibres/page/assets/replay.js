@@ -8,6 +8,7 @@ if (!HAS_SKY) byId("subject-card").prepend(document.querySelector(".search"));
 
 showResult();
 if (DATA.hindsight) showHindsight(DATA.hindsight);
+showTroubles();
 showInstrument();
 showNotes();
 fill(byId("field-legend"), HAS_SKY && fieldLegend());

@@ -66,10 +66,11 @@ function momentLines(when) {
 /** Draws the chart; returns the function that moves its cursors. */
 function drawSurvey() {
   const [instrumentTop, instrumentBottom, lanesTop] = [128, 184, 196];
-  const laneCount = new Set(HAPPENINGS.map((each) => each.lane)).size;
+  const shown = HAPPENINGS.filter((each) => !(each.isTold && HAS_TRUTH)); // at this scale both would look alike
+  const laneCount = new Set(shown.map((each) => each.lane)).size;
   const chart = new SeasonChart(lanesTop + LANE_PITCH * laneCount + 10, QUALITY_EDGES);
   const xOf = (when) => chart.xOf(when);
-  const lanes = new Lanes(HAPPENINGS, chart.x, xOf, lanesTop);
+  const lanes = new Lanes(shown, chart.x, xOf, lanesTop);
   const levelOf = (slot) => (HAS_TRUTH ? EFFICIENCIES[slot.index] : (slot.quality ?? 0));
   const level = linearScale(0, highest([1, ...SLOTS.map(levelOf)]), instrumentBottom, instrumentTop);
 
