@@ -220,7 +220,7 @@ class LogsTest(unittest.TestCase):
             ways("en", lambda speech: re.sub(r"(the night of|the|night|at) |(?<= )0", "", speech.moment(when_utc))),
             {"11/4 1:30", "Nov 4 1:30", "11/3 1:30", "Nov 3 1:30", "tomorrow 1:30"},
         )
-        self.assertEqual(ways("en", lambda speech: speech.date(when_utc)), {"11/4", "Nov 4"})
+        self.assertEqual(ways("en", lambda speech: speech.calendar_date(when_utc)), {"11/4", "Nov 4"})
         self.assertLessEqual(
             ways("en", lambda speech: speech.night(when_utc)),
             {"tomorrow night", *(f"the {w}" for d in ("11/3", "Nov 3") for w in (f"night of {d}", f"{d} night"))},

@@ -20,9 +20,9 @@ _PAIRS = (
     "风風 云雲 东東 边邊 带帶 预預 长長 气氣 阴陰 钟鐘 两兩 周週 号號 里裡 开開 计計 划劃 单單 样樣 应應 该該 调調 "
     "复復 线線 装裝 们們 会會 过過 现現 发發 给給 请請 写寫 话話 问問 题題 别別 从從 与與 当當 万萬 无無 响響 楼樓 "
     "实實 际際 传傳 闻聞 销銷 变變 压壓 镀鍍 轨軌 观觀 台臺 务務 员員 师師 厂廠 级級 设設 备備 续續 暂暫 紧緊 灭滅 "
-    "闭閉 区區 挡擋 轮輪 达達 颗顆 图圖 净淨 稳穩 宁寧 视視 刚剛 纤纖 仪儀 谱譜 东東 亮亮 临臨 办辦 处處 许許 难難"
+    "闭閉 区區 挡擋 轮輪 达達 颗顆 图圖 净淨 稳穩 宁寧 视視 刚剛 纤纖 仪儀 谱譜 临臨 办辦 处處 许許 难難"
 )
-TRADITIONAL = str.maketrans(dict(map(tuple, _PAIRS.split())))  # type: ignore[arg-type]
+TRADITIONAL = str.maketrans({pair[0]: pair[1] for pair in _PAIRS.split()})
 _MORSE = dict(
     zip(
         "0123456789/-THINOK",

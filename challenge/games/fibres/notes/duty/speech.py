@@ -17,12 +17,12 @@ COMPASS = {
     "ja": ("北", "北東", "東", "南東", "南", "南西", "西", "北西"),
     "en": ("N", "NE", "E", "SE", "S", "SW", "W", "NW"),
 }
-ZONES = {  # by the hours from UTC
+ZONES: dict[str, dict[int, tuple[str, ...]]] = {  # by the hours from UTC
     "zh": {0: ("UTC", "世界时"), 8: ("北京时间", "UTC+8"), 9: ("东京时间", "日本时间 UTC+9")},
     "ja": {0: ("UTC", "世界時"), 9: ("日本時間", "JST")},
     "en": {0: ("UTC",), 9: ("Tokyo time", "UTC+9")},
 }
-_NEAR_NIGHTS = {
+_NEAR_NIGHTS: dict[str, tuple[tuple[str, ...], ...]] = {
     "zh": (("今晚", "今天夜里"), ("明晚", "明天晚上", "明天夜里"), ("后天晚上", "后天夜里"), ("大后天晚上",)),
     "ja": (("今夜", "今晩"), ("明日の夜", "明晩"), ("明後日の夜",)),
     "en": (("tonight",), ("tomorrow night",)),
@@ -83,8 +83,7 @@ class Speech:
             en=(short, short, f"{MONTHS[day.month - 1][:3]} {day.day}"),
         )
 
-    def date(self, when_utc: int) -> str:
-        """The calendar's."""
+    def calendar_date(self, when_utc: int) -> str:
         return self._day(self.local(when_utc).date())
 
     def _evening(self, when_utc: int) -> date:
@@ -125,7 +124,7 @@ class Speech:
         return self._rng.choice(names) if names else self.dated_night(when_utc)
 
     def dated(self, when_utc: int) -> str:
-        return f"{self.date(when_utc)}{self._pick(zh=(' ',), ja=('の', ' '), en=(' ', ' at '))}{self.clock(when_utc)}"
+        return f"{self.calendar_date(when_utc)}{self._pick(zh=(' ',), ja=('の', ' '), en=(' ', ' at '))}{self.clock(when_utc)}"
 
     def moment(self, when_utc: int) -> str:
         if self._rng.random() < 0.7:
@@ -163,12 +162,13 @@ class Speech:
         return f"{self.moment(start_utc)}{self._to()}{self.clock(end_utc)}"
 
     def ago(self, when_utc: int) -> str:
-        """Less than a day before the log."""
-        is_recent = self._issued - self.local(when_utc) < timedelta(hours=3)
-        if is_recent:
+        """In the log's night or the one before. A bare time is the latest such time."""
+        age = self._issued - self.local(when_utc)
+        if age < timedelta(hours=3):
             word = self._pick(zh=("刚才 ", "", "方才 "), ja=("さっき", ""), en=("",))
         else:
-            word = self._pick(zh=("昨晚 ", "昨天夜里 ", "昨夜 ", ""), ja=("昨夜", "ゆうべ"), en=("last night ",))
+            bare = "" if age < timedelta(days=1) else "昨晚 "
+            word = self._pick(zh=("昨晚 ", "昨天夜里 ", "昨夜 ", bare), ja=("昨夜", "ゆうべ"), en=("last night ",))
         return word + self.clock(when_utc)
 
     def length(self, seconds: int) -> str:
