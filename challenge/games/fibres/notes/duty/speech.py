@@ -124,7 +124,8 @@ class Speech:
         return self._rng.choice(names) if names else self.dated_night(when_utc)
 
     def dated(self, when_utc: int) -> str:
-        return f"{self.calendar_date(when_utc)}{self._pick(zh=(' ',), ja=('の', ' '), en=(' ', ' at '))}{self.clock(when_utc)}"
+        day, joint = self.calendar_date(when_utc), self._pick(zh=(" ",), ja=("の", " "), en=(" ", " at "))
+        return day + joint + self.clock(when_utc)
 
     def moment(self, when_utc: int) -> str:
         if self._rng.random() < 0.7:
