@@ -12,6 +12,9 @@ from .snapshot import Snapshot
 
 AFTER_QUAKE_SECONDS = 3600  # a fault that begins within this of an earthquake passes for its damage
 QUAKE_HIDES = 0.8  # the share of the light below which that damage could be hiding a fault
+# Once the free reports have been wrong, the readings may be misleading us. The chance of that is taken to be twice as
+# great when a log that has been right about faults says nothing.
+MISLED_CHANCE = 0.25
 PLENTY_OF_FREE_REPORTS = 2  # one of so many can be spent on a guess
 
 
@@ -55,13 +58,14 @@ class Reporter:
         if conditions.is_startled:
             return None
         points_to_come = self._score_rate(snapshot) * sky_seconds_left
-        is_told = bool(told and not told.is_drop)
-        if reason := faults.reason_to_report(conditions.suspicion, is_told, points_to_come, season_left):
+        is_told = bool(told and not told.is_drop and not conditions.blackout.is_on)
+        doubt = 0.0 if is_told else MISLED_CHANCE * (2 if conditions.told_faults.is_proven else 1)
+        if reason := faults.reason_to_report(conditions.suspicion, doubt, points_to_come, season_left):
             self._cause, self._was_dim = told if is_told else None, True
             return f"{reason} {cite(told)}" if told else reason
         self._cause = None
         is_after_quake = snapshot.now_utc > conditions.quake_utc + AFTER_QUAKE_SECONDS
-        can_guess = faults.free_reports >= PLENTY_OF_FREE_REPORTS
+        can_guess = faults.free_reports >= PLENTY_OF_FREE_REPORTS and not conditions.told_faults.is_proven
         if is_after_quake and can_guess and conditions.quality.undamaged_share < QUAKE_HIDES:
             return "The earthquake's damage could be hiding a fault, and a false report is free."
         return None

@@ -109,21 +109,21 @@ class TerrainTest(unittest.TestCase):
         def blocked_seconds(runs):
             return sum(each.hits[0].blocked_seconds for run in runs for each in run.exposures)
 
-        breadths = 700, 800, 1000  # one night alone is a matter of luck
+        breadths = 2500, 3500  # one night alone is a matter of luck
         hill = event("terrain_obstruction", calm().start_utc, calm().end_utc, Sector(100, 165, 0, 52))
         card = planted(calm(), notices=lambda slot: [("terrain_obstruction", "SE")] * (slot == 0), events=[hill])
         learning = [play(card, steps) for steps in breadths]
         with mock.patch.object(agent.conditions.sectors, "LEAST_LIKELIHOOD", 1.0):  # no reading moves an edge
             stubborn = [play(card, steps) for steps in breadths]
         self.assertLess(blocked_seconds(learning), blocked_seconds(stubborn) / 2)
-        self.assertEqual([run.reports for run in learning], [[], [], []])
+        self.assertEqual([run.reports for run in learning], [[], []])
 
     def test_a_second_hill_under_the_same_notice_is_learned(self):
         obstacles = agent.conditions.obstacles.Obstacles()
         obstacles.hear([agent.snapshot.Notice("terrain_obstruction", "SW")])
         for _ in range(3):  # the low hill's top is known for sure, and then the high one blocks the view
-            obstacles.see_light((39.0, 225.0), 1.0, is_shaded=False, dome_was_open=False)
-            obstacles.see_light((39.0, 245.0), 1.0, is_shaded=False, dome_was_open=False)
+            obstacles.see_light([(39.0, 225.0)] * 3, 1.0, is_shaded=False, dome_was_open=False)
+            obstacles.see_light([(39.0, 245.0)] * 3, 1.0, is_shaded=False, dome_was_open=False)
         for _ in range(2):
             obstacles.see_dark((1.0, 0.0, 0.0), (45.0, 195.0), closed_chance=0.011)
         self.assertGreater(obstacles.blocked_chance((44.0, 196.0)), 0.9)

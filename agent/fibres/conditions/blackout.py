@@ -25,6 +25,7 @@ class Blackout:
         self._card = card
         self._first_utc = self._last_utc = -inf  # the ends of the first and the last slot in which it was seen
         self._fault_odds = 0.0  # at its start
+        self._was_dim = False  # before it
         self._tests: list[int] = []  # the length of each, in slots
         self._lit_slots, self._lit_utc = 0.0, -inf
 
@@ -51,17 +52,18 @@ class Blackout:
         slots = min(self._slots, 2 * LONGEST_SLOTS)
         as_long = sum(each >= slots for each in self._tests) + PRIOR_TESTS * TEST_GOES_ON ** (slots - 1)
         chance = self._fault_odds / (self._fault_odds + as_long / (len(self._tests) + PRIOR_TESTS))
-        return chance if slots > USUAL_TEST_SLOTS or chance > DIM_BEFORE else 0.0
+        return chance if slots > USUAL_TEST_SLOTS or self._was_dim else 0.0
 
     def is_seen(self, now_utc: float) -> bool:
         """Whether the present slot is known to be black."""
         return now_utc < self._last_utc
 
-    def see_black(self, start_utc: float, end_utc: float, fault_chance: float) -> None:
-        """`fault_chance` is what the readings before the blackout gave."""
+    def see_black(self, start_utc: float, end_utc: float, seen_chance: float, fault_chance: float) -> None:
+        """The chances are of a fault: just after the last reading with light, and now, if it were not black."""
         if not self.is_on:
             self._first_utc = self._card.slot_end_utc(start_utc)
-            if fault_chance < DIM_BEFORE and start_utc < self._lit_utc + DIM_SECONDS:
+            self._was_dim = min(seen_chance, fault_chance) > DIM_BEFORE
+            if not self._was_dim and start_utc < self._lit_utc + DIM_SECONDS:
                 fault_chance *= SUDDEN_SHARE
             self._fault_odds = fault_chance / max(self.start_chance, TESTS_PER_SLOT)
         self._last_utc = self._card.slot_end_utc(end_utc - 1)

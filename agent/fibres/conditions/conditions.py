@@ -11,12 +11,13 @@ from ..sky import Sky
 from ..snapshot import WHOLE_SKY, Bulletin, Snapshot
 from .blackout import Blackout
 from .dome import CLIMATE_SLOTS, Dome
-from .faults import Suspicion
+from .faults import NO_SUSPICION, Suspicion
 from .obstacles import Obstacles
 from .pauses import Pauses
-from .quality import EVENT_EFFECTS, QualityFilter
+from .quality import CLOUD_GOES, EVENT_EFFECTS, UNSEEN_FAULT, QualityFilter
 from .readings import Reading
 from .season import Season
+from .sectors import Place
 from .told_faults import ToldFaults
 from .trust import Trust
 
@@ -52,6 +53,7 @@ class Conditions:
         self._places: list[Fact] = []  # the sectors and hills among them
         self._night_index = 0
         self._whole_sky: frozenset[str] = frozenset()  # the kinds of event that the last bulletin gave for all of it
+        self._seen = self._seen_before = NO_SUSPICION  # after the last reading with light, and the one before it
         self._dim_end_utc = -inf  # of the last exposure, if it had less light than expected
         self._slots = float(CLIMATE_SLOTS)
         self._open_slots = CLIMATE_SLOTS * USUAL_OPEN_SHARE
@@ -65,12 +67,12 @@ class Conditions:
     def suspicion(self) -> Suspicion:
         if self.blackout.is_on:
             return Suspicion(self.blackout.fault_chance, self.blackout.fault_chance)
-        return Suspicion(self.quality.fault_chance, self.quality.fault_loss)
+        return self._seen
 
     @property
     def cutting_chance(self) -> float:
-        """In each slot, that a closure or a lamp test begins of which nobody has told."""
-        return self.dome.closing_chance + self.blackout.start_chance
+        """In each slot, that a closure or a lamp test begins of which nobody has told, or a thick cloud goes."""
+        return self.dome.closing_chance + self.blackout.start_chance + CLOUD_GOES * self.quality.cloud_chance
 
     def open_time(self, now_utc: float, end_utc: float) -> OpenTime:
         open_share, pauses = self._open_slots / self._slots, self.pauses.planned()
@@ -99,13 +101,14 @@ class Conditions:
     def settle_report(self, now_utc: float, correct: bool, cause: Fact | None, was_dim: bool) -> None:
         """`cause` is the log's fact for which the report was made, if it was."""
         told = self.told_faults.due(now_utc)
+        self.is_startled = correct and self.quality.fault_chance < UNSEEN_FAULT
         if correct:
             self.quality.repair(was_announced=bool(told and not told.is_drop))
         else:
             self.quality.rule_out_fault(was_dim and not self.blackout.is_on)
         self.blackout.settle_report(correct)
         self.told_faults.note_report(now_utc, correct, cause)
-        self.quake_utc, self.is_startled = inf, False
+        self.quake_utc, self._seen = inf, NO_SUSPICION
 
     def _pass_time(self, now_utc: float) -> None:
         self.quality.advance(now_utc)
@@ -120,8 +123,8 @@ class Conditions:
     def _read(self, reading: Reading) -> None:
         exposure, quality = reading.exposure, self.quality
         span = exposure.start_utc, exposure.start_utc + exposure.seconds
-        first, last, middle = (Sky(self._card, t).alt_az_deg(exposure.centre) for t in (*span, exposure.middle_utc))
-        by_sector = max(self.obstacles.covered_chance(first), self.obstacles.covered_chance(last))
+        places = [Sky(self._card, t).alt_az_deg(exposure.centre) for t in (span[0], exposure.middle_utc, span[1])]
+        middle, by_sector = places[1], self.obstacles.dimmed_chance(places[0], places[2])
         is_clear = by_sector < LIKELY_COVERED and not reading.is_shaded
         seen = (reading.scaled_quality or 0.0) / (self._card.multipliers[exposure.band] or 1.0)
         is_black = 0 < seen < BLACK_SHARE * quality.sound_quality and is_clear and not self.blackout.is_lasting
@@ -129,18 +132,19 @@ class Conditions:
             return
         if (reading.is_dark or is_black) and self._dim_end_utc == span[0]:
             quality.retract()
+            self._seen = self._seen_before
         if reading.is_dark:
             closed_chance = self.dome.see_dark(*span, self.obstacles.blocked_chance(middle))
             self.obstacles.see_dark(exposure.centre, middle, closed_chance)
         elif is_black:
-            self.blackout.see_black(*span, quality.fault_chance)
+            self.blackout.see_black(*span, self._seen.chance, quality.fault_chance)
             self.dome.see_light(*span, 0.0)
         else:
             share = seen / quality.outlook().quality or 1.0  # saturated hits show no loss
-            self._read_light(reading, middle, share, by_sector, is_clear)
+            self._read_light(reading, places, share, by_sector, is_clear)
 
     def _read_light(
-        self, reading: Reading, place: tuple[float, float], share: float, by_sector: float, is_clear: bool
+        self, reading: Reading, places: list[Place], share: float, by_sector: float, is_clear: bool
     ) -> None:
         """`share` is of the expected light, and `by_sector` the chance that a sector covered some of the exposure."""
         card, quality, exposure = self._card, self.quality, reading.exposure
@@ -148,14 +152,16 @@ class Conditions:
         by_dome = self.dome.cut_chance(*span)
         by_test = ceil((span[1] - card.slot_end_utc(span[0])) / card.slot_seconds) * self.blackout.start_chance
         proves_open = share > OPEN_SHARE or not by_dome
-        self.obstacles.see_light(place, share, reading.is_shaded, proves_open and self.dome.is_last_seen(span[0]))
+        self.obstacles.see_light(places, share, reading.is_shaded, proves_open and self.dome.is_last_seen(span[0]))
         self.blackout.see_light(*span)
         cut_chance, any_cut, before = 0.0, LEAST_CUT_CHANCE + by_sector + by_dome + by_test, quality.fault_chance
         if is_clear:
             cut_chance = quality.absorb(reading, min(MAX_CUT_CHANCE, any_cut))
             self._dim_end_utc = span[1] if share < OPEN_SHARE else -inf
             rise = quality.fault_chance - before + cut_chance * by_test / any_cut
-            self.is_startled = rise > STARTLING_RISE and exposure.seconds > 2 * max(card.min_seconds, GLIMPSE_SECONDS)
+            is_glimpse = exposure.seconds <= 2 * max(card.min_seconds, GLIMPSE_SECONDS) and not by_dome
+            self.is_startled = rise > STARTLING_RISE and not is_glimpse
+            self._seen_before, self._seen = self._seen, Suspicion(quality.fault_chance, quality.fault_loss)
             if quality.fault_chance < SURELY_SOUND:
                 self.told_faults.see_sound(span[0])
         self.dome.see_light(*span, cut_chance * by_dome / any_cut)

@@ -15,14 +15,15 @@ LEAST_CHANCE = 0.02  # for a report, even a free one
 # A free report may be missed later. The last is worth this share of the penalty at the season's start, and nothing at
 # its end. Those before it are worth far less.
 FREE_REPORT_COST = 0.12
-# Once the free reports have been wrong, the readings are doubted this much, and twice as much after each fine.
-MISLED_CHANCE = 0.25
 TRUST_TO_REPORT = 0.85, 0.7, 0.35  # on the log's word alone, with no free report, with one, and with more
 
 
 class Suspicion(NamedTuple):
     chance: float  # of a fault
     loss: float  # the share of the light that it is expected to be costing
+
+
+NO_SUSPICION = Suspicion(0.0, 0.0)
 
 
 class Faults:
@@ -57,15 +58,17 @@ class Faults:
         return trust >= TRUST_TO_REPORT[min(2, max(0, self.free_reports))] and (is_drop or self.free_reports > 0)
 
     def reason_to_report(
-        self, suspicion: Suspicion, is_told: bool, points_to_come: float, season_left: float
+        self, suspicion: Suspicion, doubt: float, points_to_come: float, season_left: float
     ) -> str | None:
-        """`is_told` says that the log expects a fault too. `season_left` is a share of the whole."""
+        """`doubt` is the least chance of a mistake in a report that is not free; each fine doubles it.
+
+        `season_left` is a share of the whole.
+        """
         (chance, loss), free, card = suspicion, self.free_reports, self._card
         if free > 0:
             risk = (1 - chance) * card.false_report_cost * FREE_REPORT_COST * season_left / free**2
         else:
-            misled_chance = 0.0 if is_told else MISLED_CHANCE * 2.0**-free
-            risk = max(1 - chance, misled_chance) * card.false_report_cost
+            risk = max(1 - chance, doubt * 2.0**-free) * card.false_report_cost
         pays = chance * card.correct_report_reward + loss * points_to_come > risk
         if self._is_decided or chance < LEAST_CHANCE or self._lost_points < risk or not pays:
             return None

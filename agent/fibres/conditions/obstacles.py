@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import cos, inf, prod, radians
 
 from ..logs.facts import HILL, SECTOR, Fact
 from ..sky import Horizon, Vector, dot
 from ..snapshot import Notice
-from .sectors import COMPASS, Sector, Skyline, announced_sector, azimuth_of, degrees_apart, told_sector, wind_sector
+from .sectors import (
+    COMPASS,
+    Place,
+    Sector,
+    Skyline,
+    announced_sector,
+    azimuth_of,
+    degrees_apart,
+    told_sector,
+    wind_sector,
+)
 from .trust import Trust
 
 TERRAIN, COLD_SNAP = "terrain_obstruction", "cold_snap"
@@ -37,6 +47,7 @@ class Obstacles:
         self._winds: list[Sector] = []  # that only tonight's dark exposures have shown
         self._sectors: list[Sector] = []  # all of them
         self._shunned: Vector | None = None  # where the last exposure was, if it was dark
+        self._shunned_chance = SHUNNED_CHANCE  # of an open view there. It falls with each dark exposure in a row
         self._dark_place = 0.0, 0.0
 
     @property
@@ -91,12 +102,11 @@ class Obstacles:
 
     def view(self, horizon: Horizon, direction: Vector) -> tuple[float, float]:
         """The chance that nothing blocks a direction, and the share of the light that cloud is expected to leave."""
-        is_shunned = self._shunned and dot(self._shunned, direction) > cos(radians(SHUNNED_DEG))
-        open_chance, light = SHUNNED_CHANCE if is_shunned else 1.0, 1.0
+        open_chance, light = self._shunned_chance if self._shunned and self._is_shunned(direction) else 1.0, 1.0
         if self._sectors or self.is_puzzled:
             place = horizon.alt_az_deg(direction)
             if self.is_puzzled and degrees_apart(place[1], self._dark_place[1]) < SHUNNED_AZIMUTH_DEG:
-                open_chance = SHUNNED_CHANCE
+                open_chance = min(open_chance, SHUNNED_CHANCE)
             for sector in self._sectors:
                 if sector.light:
                     light *= 1 - sector.cover_chance(*place) * (1 - sector.light)
@@ -104,23 +114,32 @@ class Obstacles:
                     open_chance *= 1 - sector.cover_chance(*place)
         return open_chance, light
 
-    def above_terrain_chance(self, place: tuple[float, float]) -> float:
-        """A place is an altitude and an azimuth."""
+    def above_terrain_chance(self, place: Place) -> float:
         return 1 - _cover_chance(self._terrain, place)
 
-    def blocked_chance(self, place: tuple[float, float]) -> float:
+    def blocked_chance(self, place: Place) -> float:
         return _cover_chance((sector for sector in self._sectors if not sector.light), place)
 
-    def covered_chance(self, place: tuple[float, float]) -> float:
-        return _cover_chance(self._sectors, place)
+    def dimmed_chance(self, first: Place, last: Place) -> float:
+        """That a sector took some of the light of an exposure from one place to the other, which did get some."""
+        clouds = [sector for sector in self._sectors if sector.light]
+        by_cloud = max(_cover_chance(clouds, first), _cover_chance(clouds, last))
+        least, most = sorted(map(self.blocked_chance, (first, last)))
+        by_edge = (most - least) / (1 - least) if least < 1 else 1.0
+        return 1 - (1 - by_cloud) * (1 - by_edge)
 
-    def see_dark(self, direction: Vector, place: tuple[float, float], closed_chance: float) -> None:
+    def see_dark(self, direction: Vector, place: Place, closed_chance: float) -> None:
         self.is_puzzled = not self._shunned and self.blocked_chance(place) < UNEXPLAINED
+        self._shunned_chance = SHUNNED_CHANCE * (self._shunned_chance if self._is_shunned(direction) else 1.0)
         self._shunned, self._dark_place = direction, place
         self._blame(place, 1 / closed_chance)
 
-    def see_light(self, place: tuple[float, float], share: float, is_shaded: bool, dome_was_open: bool) -> None:
-        """`share` is of the light that an open view would give. `dome_was_open` is said of the exposure before."""
+    def see_light(self, places: Sequence[Place], share: float, is_shaded: bool, dome_was_open: bool) -> None:
+        """`places` are an exposure's first, middle and last. `share` is of the light that an open view would give.
+
+        `dome_was_open` is said of the exposure before.
+        """
+        first, place, last = places
         if self._shunned and dome_was_open:
             self._winds.append(wind_sector(self._dark_place[1], UNTOLD_WIND_CHANCE))
             self._gather()
@@ -131,13 +150,16 @@ class Obstacles:
         if is_shaded:  # an edge crosses the field
             self._blame(place, inf)
         for sector in () if is_shaded else self._sectors:
-            sector.learn(*place, sector.odds_of_share(share))
+            sector.learn(*place, sector.odds_of_share(share, first, last))
+
+    def _is_shunned(self, direction: Vector) -> bool:
+        return self._shunned is not None and dot(self._shunned, direction) > cos(radians(SHUNNED_DEG))
 
     def _gather(self) -> None:
         passing = *self._announced.values(), *self._snap_winds.values(), *self._told.values()
         self._sectors = [*self._terrain, *passing, *self._winds]
 
-    def _blame(self, place: tuple[float, float], odds: float) -> None:
+    def _blame(self, place: Place, odds: float) -> None:
         """Among several sectors, each is blamed only as far as the others do not explain it."""
         blocking = [sector for sector in self._sectors if not sector.light]
         others = [_cover_chance((other for other in blocking if other is not sector), place) for sector in blocking]
@@ -145,7 +167,7 @@ class Obstacles:
             sector.learn(*place, 1 / max(1e-9, explained + (1 - explained) / odds))
 
 
-def _cover_chance(sectors: Iterable[Sector], place: tuple[float, float]) -> float:
+def _cover_chance(sectors: Iterable[Sector], place: Place) -> float:
     return 1 - prod(1 - sector.cover_chance(*place) for sector in sectors)
 
 

@@ -21,6 +21,9 @@ NEAR_HILL_CHANCE, FAR_HILL_CHANCE = 0.05, 0.001  # of terrain that the announced
 LEAST_LIKELIHOOD = 1e-3  # no single reading settles an edge for good
 
 
+Place = tuple[float, float]  # an altitude and an azimuth, in degrees
+
+
 class Shape(NamedTuple):
     half_width_deg: float
     top_deg: float
@@ -90,10 +93,11 @@ class Sector:
             for edge, angle_deg in zip(self._edges, (-aside_deg, aside_deg, alt_deg)):
                 edge.weigh(angle_deg, 1 + covered / edge.beyond(angle_deg) * (odds - 1))
 
-    def odds_of_share(self, share: float) -> float:
+    def odds_of_share(self, share: float, first: Place, last: Place) -> float:
         """How much likelier it is under the sector than outside that this share of the expected light came."""
-        if not self.light:  # the exposure's middle was behind it if less than half came
-            return HALF_DARK_ODDS if share < 1 / 2 else 0.0
+        if not self.light:  # the exposure's middle was behind it if it crossed an edge, and less than half came
+            ends = self.cover_chance(*first), self.cover_chance(*last)
+            return HALF_DARK_ODDS * (1 - min(ends) / max(ends)) if share < 1 / 2 and max(ends) else 0.0
         clear = normal_density(min(0.0, log(share)) / SHARE_SPREAD) / SHARE_SPREAD
         return normal_density(log(share / self.light) / DIMMING_DOUBT) / DIMMING_DOUBT / max(clear, LEAST_LIKELIHOOD)
 

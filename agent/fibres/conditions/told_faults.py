@@ -7,7 +7,7 @@ from math import inf
 
 from ..card import Card
 from ..logs.facts import FAULT, Fact
-from .trust import Trust
+from .trust import SURE_TRUST, Trust
 
 ROUNDED_SECONDS = 300  # a job begins with a slot, so a time that is this little before one means that slot
 DROP_DOUBT_SECONDS = 1800  # a drop may have begun this long before the time that the log gives
@@ -21,6 +21,11 @@ class ToldFaults:
         self._settled_utc: set[float] = set()  # the facts' own starts
         self._begun_utc = -inf  # `take_begun` has given the jobs up to this time
         self._reports: list[tuple[float, bool]] = []  # when, and whether it was correct
+
+    @property
+    def is_proven(self) -> bool:
+        """Whether the log has been right about faults, so that it would most likely tell of the next."""
+        return self._trust.of(Fact(FAULT, 0.0)) > SURE_TRUST
 
     def hear(self, facts: Iterable[Fact]) -> None:
         """`facts` are all that stand now, so a cancelled job is simply not among them."""
