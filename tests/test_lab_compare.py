@@ -180,14 +180,14 @@ class CacheTest(unittest.TestCase):
         self.assertEqual([played(), played()], [1, 0])
 
     @unittest.skipUnless(FULL, "compiles a copy of the kit")
-    def test_a_change_to_the_rules_replays_and_one_to_the_commands_does_not(self):
+    def test_a_copy_of_the_kit_shares_the_cache_until_it_is_edited(self):
         root = scratch()
         for name in ("challenge", "agent"):
             shutil.copytree(KIT_ROOT / name, root / name)
         compared("greedy-v1")
-        for name, expected in (("cli/compare.py", 0), ("games/tiles/rules/survey.py", 1)):
-            with (root / "challenge" / name).open("a") as source:
-                source.write("# edited\n")
+        for edit, expected in (("", 0), ("# edited\n", 1)):
+            with (root / "challenge" / "games" / "tiles" / "game.py").open("a") as source:
+                source.write(edit)
             done = command("--agent", "greedy-v1", "--suite", night(), "--json", cwd=root)
             self.assertEqual(json.loads(done.stdout)["runs_played"], expected)
 

@@ -1,5 +1,6 @@
 import hashlib
 import unittest
+from pathlib import Path
 
 from challenge.formats.digests import digest_of
 from challenge.games import GAMES
@@ -86,7 +87,7 @@ class SuitesTest(unittest.TestCase):
         written_at = folder.stat().st_mtime_ns
         generate_case(case, folder)
         self.assertEqual(folder.stat().st_mtime_ns, written_at)
-        self.assertEqual(list(folder.parent.iterdir()), [folder])
+        self.assertEqual(list(filter(Path.is_dir, folder.parent.iterdir())), [folder])
         scenario = load_scenario(folder)
         self.assertLess(scenario.configs.calendar["site"]["latitude_deg"], 0)
         self.assertLessEqual(max(tile.position.dec_deg for tile in scenario.tiles.values()), 5)

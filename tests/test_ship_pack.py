@@ -56,7 +56,9 @@ class PackTest(unittest.TestCase):
         plain = self.names()
         litter = ("__pycache__/a.py", "data/.git/x", "venv/y.py", "a.pyc", "old.zip", ".DS_Store", ".env.local")
         folder = agent_folder({**dict.fromkeys(litter, ""), ".env": "A_KEY=secret-value\n", "data/t.csv": "1"})
-        self.assertIn(".env is included", self.pack(folder, "--with-env").stdout)
+        packed = self.pack(folder, "--with-env")
+        self.assertIn(".env is included", packed.stdout)
+        self.assertIn("warning: any keys in .env would be uploaded", packed.stderr)
         self.assertEqual(self.names(), plain | {".env", "data/t.csv"})
         for flags in ((), ("--no-env",)):
             self.assertIn(".env is left out", self.pack(folder, *flags).stdout)

@@ -18,7 +18,7 @@ from ..games import DEFAULT_GAME, GAMES
 from .adapters import Adapter, find_adapter
 from .environment import read_dotenv
 from .files import DOTENV_FILE, digests_of, is_program, project_root, read_zip, write_files
-from .manifest import MANIFEST_FILE, read_manifest
+from .manifest import MANIFEST_FILE, platform_objection, read_manifest
 from .record import ENTRY_NAMES, Agent
 
 REGISTRY = {name: baseline for game in GAMES.values() for name, baseline in game.baselines.items()}
@@ -43,8 +43,11 @@ def find_agent(given: object, warn: Warn = ignore, cwd: Path | None = None) -> A
         return _adapted(name, adapter)
     else:
         agent = replace(_at(name, Path(name)), address=os.path.abspath(name))
+    if agent.manifest and (objection := platform_objection(agent.manifest)):
+        warn(f"{agent.path}: {objection}")
     if agent.manifest and agent.manifest.get("build"):
         warn(f"the build steps of {agent.path} are not run here; run them yourself if the agent needs them")
+    _warn_of_misplaced_hooks(agent, warn)
     _warn_of_unhosted_imports(agent, warn)
     return agent if agent.is_strategy else replace(agent, dotenv=read_dotenv(agent.folder / DOTENV_FILE, warn))
 
@@ -145,6 +148,20 @@ def _live(strategy: object) -> Agent:
         forms = f"an id, a path, a function, or an object with one of {', '.join(_HOOKS)}"
         raise TypeError(f"{strategy!r} is no agent: give {forms}")
     return Agent(name, Path(f"<{name}>"), game_names=games, is_strategy=True, is_wrapped=True, live=strategy)
+
+
+def _warn_of_misplaced_hooks(agent: Agent, warn: Warn) -> None:
+    """A game looks for its hooks only in its own strategy file."""
+    paths = {game: agent.folder / game.wrapper.strategy_name for game in GAMES.values()}
+    for game, path in paths.items():
+        if not path.is_file() or (agent.is_strategy and path != agent.path):
+            continue
+        hooks = _hooks_in(path)
+        for other, right in paths.items():
+            misplaced = [hook for hook in other.wrapper.hooks if hook in hooks and other is not game]
+            imports_it = right.is_file() and re.search(rb"(from|import) %s\b" % path.stem.encode(), right.read_bytes())
+            if misplaced and not imports_it:
+                warn(f"{path} defines {' and '.join(misplaced)}, which is never called there; move it to {right.name}")
 
 
 def _warn_of_unhosted_imports(agent: Agent, warn: Warn) -> None:

@@ -6,12 +6,13 @@ import re
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ..formats.errors import file_error
+from ..formats.errors import file_error, quote
 from ..formats.files import Json, read_json
 from ..formats.shapes import Shape, ShapeError, check_shape, exactly, rule
 
 MANIFEST_FILE = "observer.project.json"
 MAX_MANIFEST_BYTES = 64 << 10
+REGISTRIES = ("docker.io", "ghcr.io", "mcr.microsoft.com", "quay.io")  # from which the platform takes an image
 _VARIABLE = re.compile(r"(?!OBSERVER_|GITHUB_|SUPABASE_|ACTIONS_)[A-Z][A-Z0-9_]{0,63}")
 
 
@@ -34,8 +35,8 @@ def _is_environment(value: object) -> bool:
 
 
 _SHAPE: Shape = {
-    "schema_version": exactly("observer-project-v1"),
-    "protocol?": exactly("jsonl-v4", "jsonl-v2"),
+    "schema_version?": exactly("observer-project-v1"),
+    "protocol?": exactly("jsonl-v4", "jsonl-v2", "jsonl"),
     "image": rule(lambda value: _is_text(value) and value, "a container image, such as python:3.12-slim"),
     "run": rule(_is_command, 'a list of 1 to 128 words, such as ["python3", "-u", "agent.py"]'),
     "build?": rule(
@@ -47,7 +48,7 @@ _SHAPE: Shape = {
 
 
 def read_manifest(path: Path) -> Json:
-    """The manifest, if the platform would take it."""
+    """The manifest, if it can be followed here. `platform_objection` has the rest of the platform's rules."""
     if path.stat().st_size > MAX_MANIFEST_BYTES:
         raise file_error(path, None, f"larger than the platform's {MAX_MANIFEST_BYTES >> 10} KiB")
     manifest = read_json(path)
@@ -61,6 +62,19 @@ def read_manifest(path: Path) -> Json:
     if not (path.parent / manifest.get("working_directory", ".")).is_dir():
         raise file_error(path, None, "working_directory is not a folder beside this file")
     return manifest
+
+
+def platform_objection(manifest: Json) -> str | None:
+    """Why the platform would refuse a manifest that works here."""
+    folder = manifest.get("working_directory", ".")
+    if folder != (plain := PurePosixPath(folder).as_posix()):
+        return f"the platform refuses the working_directory {quote(folder)}; write {quote(plain)}"
+    host, has_path, _ = manifest["image"].partition("/")
+    if has_path and re.search(r"[.:]|^localhost$", host) and host not in REGISTRIES:
+        return f"the platform refuses an image from {quote(host)}; it takes those of {', '.join(REGISTRIES)}"
+    if manifest["run"][0].startswith("-"):
+        return "the platform refuses a run that starts with -; its first word must be a program, such as python3"
+    return None
 
 
 def python_manifest(script: str) -> Json:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..formats.errors import KitError
+from ..formats.errors import KitError, file_error
 from ..formats.files import Json
 from ..games import GAMES
 from ..interface.game import AnyGame
+from .manifest import platform_objection
 
 ENTRY_NAMES = ("minimal_agent.py", "agent.py", "main.py")  # the first is ours, and so that of every wrapper
 
@@ -71,6 +72,10 @@ class Agent:
     def record(self) -> Json:
         """What a run's run.json keeps, so that the agent can be asked again."""
         return {"address": self.address, "settings": self.settings}
+
+    def check_manifest(self) -> None:
+        if self.manifest and (objection := platform_objection(self.manifest)):
+            raise file_error(self.path, None, objection)
 
     def check_plays(self, game: AnyGame) -> None:
         if (meant := self.meant_for) and meant.name != game.name:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import errno
 import gc
 import importlib
 import io
 import os
 import sys
+import tempfile
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -92,8 +94,14 @@ def run_command(command: str, argv: Sequence[str] | None = None, prog: str | Non
         print(f"error: {error}", file=sys.stderr)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        print(f"error: {place}{error.strerror or error}", file=sys.stderr)
+        advice = _advice_for_full_disk() if error.errno == errno.ENOSPC else ""
+        print(f"error: {place}{error.strerror or error}{advice}", file=sys.stderr)
     except KeyboardInterrupt:
         print("interrupted", file=sys.stderr)
         return EXIT_INTERRUPTED
     return 1
+
+
+def _advice_for_full_disk() -> str:
+    """A failed write does not name its file."""
+    return f"; make room for the output, or in the temporary folder {tempfile.gettempdir()} (set TMPDIR to move it)"

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from ..agents.contestants import with_source
 from ..agents.finding import REGISTRY, find_agent
-from ..formats.errors import ignore
 from ..games import game_of, open_scenario
 from ..interface.game import AnyRun, Scenario
 from ..paths import AGENT_DIR
@@ -41,9 +40,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     check_positive({"--wallclock": args.wallclock, "--answer-timeout": args.answer_timeout, "--notes": args.notes})
-    agent = find_agent(args.agent, ignore if args.model else warn, args.agent_cwd)
+    warnings: list[str] = []
+    agent = find_agent(args.agent, warnings.append, args.agent_cwd)
     if args.model:
         return 0 if check_model(agent, args.notes, partial(print, flush=True), warn) else 1
+    agent.check_manifest()
+    for warning in warnings:
+        warn(warning)
     if agent.is_strategy and agent.path.name != agent.entry and args.agent not in REGISTRY:
         warn(f"name this file {agent.entry} before you pack it: an agent looks for no other name")
     if Path(args.agent).is_dir() and not agent.command:

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--agent", type=Path, default=WORK_ROOT / "agent", help="the agent's folder (agent)")
     add("--out", type=Path, default=Path("my-agent.zip"), help="the zip to write (my-agent.zip)")
     env = parser.add_mutually_exclusive_group().add_argument
-    env("--with-env", action="store_true", help="pack .env and your keys too; the platform refuses such a zip")
+    env("--with-env", action="store_true", help="pack .env too, so that your keys are uploaded with it")
     env("--no-env", action="store_true", help="leave out .env, as is the default")
     add("--allow-large", action="store_true", help="pack it even if it is too large for the platform")
     add("--scenario", "--card", help="what the unpacked zip plays as a trial (a tiny scenario of each game)")
@@ -47,7 +47,8 @@ def execute(args: argparse.Namespace) -> int:
     if not trials:
         print("trial: not played")
     for name in package.dotenv_names:
-        print(f"{name} is included, with any keys in it, and the platform refuses such a zip; pack without --with-env")
+        print(f"{name} is included")
+        warn(f"any keys in {name} would be uploaded with the zip; save them on the website, and leave out --with-env")
     if not args.with_env and (args.agent / DOTENV_FILE).exists():
         print(f"{DOTENV_FILE} is left out; save your keys on the website, under Keys and network")
     return 0

@@ -17,9 +17,10 @@ from ..agents.process import ProcessPlayer, ProcessSettings
 from ..agents.record import Agent
 from ..formats.errors import KitError
 from ..formats.files import write_text
+from ..formats.folders import claiming
 from ..games import DEFAULT_SCENARIO, game_of, open_scenario
 from ..interface.clocks import RealTime
-from ..interface.game import AGENT_FAILURES, AnyRun
+from ..interface.game import AGENT_FAILURES, AnyRun, Scenario
 from ..paths import AGENT_DIR, LOG_FILE, REPLAY_FILE
 from ..run.interrupts import Interrupts
 from ..run.model_log import failure_warning, read_model_log
@@ -71,20 +72,23 @@ def execute(args: argparse.Namespace) -> int:
     agent = with_settings(find_agent(args.agent or AGENT_DIR, warn, args.agent_cwd), parse_settings(args.set), warn)
     if args.debug:
         check_debuggable(agent := with_source(agent))
-    run = _play(args, agent)
-    report = write_outputs(run, args.out, warn, keep_initial_publication=args.keep_initial_publication)
-    summary = summarise(run, report, args.out)
-    if not args.no_replay and _write_replay(run, args.out / REPLAY_FILE):
-        summary["outputs"]["replay"] = str((args.out / REPLAY_FILE).resolve())
-    _explain_trouble(run, args.out / LOG_FILE, args.quiet)
+    scenario = open_scenario(args.scenario, warn)
+    agent.check_plays(game_of(scenario))
+    with claiming(args.out):
+        run = _play(args, agent, scenario)
+        report = write_outputs(run, args.out, warn, keep_initial_publication=args.keep_initial_publication)
+        summary = summarise(run, report, args.out)
+        if not args.no_replay and _write_replay(run, args.out / REPLAY_FILE):
+            summary["outputs"]["replay"] = str((args.out / REPLAY_FILE).resolve())
+        _explain_trouble(run, args.out / LOG_FILE, args.quiet)
     print_json({**summary, "runner_seconds": round(time.monotonic() - started_at, 3)})
     if run.interrupted:
         return EXIT_INTERRUPTED
     return EXIT_AGENT_FAILED if run.termination_reason in AGENT_FAILURES else 0
 
 
-def _play(args: argparse.Namespace, agent: Agent) -> AnyRun:
-    scenario, progress = open_scenario(args.scenario, warn), ProgressLine()
+def _play(args: argparse.Namespace, agent: Agent, scenario: Scenario) -> AnyRun:
+    progress = ProgressLine()
     real_time = RealTime(args.slow_engine, args.turn_delay, args.real_time_cap)
 
     def show_progress(run: AnyRun) -> None:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Callable
 
 from .errors import KitError
 
 _DESKTOP_LITTER = (".DS_Store", "Thumbs.db")
+LOCK_FILE = ".lock"
 
 
 def _check_replaceable(folder: Path, belongs: Callable[[Path], bool]) -> None:
@@ -64,3 +66,32 @@ def publishing(folder: Path) -> Iterator[Path]:
         except OSError:
             if not folder.is_dir():
                 raise
+
+
+@contextmanager
+def claiming(folder: Path) -> Iterator[None]:
+    """Make an output folder, and keep other commands out of it. The system frees the lock however this one ends."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / LOCK_FILE).open("ab") as file:
+        try:
+            _lock(file.fileno())
+        except (BlockingIOError, PermissionError):
+            raise KitError(f"another command is writing to {folder}; wait for it, or choose another --out") from None
+        except OSError:
+            pass  # some network drives have no locks
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # Windows cannot remove an open file, and one that is left does no harm
+                (folder / LOCK_FILE).unlink()
+
+
+def _lock(descriptor: int) -> None:
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)

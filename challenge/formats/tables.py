@@ -18,6 +18,8 @@ from .files import read_text
 Columns = Mapping[str, Callable[[str], Any]]
 
 _IDENTIFIER = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+MAX_NAME_CHARACTERS = 64
+FORMULA_STARTS = "=+-@"
 MAX_MAGNITUDE = 1e15  # far above any amount or seed, and no product of a few of them overflows
 MAX_LINE_CHARACTERS = 100_000  # a real row has 300
 MAX_HEADER_LINE = 20  # a title takes a few lines
@@ -168,6 +170,13 @@ def identifier(cell: str) -> str:
     """An id. These are safe as they stand in JSON text and in a spreadsheet."""
     if not _IDENTIFIER.fullmatch(cell):
         raise ValueError("must be an id of up to 64 letters, digits, '_', '.' and '-'")
+    return cell
+
+
+def catalogue_name(cell: str) -> str:
+    """A name such as NGC 253. Output tables repeat it as it stands, so it may not start as a formula does."""
+    if not (0 < len(cell) <= MAX_NAME_CHARACTERS and cell.isprintable()) or cell[0] in FORMULA_STARTS:
+        raise ValueError(f"must be a name of 1 to {MAX_NAME_CHARACTERS} characters that starts with none of = + - @")
     return cell
 
 

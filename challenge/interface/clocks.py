@@ -43,10 +43,10 @@ class Clock:
 
     def patience_seconds(self) -> float:
         """Bring the charges up to date, and say how long to wait before asking again; 0 once the time is up."""
-        self.charged_seconds = min(self._real_seconds(), self.budget_seconds)
+        self.charged_seconds = min(self.real_seconds(), self.budget_seconds)
         return self.budget_seconds - self.charged_seconds
 
-    def _real_seconds(self) -> float:
+    def real_seconds(self) -> float:
         return 0.0 if self._started_at is None or not self.charges_real_time else time.monotonic() - self._started_at
 
 
@@ -84,7 +84,7 @@ class CpuClock(Clock):
     def patience_seconds(self) -> float:
         cpu_seconds = self.cpu_seconds + self._spent_in_turn()[1]
         self.charged_seconds = min(cpu_seconds / self.speed_factor, self.budget_seconds)
-        self._run_seconds = self._real_seconds() + self.delay_seconds
+        self._run_seconds = self.real_seconds() + self.delay_seconds
         cpu_left = (self.budget_seconds - self.charged_seconds) * self.speed_factor
         return max(0.0, min(cpu_left and max(cpu_left, POLL_SECONDS), self.longest_seconds - self._run_seconds))
 

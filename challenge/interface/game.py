@@ -230,6 +230,14 @@ class Closeup(NamedTuple):
     lines: Callable[[Json], Iterable[str]]
 
 
+class Season(NamedTuple):
+    """A bundled scenario like the platform's longest."""
+
+    name: str
+    decisions: int  # of a strong agent
+    budget_seconds: int
+
+
 class Shown(NamedTuple):
     """A run on a page."""
 
@@ -370,7 +378,7 @@ class Game(ABC, Generic[S, E]):
     # Checking and packing
 
     check_scenario: str  # one of `bundled`
-    season: tuple[int, int]  # the decisions and the budget in seconds of the platform's longest scenario
+    season: Season
 
     @abstractmethod
     def generate_trial(self, folder: Path) -> None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from typing import Callable
+from collections.abc import Mapping
+from typing import Any, Callable
 
 from ..formats.errors import AgentError, quote
 from ..formats.files import Json
@@ -44,7 +45,16 @@ def as_sent(fields: Json, episode: AnyEpisode) -> Json:
     """A response's fields in their envelope, checked as if they had come through the pipe. Raises AgentError."""
     try:
         envelope = {"protocol_version": episode.protocol_version, "message_type": "decision_response"}
-        line = json.dumps({**envelope, "decision_sequence": episode.sequence, **fields}).encode()
+        line = json.dumps({**envelope, "decision_sequence": episode.sequence, **_plain(fields)}).encode()
     except (TypeError, ValueError, RecursionError) as error:
         raise AgentError(f"the action {quote(fields)} is not a dict that JSON can hold: {error}") from None
     return episode.parse_response(line)
+
+
+def _plain(value: Any) -> Any:
+    """With Python's own numbers and lists in place of NumPy's, as keys too."""
+    if isinstance(value, Mapping):
+        return {_plain(key): _plain(each) for key, each in value.items()}
+    if isinstance(value, (list, tuple)):
+        return list(map(_plain, value))
+    return value.tolist() if hasattr(value, "tolist") else value

@@ -10,7 +10,7 @@ from ..formats.errors import KitError, Warn, file_error
 from ..formats.files import Json, read_json
 from ..formats.shapes import POSITIVE, ShapeError, check_shape, rule
 from ..games import GAMES, game_at, game_of, open_scenario, regenerate
-from ..interface.game import AnyRun, Run, Scenario, Shown
+from ..interface.game import AnyGame, AnyRun, Run, Scenario, Shown
 from ..paths import COMPARISON_FILE, DECISIONS_FILE, REPORT_FILE, RUN_FILE
 from .model_log import failure_warning, read_model_log
 
@@ -69,6 +69,8 @@ def as_shown(run: AnyRun, name: str, path: Path) -> Shown:
 def _replay(trace: Path, scenario: Scenario, warn: Warn) -> tuple[AnyRun, object]:
     """The run, and the total in its stored report, if there is one."""
     game, record = game_of(scenario), _beside(trace, RUN_FILE)
+    if (played := _game_of_run(trace)) and played is not game:
+        raise KitError(f"{trace.parent} is a run of {played.name}, and {scenario.folder} is a scenario of {game.name}")
     sources = record.get("decision_sources", {})
     if not isinstance(sources, dict) or not all(isinstance(count, int) for count in sources.values()):
         raise file_error(trace.with_name(RUN_FILE), None, "decision_sources must be a table of counts")
@@ -93,6 +95,12 @@ def _replay(trace: Path, scenario: Scenario, warn: Warn) -> tuple[AnyRun, object
         fallback_cause=str(record.get("fallback_cause") or ""),
     )
     return run, total
+
+
+def _game_of_run(trace: Path) -> AnyGame | None:
+    """The one that can read the run's report."""
+    report = _beside(trace, REPORT_FILE)
+    return next((game for game in GAMES.values() if game.read_report(report)[0] is not None), None)
 
 
 def _trace_at(path: Path) -> Path:

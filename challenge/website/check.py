@@ -109,10 +109,13 @@ def _time(trial: Trial) -> Verdict:
     used = f"{clock.charged_seconds:.1f} s of {clock.budget_seconds:g} s"
     if run.termination_reason not in NATURAL_ENDINGS:
         return Verdict(FAILED, f"request {trial.answers + 1} was still unanswered after {used}", trial.log_tail())
-    season_decisions, season_budget_seconds = game_of(run.episode.scenario).season
-    season_seconds = clock.charged_seconds / trial.answers * season_decisions
-    pace = f"at this pace a season takes {season_seconds:,.0f} s of {season_budget_seconds:,} s"
-    return Verdict(PASSED, f"{used}; {pace}")
+    season = game_of(run.episode.scenario).season
+    if run.episode.scenario.folder.name == season.name:
+        return Verdict(PASSED, used)
+    seconds = clock.charged_seconds / trial.answers * season.decisions
+    pace = f"at this pace a season takes {seconds:,.0f} s of {season.budget_seconds:,} s"
+    doubt = "an agent that weighs the whole sky or all the nights left can take several times that"
+    return Verdict(PASSED, f"{used}; {pace}", [doubt, f"to measure it, add --scenario {season.name}"])
 
 
 def _memory(trial: Trial) -> Verdict:

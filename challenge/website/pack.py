@@ -57,6 +57,7 @@ def build_package(folder: Path, warn: Warn, *, with_env: bool = False, allow_lar
     if not folder.is_dir():
         raise KitError(f"{folder} is not a folder; give --agent an agent's folder, which the init command can make")
     agent = find_agent(folder)
+    agent.check_manifest()
     try:
         own = agent_files(agent.folder, with_env=with_env, limited=not allow_large)
     except KitError as error:

@@ -70,7 +70,14 @@ class Twilight(NamedTuple):
             elif was_dark and not dark and dusk_utc is not None:
                 return dusk_utc, self._crossing(early, late, False)
             early, was_dark = late, dark
-        raise KitError(f"{day} has no dusk and dawn at this site; choose other dates, or check utc_offset_hours")
+        raise KitError(f"{day} has no dusk and dawn at this site: {self._why_no_night(noon_utc)}")
+
+    def _why_no_night(self, noon_utc: float) -> str:
+        darks = {self._is_dark(noon_utc + step) for step in range(0, DAY_SECONDS, int(self.coarse_step_seconds))}
+        if len(darks) > 1:
+            return "it is dark at the local noon; check utc_offset_hours, or choose other dates"
+        stays, season = ("stays", "a polar night") if True in darks else ("never sinks", "a polar summer")
+        return f"the Sun {stays} below {self.sun_altitude_limit_deg:g} degrees, as in {season}; choose other dates"
 
     def _is_dark(self, when: float) -> bool:
         return self.sky.altitude_deg(sun_position(when), when) <= self.sun_altitude_limit_deg

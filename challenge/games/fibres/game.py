@@ -8,7 +8,7 @@ from pathlib import Path
 from ...formats.configs import read_config
 from ...formats.errors import KitError, Warn, ignore
 from ...formats.files import Json
-from ...interface.game import Closeup, Game, Shown
+from ...interface.game import Closeup, Game, Season, Shown
 from . import facts, generator, outputs
 from .audit import text
 from .audit.closeups import night_closeup, target_closeup
@@ -58,7 +58,7 @@ class FibreGame(Game[Card, FibreEpisode]):
     candidate_keys = ("pointing", "duration_seconds", "program")
     closeups = _CLOSEUPS
     check_scenario = "v4-demo"
-    season = 6_000, 900  # a strong agent's decisions on v4-b
+    season = Season("v4-b", 6_000, 900)
 
     bundled_folder = staticmethod(bundled_folder)
     generate = staticmethod(generator.generate)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...formats.errors import KitError, Warn
 from ...formats.files import Json, sha256_of
-from ...interface.game import Closeup, Game, Run, Shown
+from ...interface.game import Closeup, Game, Run, Season, Shown
 from ...paths import DECISIONS_FILE, SCENARIOS_DIR
 from . import generator, outputs
 from .audit import text
@@ -56,7 +56,7 @@ class TileGame(Game[Scenario, TileEpisode]):
     candidate_keys = OBSERVE_KEYS
     closeups = _CLOSEUPS
     check_scenario = "demo-week"
-    season = 7_943, 7_200  # dev-reference
+    season = Season("dev-reference", 7_943, 7_200)
 
     load = staticmethod(load_scenario)
     generate = staticmethod(generator.generate)

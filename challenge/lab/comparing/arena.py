@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Callable, NamedTuple
 
 from ...agents.record import Agent
 from ...formats.errors import KitError, UnfitSeed
 from ...formats.files import read_json
+from ...formats.folders import claiming
 from ...interface.game import AnyGame, Case
 from ...paths import RUN_FILE
 from ..playing.isolation import ProcessDied, call_isolated
@@ -88,11 +89,10 @@ def open_arena(
         if folder is not None and Path(folder).is_file():
             raise KitError(f"{folder} is a file; name a folder to write in")
     store = open_store(Path(cache))
-    if out is not None:
-        Path(out).mkdir(parents=True, exist_ok=True)
     pool = executor or ThreadPoolExecutor(os.cpu_count())
     try:
-        yield Arena(game, store, pipe, pool)
+        with nullcontext() if out is None else claiming(Path(out)):
+            yield Arena(game, store, pipe, pool)
     finally:
         if not executor:
             pool.shutdown(wait=False)

@@ -181,6 +181,9 @@ def _objections(
     for side, summary in zip(sides, summaries):
         if summary["flagged_runs"]:
             caveats.append(f"flagged runs count as they scored, and {side.label} has {summary['flagged_runs']}")
+        if (model := summary["model"]) and (model.get("failures") or model.get("error")):
+            trouble = model.get("error") or f"{model['failures']} of {model.get('calls')} calls failed"
+            caveats.append(f"the model of {side.label} did not always answer ({trouble}); such runs are not reused")
         if side.repertoire is not None:
             made, offered = summary["repertoire"], game.offered_kinds(summary)
             undeclared = [kind for kind in game.kinds if made[kind] and kind not in side.repertoire]

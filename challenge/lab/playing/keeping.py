@@ -14,9 +14,10 @@ from ...formats.digests import digest_of
 from ...formats.errors import KitError, file_error, ignore
 from ...formats.files import read_json, write_json
 from ...formats.folders import publishing
+from ...formats.seals import seal_of
 from ...games import game_of, open_scenario
 from ...paths import LOG_FILE, RUN_FILE, WORKFLOW_FILE
-from ...run.model_log import MODEL_LOG_FILE
+from ...run.model_log import MODEL_LOG_FILE, failure_warning
 from ...run.outputs import write_outputs
 from .imports import ImportWatch
 from .observers import Audience
@@ -24,6 +25,7 @@ from .runs import Played, play_contestant
 
 COLLECTOR_THRESHOLD = 100_000  # as in the agent: snapshots are many dicts and no cycles
 HUNG_AFTER_SECONDS = 5.0  # beyond the longest that the clock allows
+HURRIED_SHARE = 0.75  # of the real time allowed: a run that took more was cut short, or may have hurried
 
 
 def store_run(contestant: Agent, scenario_dir: Path, folder: Path, pipe: bool) -> None:
@@ -70,9 +72,20 @@ def _publish(played: Played, folder: Path, imports: dict[str, str]) -> None:
             "cpu_seconds": played.cpu_seconds and round(played.cpu_seconds, 3),
             "piped": played.is_piped,
             "imports": imports,
-            # A kill comes from outside, and a missing module may be there next time.
-            "is_repeatable": not played.was_killed and b"ModuleNotFoundError" not in played.log,
+            "files": {name: digest for name, digest in seal_of(draft).items() if name != RUN_FILE},
+            "is_repeatable": _is_repeatable(played),
         }
         write_json(draft / RUN_FILE, {**read_json(draft / RUN_FILE), "facts": facts})
     if run.interrupted:  # while it was being written
         raise KeyboardInterrupt
+
+
+def _is_repeatable(played: Played) -> bool:
+    """Not if its result may be due to the machine, to a model's server, or to a module that is not installed yet."""
+    clock = played.run.episode.clock
+    return not (
+        played.was_killed
+        or clock.real_seconds() > HURRIED_SHARE * clock.longest_seconds
+        or failure_warning(played.run.model)
+        or b"ModuleNotFoundError" in played.log
+    )

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...formats.digests import digest_of, kit_digest
-from ...formats.files import read_json, sha256_of, write_text
-from ...formats.folders import publishing
+from ...formats.errors import KitError
+from ...formats.files import read_json, write_text
+from ...formats.seals import first_unspoiled, generate_sealed, matches_seal
 from ...interface.game import AnyGame, Case
 from ...paths import CACHE_TAG, RUN_FILE
 
@@ -24,7 +25,8 @@ class Store(NamedTuple):
 
     def scenario_folder(self, game: AnyGame, case: Case) -> Path:
         """Where a case's scenario lies, once `generate_case` has made it."""
-        return self.scenarios / f"{case.name}-{digest_of([game.name, case.recipe(), kit_digest()])[:12]}"
+        key = [game.name, case.recipe(), kit_digest()]
+        return first_unspoiled(self.scenarios / f"{case.name}-{digest_of([key, each])[:12]}" for each in count(1))
 
     def run_folder(self, key: str) -> Path:
         """That of a run which can be reused, or else a free one. Outdated runs stay, since others may be reading."""
@@ -33,9 +35,11 @@ class Store(NamedTuple):
 
 
 def _is_reusable(folder: Path) -> bool:
-    facts = read_json(folder / RUN_FILE)["facts"]
-    imports = ((Path(name), digest) for name, digest in facts["imports"].items())
-    return facts["is_repeatable"] and all(path.is_file() and sha256_of(path) == digest for path, digest in imports)
+    try:
+        facts = read_json(folder / RUN_FILE)["facts"]
+        return facts["is_repeatable"] and matches_seal(folder, {**facts["files"], **facts["imports"]})
+    except (KitError, LookupError, TypeError):  # a cleaner or a crash has damaged it
+        return False
 
 
 def open_store(root: Path) -> Store:
@@ -48,5 +52,4 @@ def open_store(root: Path) -> Store:
 
 def generate_case(case: Case, folder: Path) -> None:
     """Several processes may generate the same case at once."""
-    with publishing(folder) as draft:
-        case.generate(draft)
+    generate_sealed(folder, case.generate)

@@ -2,39 +2,29 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 import os
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
+from functools import partial
+from itertools import count
 from pathlib import Path
 
+from ....formats.digests import digest_of, kit_digest
 from ....formats.errors import KitError
-from ....formats.folders import publishing
+from ....formats.seals import first_unspoiled, generate_sealed
 from .designs import bundled_spec
 from .generate.folder import generate_card
-from .layout import EVERY_CARDS_FILES, LOGS_FILE, STRESS_FILE, TROUBLES_FILE
 
 
 def bundled_folder(name: str) -> Path:
     spec = bundled_spec(name)
-    version = hashlib.sha256(json.dumps(spec).encode()).hexdigest()[:12]
-    files = [
-        *EVERY_CARDS_FILES,
-        *[STRESS_FILE] * spec.card["stress"],
-        *[TROUBLES_FILE, LOGS_FILE] * ("station" in spec.card),
-    ]
-    failure = ""
+    key, failure = digest_of([spec, kit_digest()])[:12], ""
     for cache in _cache_folders():
-        folder = cache / "cards" / version / name
         try:
-            if folder.exists() and not all((folder / each).is_file() for each in files):
-                shutil.rmtree(folder)  # a cleaner has taken some of it
+            folder = first_unspoiled(cache / "cards" / f"{key}-{attempt}" / name for attempt in count(1))
             if not folder.exists():
-                with publishing(folder) as draft:
-                    generate_card(spec, draft)
+                generate_sealed(folder, partial(generate_card, spec))
             return folder
         except OSError as error:
             failure = f"{cache}: {error.strerror}"

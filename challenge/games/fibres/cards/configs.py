@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from ....formats.files import Json
+from ....world.nights import Slot
+from .limits import MAX_WAITS
 from .records import Instrument
 
 SITE_KEYS = ("latitude_deg", "longitude_deg", "utc_offset_hours")
@@ -29,4 +33,10 @@ def fiber_problem(fiber: Json, site: Json) -> str | None:
             return f"site.{key} is {fiber['site'][key]}, but the card's site has {site[key]}; make them equal"
     if fiber["exposure"]["min_duration_seconds"] > fiber["exposure"]["max_duration_seconds"]:
         return "exposure.min_duration_seconds is above max_duration_seconds"
+    return None
+
+
+def length_problem(fiber: Json, slots: Sequence[Slot]) -> str | None:
+    if slots[-1].end_utc - slots[0].start_utc > MAX_WAITS * int(fiber["exposure"]["max_duration_seconds"]):
+        return f"the survey lasts more than the limit of {MAX_WAITS:,} times exposure.max_duration_seconds"
     return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Callable
 
-from ....formats.tables import Columns, boolean, count, identifier, number, one_of, positive_count
+from ....formats.tables import Columns, boolean, catalogue_name, count, identifier, number, one_of, positive_count
 from ....formats.timestamps import parse_utc
 
 SCENARIO_FILE = "config/v4_scenario.json"
@@ -54,7 +54,7 @@ _MULTIPLIERS: Columns = {
 }
 
 TARGETS: Columns = {
-    "target_id": identifier,
+    "target_id": catalogue_name,
     "ra_deg": _bounded(lambda x: 0 <= x < 360, "from 0 up to, but not including, 360"),
     "dec_deg": _latitude,
     "target_class": identifier,

@@ -16,7 +16,7 @@ from ....formats.timestamps import parse_utc
 from ....world.nights import MAX_NIGHTS, MAX_SLOTS, Night, Slot, Weather
 from ....world.sky import position
 from . import config_shapes, layout, limits
-from .configs import fiber_problem, instrument_of, with_defaults
+from .configs import fiber_problem, instrument_of, length_problem, with_defaults
 from .records import EVENT_TYPES, Card, DataLoss, Event, Notification, Request, Sector, Target
 
 T = TypeVar("T")
@@ -35,9 +35,8 @@ def load_card(folder: Path, warn: Warn = ignore) -> Card:
         raise file_error(paths["fiber_config"], None, problem)
     instrument = instrument_of(fiber)
     nights, slots = _read_calendar(paths["night_calendar_csv"], paths["slots_csv"])
-    if slots[-1].end_utc - slots[0].start_utc > limits.MAX_WAITS * instrument.max_duration_seconds:
-        cause = f"the survey lasts more than the limit of {limits.MAX_WAITS:,} times exposure.max_duration_seconds"
-        raise file_error(paths["fiber_config"], None, cause)
+    if problem := length_problem(fiber, slots):
+        raise file_error(paths["fiber_config"], None, problem)
     events = list(_read_events(paths["events_csv"], warn))
     is_stressed = config.get("stress", {}).get("enabled")
     if is_stressed and "stress_events_csv" not in paths:

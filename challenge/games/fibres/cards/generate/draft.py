@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from .....formats.errors import KitError
 from .....formats.files import Json
 from .....world.nights import Calendar, Twilight, Weather, make_calendar
 from .....world.sky import LunarModel, Sky
+from ..configs import length_problem
 from ..records import Event, Notification, Request, Target
 from ..spec import Spec, check_spec
 from .events import Aftermath, aftermaths_of, draw_events, in_time_order
@@ -84,6 +86,8 @@ def calendar_of(spec: Spec) -> Calendar:
 
 def draw_on(spec: Spec, calendar: Calendar, footprint: Outlines, targets: list[Target]) -> Draft:
     """All that happens in these nights, to these targets."""
+    if problem := length_problem(spec.fiber, calendar.slots):
+        raise KitError(f"{problem}; allow longer exposures, or ask for fewer nights")
     sky = sky_of(spec)
     season = draw_season(spec.weather, calendar, draw_events(spec.weather, calendar.slots))
     requests = list(draw_requests(spec, targets, sky, calendar))
