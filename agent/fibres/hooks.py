@@ -22,6 +22,10 @@ class Hooks:
         self._target_worth = getattr(module, "target_worth", None)
         self.memory: Json = {}
 
+    @property
+    def can_choose(self) -> bool:
+        return self._choose_pointing is not None
+
     def preferences(self, ledger: Ledger) -> list[float]:
         """For each target, by its number; none without a `target_worth`."""
         if self._target_worth is None:

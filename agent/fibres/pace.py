@@ -42,10 +42,10 @@ class Pace:
         is_known = self._seconds > MEMORY_DECISIONS * USUAL_EXPOSURE_SECONDS
         return is_known and self._recent_gain / self._exposure_seconds < SPENT_SHARE * self._gain / self._seconds
 
-    @property
-    def shortest_seconds(self) -> float:
+    def shortest_seconds(self, has_duties: bool) -> float:
         """Of an exposure. Longer ones mean fewer searches."""
-        return max(self._affordable_seconds, self._card.max_seconds / 2 if self.is_sky_spent else 0.0)
+        is_idling = self.is_sky_spent and not has_duties
+        return max(self._affordable_seconds, self._card.max_seconds / 2 if is_idling else 0.0)
 
     def sky_seconds_left(self, now_utc: float) -> float:
         nights = self._card.nights[self._card.night_index(now_utc) :]

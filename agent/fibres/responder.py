@@ -13,6 +13,7 @@ from .edits import Choice
 from .exposure import Exposure
 from .hooks import Hooks
 from .logs.adviser import Adviser
+from .search.search import CANDIDATES
 from .strategy import Report, Strategy
 from .timing import Wait
 
@@ -35,6 +36,7 @@ class Responder:
         try:
             with redirect_stdout(sys.stderr):
                 self._hooks = Hooks(self._card, publication["targets"], self.strategy.targets_by_id, load_hooks())
+            self.strategy.search.choices = CANDIDATES if self._hooks.can_choose else 1
         except (Exception, SystemExit):
             self._explain_fallback("could not be loaded", "Rank 1 is taken instead")
 

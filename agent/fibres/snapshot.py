@@ -16,7 +16,6 @@ Record = TypeVar("Record")
 class Notice(NamedTuple):
     kind: str
     direction: str  # a compass point, or WHOLE_SKY; empty if the notice has none
-    nights: tuple[str, ...] = ()  # the dates, in a forecast
 
 
 class Bulletin(NamedTuple):
@@ -36,7 +35,6 @@ class Snapshot:
         self.wallclock: Json = {"remaining_seconds": inf, **_numbers(payload.get("wallclock") or {})}
         messages = payload.get("new_messages")
         self.bulletins = _records(messages, "bulletin", _bulletin)
-        self.forecasts = _records(messages, "forecast", _notices)
         self.lost_windows = _records(messages, "state_resync", _lost_window)
         self.new_request_count = len(_records(messages, "observation_request", dict))
         self.requests = _readable(payload.get("active_requests"), lambda each: _request(each, target_ids))
@@ -61,9 +59,7 @@ def _numbers(record: Json) -> Json:
 
 def _notices(record: Json) -> list[Notice]:
     def notice(each: Json) -> Notice:
-        return Notice(
-            str(each["event_kind"]), str(each.get("direction") or ""), tuple(map(str, each.get("nights", ())))
-        )
+        return Notice(str(each["event_kind"]), str(each.get("direction") or ""))
 
     return _readable(record.get("notices"), notice)
 

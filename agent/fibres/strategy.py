@@ -78,7 +78,7 @@ class Strategy:
         if not candidates and (pace.is_sky_spent or self.conditions.is_startled):
             candidates = self.search.lookouts(view)
         if not candidates:
-            seconds = max(IDLE_SECONDS, real_time.shortest_seconds)
+            seconds = max(min(IDLE_SECONDS, self.duties.end_utc - now_utc), real_time.shortest_seconds)
             pace.note_exposure(seconds, 0.0)
             return self.timing.wait(now_utc, now_utc + seconds, "No target that is up can gain.")
         return [self.timing.cut_if_in_doubt(each) for each in candidates]
@@ -131,21 +131,22 @@ class Strategy:
             left = conditions.open_time(now_utc, card.nights[-1].end_utc)
             self.market.survey(conditions.obstacles)
             self.reserves.reprice(left)
-            self.reserves.note_stakes(self.duties.weigh_required(left))
+            qualities = conditions.season.qualities()
+            self.reserves.note_stakes(self.duties.weigh_required(now_utc, left, qualities, conditions.obstacles))
             self._reprice_utc = card.nights[card.night_index(now_utc)].end_utc
             if card.night_index(now_utc) >= len(card.nights) - LAST_NIGHTS:
                 self._reprice_utc = min(self._reprice_utc, now_utc + LAST_NIGHTS_REPRICE_SECONDS)
-        open_time_until = partial(conditions.open_time, now_utc)
-        self.reserves.note_stakes(self.duties.weigh_requests(snapshot.requests, open_time_until))
+        quality, open_time_until = conditions.quality.outlook().quality, partial(conditions.open_time, now_utc)
+        self.reserves.note_stakes(self.duties.plan_next(now_utc, quality, snapshot.requests, open_time_until))
 
     def _view(self, now_utc: float) -> View:
         """An exposure ends early where that risks less."""
         card, conditions = self.card, self.conditions
         safe_seconds = card.slot_seconds * max(1.0, CLOSURES_PER_EXPOSURE / conditions.cutting_chance)
-        ends_utc = [self.duties.deadline_utc, now_utc + safe_seconds]
+        ends_utc = [self.duties.end_utc, now_utc + safe_seconds]
         if self.pointing.is_unsettled:
             ends_utc.append(now_utc + card.min_seconds)
-        shortest_seconds = max(self.pace.shortest_seconds, self.real_time.shortest_seconds)
+        shortest_seconds = max(self.pace.shortest_seconds(self.duties.end_utc < inf), self.real_time.shortest_seconds)
         durations = self.timing.durations(now_utc, shortest_seconds, ends_utc)
         return View(card, now_utc, conditions.quality.outlook(), conditions.obstacles, *durations)
 

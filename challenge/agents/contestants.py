@@ -13,7 +13,7 @@ from .finding import find_agent
 from .record import ENTRY_NAMES, Agent
 
 # Constants of our agent that the manual once offered to --set, each with what has become of it. Setting one only warns.
-RETIRED_CONSTANTS: dict[str, str] = {}
+RETIRED_CONSTANTS = {"hours.WET_NIGHT_SHARE": "forecasts of rain gained nothing, and are no longer used"}
 
 
 def find_contestant(name: object, settings: Mapping[str, object] | None = None, warn: Warn = ignore) -> Agent:

@@ -50,7 +50,7 @@ def publication(card):
 
 
 def hours_of(card, start_utc, end_utc, share=1.0):
-    return agent.planning.hours.open_time(card, start_utc, end_utc, share, (), [1.0] * len(card.nights))
+    return agent.planning.hours.open_time(card, start_utc, end_utc, share, [1.0] * len(card.nights))
 
 
 def strategy_at(card, now_utc):

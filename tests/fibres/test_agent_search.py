@@ -91,6 +91,24 @@ class GeometryTest(unittest.TestCase):
 
 
 class SearchTest(unittest.TestCase):
+    def test_a_hook_is_offered_four_distinct_fields_however_few_the_steps(self):
+        offers = []
+        play(calm(), 300, choose_pointing=lambda candidates, *_: offers.append(candidates) or candidates[0])
+        for candidates in offers[:12]:  # later the sky is nearly finished
+            self.assertEqual(len(candidates), 4)
+            for one, other in itertools.combinations([set(each["assignments"].values()) for each in candidates], 2):
+                self.assertLess(len(one & other), 0.7 * max(len(one), len(other)))
+
+    def test_a_poor_offer_from_a_zone_that_is_half_risen_is_not_held_against_it_later(self):
+        strategy, view = strategy_at(calm(), calm().start_utc + 4 * 3600)
+        zones = agent.search.zones.Zones(strategy.card, strategy.targets, strategy.market.patch_of, 0.05)
+        risen, *others = (each for each in zones.ranked(view.sky, view.promise) if zones.is_high(each, view.sky))
+        risen.remember(0.0, is_high=False)
+        for zone in others:
+            zone.remember(1.0, is_high=True)
+        ranked = zones.ranked(view.sky, view.promise)
+        self.assertIs(next(each for each in ranked if zones.is_high(each, view.sky)), risen)
+
     def test_it_comes_near_the_best_of_a_fine_grid_of_pointings_and_durations(self):
         middle = calm().targets[0].position
         near = [each for each in calm().targets if abs(each.position.dec_deg - middle.dec_deg) < 1.5]
@@ -100,9 +118,11 @@ class SearchTest(unittest.TestCase):
         )
         strategy, view = strategy_at(card, now_utc)
         alt_deg, az_deg = card.sky.geometry(middle, now_utc)[:2]
-        course = view.course(view.sky.axes(alt_deg, az_deg)[0])
+        field_view = view.of_field(view.sky.axes(alt_deg, az_deg)[0])
         surpluses = {
-            seconds: [strategy.reserves.worth(n).surplus(*course.over(seconds)[::2]) for n in range(len(card.targets))]
+            seconds: [
+                strategy.reserves.worth(n).surplus(*field_view.over(seconds)[::2]) for n in range(len(card.targets))
+            ]
             for seconds in (round(60 * 1.15**step) for step in range(30))
         }
         places = [card.sky.geometry(each.position, now_utc)[:2] for each in card.targets]

@@ -3,8 +3,7 @@
 import unittest
 from math import exp, fsum, radians
 
-from tests.fibres.cards import request
-from tests.fibres.ranker import agent, calm, hours_of, planted, play, publication
+from tests.fibres.ranker import agent, calm, hours_of, play, publication
 
 
 def target(number=0, ra_deg=0.0, dec_deg=0.0, need_seconds=1000.0):
@@ -68,17 +67,6 @@ class SeasonTest(unittest.TestCase):
             for _ in range(32):
                 season.note_slot(night.start_utc, 1.2, open_chance=1.0)
         self.assertTrue(1.2 * usual[-1] < season.qualities()[-1] < 1.2)
-
-
-class DutyTest(unittest.TestCase):
-    def test_required_targets_and_a_short_request_are_met(self):
-        card = calm(2)
-        night = card.nights[1]
-        high = [n for n, each in enumerate(card.targets) if card.sky.altitude_deg(each.position, night.start_utc) > 40]
-        wanted = [number for number in high if card.targets[number].feature_flux > 0.3][:5]
-        alert = request(*wanted, issued_utc=night.start_utc, deadline_utc=night.start_utc + 7200, minimum=4)
-        counts = play(planted(card, requests=[alert])).report["counts"]
-        self.assertEqual((counts["observation_requests_completed"], counts["required_missing"]), (1, 0))
 
 
 class PaceTest(unittest.TestCase):

@@ -8,7 +8,7 @@ from ..card import Card
 from ..logs.facts import HILL, SECTOR, Fact
 from ..planning.hours import OpenTime, open_time
 from ..sky import Sky
-from ..snapshot import WHOLE_SKY, Bulletin, Snapshot
+from ..snapshot import Bulletin, Snapshot
 from .blackout import Blackout
 from .dome import CLIMATE_SLOTS, Dome
 from .faults import NO_SUSPICION, Suspicion
@@ -45,7 +45,6 @@ class Conditions:
         self.trust = Trust()
         self.told_faults = ToldFaults(card, self.trust)
         self.pauses = Pauses(self.trust)
-        self.wet_dates: set[str] = set()  # the nights for which an event that closes the whole sky is forecast
         self.is_startled = False  # a fault or a lamp test may just have begun, so the next exposure is a glimpse
         self.quake_utc = inf  # of the last earthquake, until a report has shown that no fault hides behind it
         self._card = card
@@ -76,7 +75,7 @@ class Conditions:
 
     def open_time(self, now_utc: float, end_utc: float) -> OpenTime:
         open_share, pauses = self._open_slots / self._slots, self.pauses.planned()
-        return open_time(self._card, now_utc, end_utc, open_share, self.wet_dates, self.season.qualities(), pauses)
+        return open_time(self._card, now_utc, end_utc, open_share, self.season.qualities(), pauses)
 
     def update(self, snapshot: Snapshot, reading: Reading | None, facts: tuple[Fact, ...]) -> None:
         """Take in the last exposure, the messages that have come since it began, and the log's standing facts."""
@@ -94,9 +93,6 @@ class Conditions:
         for bulletin in snapshot.bulletins:
             self._hear(bulletin, now_utc)
         self.obstacles.heed(self._places, self.trust, now_utc)
-        for notices in snapshot.forecasts:
-            wet = (each for each in notices if each.kind in CLOSING_KINDS and each.direction == WHOLE_SKY)
-            self.wet_dates = {date for notice in wet for date in notice.nights}
 
     def settle_report(self, now_utc: float, correct: bool, cause: Fact | None, was_dim: bool) -> None:
         """`cause` is the log's fact for which the report was made, if it was."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from math import floor
 from typing import NamedTuple
 
@@ -12,7 +12,6 @@ from ..sky import DAY_SECONDS, SIDEREAL_DEG_PER_DAY, sidereal_deg
 BINS = 48  # half an hour each
 BIN_DEG = 360 / BINS
 BIN_SECONDS = BIN_DEG / SIDEREAL_DEG_PER_DAY * DAY_SECONDS
-WET_NIGHT_SHARE = 0.55  # what stays open of a night for which rain or a storm is forecast
 
 
 class OpenTime(NamedTuple):
@@ -27,7 +26,6 @@ def open_time(
     start_utc: float,
     end_utc: float,
     share: float,
-    wet_dates: Container[str],
     qualities: Sequence[float],
     pauses: Sequence[tuple[float, float]] = (),
 ) -> OpenTime:
@@ -38,12 +36,11 @@ def open_time(
     seconds, lights = [0.0] * BINS, [0.0] * BINS
     nights = slice(card.night_index(start_utc), card.night_index(end_utc) + 1)
     for night, quality in zip(card.nights[nights], qualities[nights]):
-        weight = BIN_SECONDS * share * (WET_NIGHT_SHARE if night.date in wet_dates else 1.0)
         for from_utc, to_utc in _between(pauses, max(start_utc, night.start_utc), min(end_utc, night.end_utc)):
             first = sidereal_deg(card, from_utc) / BIN_DEG
             last = first + (to_utc - from_utc) / BIN_SECONDS
             for index in range(floor(first), floor(last) + 1):
-                part = weight * (min(last, index + 1) - max(first, index))
+                part = BIN_SECONDS * share * (min(last, index + 1) - max(first, index))
                 seconds[index % BINS] += part
                 lights[index % BINS] += part * quality
     return OpenTime(seconds, [light / left if left else 0.0 for light, left in zip(lights, seconds)])

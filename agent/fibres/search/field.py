@@ -38,8 +38,8 @@ class Field:
         self._aim = min(aim[0], HIGHEST_DEG), aim[1] % 360
         self._spots = project(card, view.sky, self._aim, near, REACH * card.grid_side)
         self._worths = [reserves.worth(target.number) for _, _, target in self._spots]
-        centre = view.sky.axes(*self._aim)[0]
-        self._course = view.course(centre)
+        self.centre = centre = view.sky.axes(*self._aim)[0]
+        self._field_view = view.of_field(centre)
         may_set = view.may_set(centre)
         self._up_seconds = [view.sky.seconds_until_set(each[2].direction) if may_set else inf for each in self._spots]
         self._right = self._up = 0.0  # the nudges so far, in cells
@@ -77,7 +77,7 @@ class Field:
         figures = zip(self._spots, self._surpluses(range(len(self._spots)), seconds), self._worths)
         useful = {spot[2]: (surplus, worth) for spot, surplus, worth in figures if surplus > 0}
         placed = place(card, project(card, view.sky, aim, sorted(useful, key=lambda each: -useful[each][0]), 0.0))
-        light, band, multiplier, open_chance = self._course.over(seconds)
+        light, band, multiplier, open_chance = self._field_view.over(seconds)
         gain = fsum(useful[each.target][1].gain(light, multiplier) for each in placed) * open_chance
         bonus = fsum(useful[each.target][1].bonus(light, multiplier) for each in placed) * open_chance
         surplus = fsum(useful[each.target][0] for each in placed)
@@ -85,7 +85,7 @@ class Field:
         return Exposure(view.now_utc, seconds, *aim, view.sky.axes(*aim)[0], band, placed, gain, surplus, bonus, sky)
 
     def _surpluses(self, indices: Iterable[int], seconds: float) -> list[float]:
-        light, _, multiplier, open_chance = self._course.over(seconds)
+        light, _, multiplier, open_chance = self._field_view.over(seconds)
         worths, up_seconds, needed = self._worths, self._up_seconds, seconds + SETTING_MARGIN_SECONDS
         return [open_chance * worths[i].surplus(light, multiplier) if up_seconds[i] > needed else 0.0 for i in indices]
 

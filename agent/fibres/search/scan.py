@@ -11,7 +11,7 @@ from ..exposure import priority_of
 from ..planning.reserves import Reserves
 from ..sky import Sky
 from .lanes import MAX_LANE, LaneGrid
-from .view import Window
+from .view import ZoneView
 from .zones import Member, Zone
 
 # A finer grid or ladder gained nothing: the time is better spent on more zones, and on refining.
@@ -64,21 +64,21 @@ class Scanner:
         for number in numbers:
             dark[number] = bright[number] = backup[number] = None
 
-    def scan(self, zone: Zone, sky: Sky, window: Window) -> tuple[list[Find], float]:
+    def scan(self, zone: Zone, sky: Sky, zone_view: ZoneView, is_high: bool) -> tuple[list[Find], float]:
         """The zone's best for each duration that is allowed, and the steps that it took."""
         members = zone.members(self._reserves.is_finished)
-        bins = self._fill(zone, members, sky, window.band)
+        bins = self._fill(zone, members, sky, zone_view.band)
         sums = self._grid.field_sums(bins) if bins else 0
         finds, offer = [], 0.0
         for lane, total in enumerate(self._grid.best_sums(sums) if sums else ()):
             light, is_last = self._lights[lane], lane == LANES - 1
-            seconds = max(light / window.quality, window.shortest_seconds)
+            seconds = max(light / zone_view.quality, zone_view.shortest_seconds)
             priority = priority_of(total * self._unit * light, seconds)
             if is_last or seconds < self._card.max_seconds * STRETCH:
-                offer = max(offer, priority / window.quality)
-            if total and (is_last or seconds < window.longest_seconds * STRETCH):
-                finds.append(Find(priority * window.open_chance, zone, seconds, sums, lane))
-        zone.remember(offer)
+                offer = max(offer, priority / zone_view.quality)
+            if total and (is_last or seconds < zone_view.longest_seconds * STRETCH):
+                finds.append(Find(priority * zone_view.open_chance, zone, seconds, sums, lane))
+        zone.remember(offer, is_high)
         return finds, STEPS_PER_ZONE + STEPS_PER_MEMBER * len(members) + STEPS_PER_LANE * LANES * len(bins)
 
     def aim(self, find: Find, sky: Sky) -> tuple[float, float]:

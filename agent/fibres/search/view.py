@@ -11,12 +11,12 @@ from ..conditions.obstacles import Obstacles
 from ..conditions.quality import Outlook
 from ..sky import Sky, Vector
 
-GLANCE_SECONDS = 500  # the middle of a usual exposure
+USUAL_MIDDLE_SECONDS = 500  # the middle of a usual exposure
 BAND_DOUBT = 0.05  # of the logarithm of an exposure's band quality
 SETTING_SECONDS = 300  # a zone whose centre has set still has this long for its upper half
 
 
-class Window(NamedTuple):
+class ZoneView(NamedTuple):
     """Towards one zone, for a usual exposure."""
 
     quality: float
@@ -26,7 +26,7 @@ class Window(NamedTuple):
     longest_seconds: float
 
 
-class Prospect(NamedTuple):
+class Expected(NamedTuple):
     """Of one exposure."""
 
     light: float  # its seconds times its quality
@@ -35,7 +35,7 @@ class Prospect(NamedTuple):
     open_chance: float
 
 
-class Course:
+class FieldView:
     """One direction through the longest exposure allowed, from its start, its middle and its end."""
 
     def __init__(self, card: Card, outlook: Outlook, seconds: float, samples: list[tuple[float, float, float]]) -> None:
@@ -43,13 +43,13 @@ class Course:
         self._clarities, self._open_chances, lights = zip(*samples)
         self._light = min(lights[:2])
 
-    def over(self, seconds: float) -> Prospect:
+    def over(self, seconds: float) -> Expected:
         share, (first, middle, last) = seconds / self._seconds, self._clarities
         clarity = first + (4 * middle - 3 * first - last) * share / 2 + (first - 2 * middle + last) * share**2 * 2 / 3
         first, middle, last = self._open_chances
         at_end = first + (middle - first) * 2 * share if share < 1 / 2 else middle + (last - middle) * (2 * share - 1)
         light = max(0.0, seconds * self._outlook.quality * clarity * self._light)
-        return Prospect(light, *_best_program(self._card, self._outlook.band_quality * clarity), min(first, at_end))
+        return Expected(light, *_best_program(self._card, self._outlook.band_quality * clarity), min(first, at_end))
 
 
 def _best_program(card: Card, band_quality: float) -> tuple[int, float]:
@@ -73,29 +73,29 @@ class View:
         self.now_utc, self.outlook = now_utc, outlook
         self._card, self._obstacles, self._shortest, self._longest = card, obstacles, shortest, longest
         self.sky, self._middle, self._end = (Sky(card, now_utc + share * longest) for share in (0.0, 0.5, 1.0))
-        self._glance = Sky(card, now_utc + min(GLANCE_SECONDS, longest / 2))
+        self._usual_middle = Sky(card, now_utc + min(USUAL_MIDDLE_SECONDS, longest / 2))
 
     def allowed(self, seconds: float) -> int:
         return max(self._shortest, min(self._longest, round(seconds)))
 
     def promise(self, direction: Vector) -> float:
         """How a direction compares with the zenith."""
-        open_chance, light = self._obstacles.view(self._glance, direction)
-        return self._glance.clarity(direction) * open_chance * light
+        open_chance, light = self._obstacles.view(self._usual_middle, direction)
+        return self._usual_middle.clarity(direction) * open_chance * light
 
-    def window(self, direction: Vector) -> Window:
-        open_chance, light = self._obstacles.view(self._glance, direction)
-        clarity, longest = self._glance.clarity(direction), float(self._longest)
+    def of_zone(self, direction: Vector) -> ZoneView:
+        open_chance, light = self._obstacles.view(self._usual_middle, direction)
+        clarity, longest = self._usual_middle.clarity(direction), float(self._longest)
         if self._end.height(direction) < min(self.sky.lowest_height, self.sky.height(direction)):
             longest = self.allowed(max(SETTING_SECONDS, self.sky.seconds_until_set(direction)))
         band = self._card.band(self.outlook.band_quality * clarity)
-        return Window(self.outlook.quality * clarity * light, band, open_chance, self._shortest, longest)
+        return ZoneView(self.outlook.quality * clarity * light, band, open_chance, self._shortest, longest)
 
     def may_set(self, centre: Vector) -> bool:
         """Whether a part of this field is below the lowest altitude, or will be."""
         return min(self.sky.height(centre), self._end.height(centre)) < self.sky.lowest_height + self._card.field_rad
 
-    def course(self, direction: Vector) -> Course:
+    def of_field(self, direction: Vector) -> FieldView:
         skies = self.sky, self._middle, self._end
         samples = [(sky.clarity(direction), *self._obstacles.view(sky, direction)) for sky in skies]
-        return Course(self._card, self.outlook, self._longest, samples)
+        return FieldView(self._card, self.outlook, self._longest, samples)

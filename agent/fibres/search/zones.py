@@ -28,9 +28,9 @@ Member = tuple[float, float, float, int]  # a direction and a target's number
 class Zone:
     def __init__(self, centre: Vector, patch: Patch, targets: list[Target], member_of: list[Member]) -> None:
         self.centre, self.patch = centre, patch
-        self._targets = targets  # all that a field centred in it can hold
+        self.targets = targets  # all that a field centred in it can hold
         self._member_of = member_of
-        self.memory = UNSEEN
+        self.memories = [UNSEEN, UNSEEN]  # while a part of it is below the lowest altitude, and once it is higher
         self.unfinished = targets  # and a few that have been finished since
         self._members: list[Member] = []
         self._scans = 0
@@ -38,21 +38,23 @@ class Zone:
     def members(self, is_finished: list[bool]) -> list[Member]:
         """The unfinished targets, in the form that a scan reads fastest."""
         if self._scans % PRUNE_EVERY_SCANS == 0:
-            self.unfinished = [target for target in self._targets if not is_finished[target.number]]
+            self.unfinished = [target for target in self.targets if not is_finished[target.number]]
             self._members = [self._member_of[target.number] for target in self.unfinished]
         self._scans += 1
         return self._members
 
-    def remember(self, offer: float) -> None:
+    def remember(self, offer: float, is_high: bool) -> None:
         """`offer` is its best priority at a quality of 1."""
         offer /= self.patch.price**PRICE_POWER
-        self.memory = offer if self.memory == UNSEEN else self.memory + MEMORY_RATE * (offer - self.memory)
+        memory = self.memories[is_high]
+        self.memories[is_high] = offer if memory == UNSEEN else memory + MEMORY_RATE * (offer - memory)
+        self.memories[False] = min(self.memories)  # it offers no more when it is low
 
     def discount(self, share: float) -> None:
-        self.memory *= share if self.memory != UNSEEN else 1.0
+        self.memories = [memory if memory == UNSEEN else share * memory for memory in self.memories]
 
     def forget(self) -> None:
-        self.memory, self._scans, self.unfinished = UNSEEN, 0, self._targets
+        self.memories, self._scans, self.unfinished = [UNSEEN, UNSEEN], 0, self.targets
 
 
 class Zones:
@@ -72,15 +74,22 @@ class Zones:
     def of(self, target: Target) -> Zone:
         return self._zone_of[target.number]
 
+    def is_high(self, zone: Zone, sky: Sky) -> bool:
+        """Whether its fields are clear of the lowest altitude."""
+        return sky.height(zone.centre) > sky.lowest_height + self._half_side
+
     def ranked(self, sky: Sky, promise: Callable[[Vector], float]) -> Iterator[Zone]:
         """The zones that are up, the likeliest first. `promise` scales what a direction offers now."""
         (ux, uy, uz), lowest, random = sky.up, sky.lowest_height - self._half_side / 2, self._random.random
+        high = sky.lowest_height + self._half_side
         zones: list[Zone] = []
         keys: list[float] = []
         for patch, within in self._by_patch.items():
             if sky.height(patch.centre) > lowest - patch.reach:
                 scale = promise(patch.centre) * patch.price**PRICE_POWER
-                up = [zone for zone in within if (c := zone.centre)[0] * ux + c[1] * uy + c[2] * uz > lowest]
-                keys += [scale * zone.memory * (1 + LUCK * random()) for zone in up]
-                zones += up
+                for zone in within:
+                    x, y, z = zone.centre
+                    if (height := x * ux + y * uy + z * uz) > lowest:
+                        keys.append(scale * zone.memories[height > high] * (1 + LUCK * random()))
+                        zones.append(zone)
         return (zones[index] for index in sorted(range(len(keys)), key=keys.__getitem__, reverse=True))
