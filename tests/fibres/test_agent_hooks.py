@@ -87,7 +87,7 @@ class HooksTest(unittest.TestCase):
         run, log = self.play(choose_pointing=choose_pointing)
         self.assertEqual(run.fallbacks, 18)
         self.assertIn("choose_pointing returned 'first'", log)
-        self.assertEqual(run.report["total"], self.play()[0].report["total"])
+        self.assertEqual(run.report["total"], self.play(choose_pointing=lambda *_: 0)[0].report["total"])
 
     def test_a_bad_worth_or_a_failure_of_the_ranker_is_contained(self):
         run, log = self.play(target_worth=lambda target, memory: -1)
