@@ -88,7 +88,7 @@ class QualityTest(unittest.TestCase):
         self.assertEqual([row.verdict.correct for row in play(card).reports], [True])
 
     def test_false_reports_are_counted_so_that_none_is_fined(self):
-        run = play(planted(calm(), lambda slot: dimmed(0.6 ** ((slot + 4) // 12))))  # three drops, and no fault
+        run = play(planted(calm(), lambda slot: dimmed(0.6 ** ((slot + 4) // 12))), 1500)  # three drops, and no fault
         self.assertEqual([row.verdict.score_delta for row in run.reports], [0, 0])
 
     def test_closures_are_no_fault_and_are_left_as_soon_as_they_end(self):

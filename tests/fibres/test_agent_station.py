@@ -85,7 +85,7 @@ class ToldTest(unittest.TestCase):
 
 class UntoldTest(unittest.TestCase):
     def test_lamp_tests_are_waited_out_and_the_job_is_found_within_the_hour(self):
-        run = play(station())
+        run = play(station(), 1500)
         self.assertEqual(verdicts(run), [True])
         self.assertLess(run.reports[0].start_utc - at(JOB), 3600)
         self.assertTrue(any("a pause" in each["reason"] for each in run.responses))
