@@ -24,6 +24,7 @@ from .trust import Trust
 TERRAIN, COLD_SNAP = "terrain_obstruction", "cold_snap"
 SHUNNED_DEG, SHUNNED_CHANCE = 20.0, 0.3  # after a dark exposure look elsewhere, in case something unannounced is there
 SHUNNED_AZIMUTH_DEG = 55.0  # if nothing explains it, it may be a wind, which closes a sector at every altitude
+NEAR_ZENITH_DEG = 80.0  # a higher field spans so many azimuths that its light says nothing of a sector
 UNEXPLAINED = 0.2  # the chance of a known obstacle below which a dark exposure needs another cause
 UNTOLD_WIND_CHANCE = 0.01  # that a wind of which nobody has told closes a given direction
 LEAST_WIND_CHANCE = 0.1  # for such a wind to be kept in mind until dawn
@@ -147,6 +148,8 @@ class Obstacles:
             self._winds = [wind for wind in self._winds if wind.is_there_chance > LEAST_WIND_CHANCE]
             self._gather()
         self._shunned, self.is_puzzled = None, False
+        if place[0] > NEAR_ZENITH_DEG:
+            return
         if is_shaded:  # an edge crosses the field
             self._blame(place, inf)
         for sector in () if is_shaded else self._sectors:
