@@ -1,12 +1,16 @@
 """What `inspect` says of troubles, on a plain card whose figures can be worked out by hand."""
 
+# ruff: noqa: RUF001 (Chinese has its own punctuation)
+
 import json
 import unittest
 
+from challenge.formats.timestamps import format_utc
 from challenge.games import GAMES
 from challenge.games.fibres.audit.alerts import is_possible
+from challenge.games.fibres.audit.logs import beside_truth
 from challenge.games.fibres.audit.troubles import trouble_costs
-from challenge.games.fibres.cards.layout import TROUBLES_FILE
+from challenge.games.fibres.cards.layout import LOGS_FILE, TROUBLES_FILE
 from challenge.games.fibres.cards.records import Sector
 from challenge.games.fibres.cards.troubles import Trouble
 from challenge.games.fibres.episode import FibreEpisode
@@ -125,6 +129,49 @@ class CostsTest(unittest.TestCase):
         )
         self.assertEqual((len(short), len(whole)), (10, 30))
         self.assertIn(faults[-1].event_id, short[0])
+
+
+class LogsTest(unittest.TestCase):
+    job, test = Trouble("job", "job", START + 900, END), Trouble("test", "lamp_test", START + 1800, START + 2700)
+    wind, hill = (
+        Trouble("wind", "wind", START, DAWN, NORTH),
+        Trouble("hill", "hill", START, END, Sector(80, 110, 0, 35)),
+    )
+
+    def card(self, reason=""):
+        troubles = self.job, self.test, self.wind, self.hill
+        lines = [
+            {"text": f"on\x1b{each.kind}", "kind": "x", "facts": [{**each.record(), "holds": True}]}
+            for each in troubles
+        ]
+        log = {"request_id": "L", "issued_at_utc": format_utc(START), "reason": reason, "lines": lines}
+        ((folder := folder_with(*troubles)) / LOGS_FILE).write_text(json.dumps(log))
+        return plain(folder=folder, requests=[request(0, request_id="L")._replace(reason=reason)])
+
+    def test_a_fact_is_right_only_in_kind_time_and_place(self):
+        def fact(kind, start_utc=START, end_utc=DAWN, **others):
+            times = {"start_utc": format_utc(start_utc), "end_utc": format_utc(end_utc)}
+            return {"kind": kind, **times, "is_sure": True, "is_vague": False, **others}
+
+        reading = {
+            "faults": [fact("fault", START + 1200), fact("fault", START + 1800)],
+            "pauses": [fact("pause", START + 1800, DAWN)],
+            "sectors": [fact("sector", from_az_deg=315, to_az_deg=45), fact("sector", from_az_deg=45, to_az_deg=315)],
+            "hills": [fact("hill", from_az_deg=67, to_az_deg=113, top_deg=top) for top in (35, 41)],
+            "unsure": [fact("pause", START + 1800, START + 2700, is_sure=False)],
+            "unread": [],
+        }
+        marked = beside_truth(self.card(), reading)
+        self.assertEqual(
+            [each["trouble_id"] for each in marked["read"]], ["job", None, None, "wind", None, "hill", None, "test"]
+        )
+        self.assertEqual([(each["trouble_id"], each["line"]) for each in marked["missed"]], [("test", 2)])
+
+    def test_inspect_sets_what_the_rules_read_beside_the_truth(self):
+        card = self.card("【甲】10/2 0:15 工程组动导星相机，到时报修。\n【甲】10/3 0:30 工程组动导星相机，到时报修。")
+        text = "\n".join(GAME.audit_lines(GAME.audit(run_of(card)), False))
+        self.assertRegex(text, r"fault +1 +1 +0 +0\n  pause +0 +0 +0 +1")
+        self.assertRegex(text, r"(?s)missed +lamp_test .* on lamp_test\n  wrong +fault +2026-10-03T00:30:00Z +-.*right")
 
 
 class AlertsTest(unittest.TestCase):

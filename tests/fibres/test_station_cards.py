@@ -231,6 +231,19 @@ class LogsTest(unittest.TestCase):
         self.assertIn("下周二晚上", ways("zh", lambda speech: speech.night(when_utc + 7 * 86400)))
         self.assertEqual(ways("en", lambda speech: speech.compass_range(Sector(330, 30, 0, 90))), {"NW-NE", "NW to NE"})
 
+    def test_a_time_that_is_counted_from_another_has_the_right_length(self):
+        job = Trouble("x", "job", 1_800_000_000, 0)
+        for kind, other_utc in (
+            ("job_postponed", job.start_utc - 2700),
+            ("job_after_test", job.start_utc - 2700),
+            ("job_earlier", job.start_utc - 2 * 86400 + 2700),
+            ("job_later", job.start_utc + 86400 - 2700),
+        ):
+            plan = Plan(job.start_utc - 3 * 86400, [Remark(kind, job, (job,), (), other_utc, 1)] * 10)
+            (log,) = Writer(Random(1), {"wordings": "tuning", "reworded": False}, 0).logs([plan], ())
+            for line in log["lines"][:10]:
+                self.assertRegex(line["plain"], "45 ?分|四十五分钟|45 min")
+
     def test_both_phrasebooks_can_say_everything_and_share_no_sentence(self):
         tuning, confirmation = PHRASEBOOKS.values()
         self.assertEqual(tuning.sentences.keys(), confirmation.sentences.keys())

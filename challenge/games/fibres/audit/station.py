@@ -8,6 +8,7 @@ from math import fsum
 from ....formats.files import Json
 from ..rules.survey import Survey
 from .alerts import alert_outcomes
+from .logs import facts_beside_truth
 from .troubles import Losses
 
 
@@ -18,6 +19,7 @@ def audit_station(survey: Survey, losses: Losses) -> Json | None:
         "troubles": _by_kind(survey, losses),
         "pauses": losses.pauses(),
         "alerts": alert_outcomes(survey, losses.troubles),
+        "logs": facts_beside_truth(survey.card),
     }
 
 

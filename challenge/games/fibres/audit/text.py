@@ -7,10 +7,12 @@ from math import floor, fsum
 
 from ....formats.columns import counts_line, titled_table, words
 from ....formats.files import Json
+from .logs import TRUE_KINDS
 from .reports import HOUR_SECONDS
 
 SHOWN_MISSING = 10  # a weak agent misses a thousand required targets
 SHOWN_ROWS = 10  # of a longer table; a station card has up to 266 faults and 800 pauses
+QUOTE_CHARACTERS = 40
 
 
 def audit_lines(audit: Json, show_all: bool) -> Iterator[str]:
@@ -72,6 +74,35 @@ def _station_lines(station: Json, show_all: bool) -> Iterator[str]:
     yield from _costliest(title, entered, show_all)
     completed, possible = (sum(alert[key] for alert in station["alerts"]) for key in ("completed", "possible"))
     yield from titled_table(f"Alerts ({completed} completed, of {possible} that could be)", station["alerts"])
+    if station["logs"]["read"] or station["logs"]["missed"]:
+        yield from _log_lines(station["logs"], show_all)
+
+
+def _log_lines(logs: Json, show_all: bool) -> Iterator[str]:
+    def counts(kind: str) -> Json:
+        verdicts = [each["verdict"] if each["is_sure"] else "unsure" for each in logs["read"] if each["kind"] == kind]
+        missed = sum(each["kind"] in TRUE_KINDS[kind] for each in logs["missed"])
+        return {"kind": kind, **{key: verdicts.count(key) for key in ("right", "wrong", "unsure")}, "missed": missed}
+
+    def row(fact: Json, verdict: str, read_utc: str | None, true_utc: str | None) -> Json:
+        quote = "".join(sign if sign.isprintable() else " " for sign in fact["quote"])
+        quote = quote[:QUOTE_CHARACTERS] + "…" * (len(quote) > QUOTE_CHARACTERS)
+        cells = verdict, fact["kind"], read_utc, true_utc, fact["request_id"], quote
+        return dict(zip(("verdict", "kind", "read_start_utc", "true_start_utc", "log", "quote"), cells))
+
+    yield from titled_table("Facts that the kit's own rules read in the logs", list(map(counts, TRUE_KINDS)))
+    read = (
+        row(each, each["verdict"] + ", unsure" * (not each["is_sure"]), each["start_utc"], each["true_start_utc"])
+        for each in logs["read"]
+    )
+    rows = [*read, *(row(each, "missed", None, each["start_utc"]) for each in logs["missed"])]
+    rows.sort(
+        key=lambda each: (
+            each["verdict"] not in ("wrong", "missed"),
+            each["read_start_utc"] or each["true_start_utc"] or "",
+        )
+    )
+    yield from _shortened("Each fact beside the truth, the wrong and the missed ones first", rows, show_all)
 
 
 def _split(title: str, unit: str, parts: dict[str, float]) -> list[str]:
