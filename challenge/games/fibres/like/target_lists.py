@@ -30,6 +30,7 @@ _NAMES = {  # each column's usual headings, in small letters and with no marks; 
     "required": "required",
 }
 _YES, _NO = ("true", "yes", "y", "1", "x"), ("false", "no", "n", "0", "")
+_SUMMARIES = ("total", "totals", "grand total", "subtotal", "sum", "mean", "average")
 _MINUS = str.maketrans("\N{MINUS SIGN}\N{EN DASH}", "--")
 _MARK = r"""[\s:hdms'"\u00b0\u2032\u2033\u2019\u201d]"""  # with the degree sign, primes and curly quotes
 _SEXAGESIMAL = re.compile(rf"([-+]?)(\d+)({_MARK}+)(\d+(?:[.,]\d+)?)(?:{_MARK}+(\d+(?:[.,]\d+)?))?{_MARK}*")
@@ -47,8 +48,10 @@ def read_target_list(path: Path, spec: Spec, warn: Warn) -> list[Target]:
             raise file_error(path, line, f"more targets than the limit of {limits.MAX_TARGETS:,}")
         row = {"target_id": f"T{len(targets) + 1:06d}", "required": False, **defaults}
         for (column, heading), cell in zip(headings.items(), cells):
-            if cell or column not in defaults:
+            if cell or column not in row:
                 row[column] = parse_cell(path, line, heading, _PARSERS[column], cell)
+        if row["target_id"].lower() in _SUMMARIES:
+            raise file_error(path, line, f"{quote(row['target_id'])} looks like a sum of the rows; delete or rename it")
         if row["target_id"] in targets:
             raise file_error(path, line, f"the target id {row['target_id']} is used twice")
         spot = position(round(row["ra_deg" if "ra_deg" in row else "ra_hours"], 6) % 360, round(row["dec_deg"], 6))
