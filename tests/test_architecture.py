@@ -68,6 +68,12 @@ class Imports(unittest.TestCase):
             names = {name.partition(".")[0] for name in imported_modules(parse_source(path.read_bytes(), path))}
             self.assertFalse(names & {"challenge", "agent_observer", "tests"}, path)
 
+    def test_no_module_of_the_kit_is_there_for_the_tests_alone(self):
+        started_by_name = re.compile(r"__main__|cli/.*|lab/api|games/\w+/baselines/.*|games/tiles/website_detector")
+        modules = {path.relative_to(PACKAGE_DIR).with_suffix("").parts for path in PACKAGE_DIR.rglob("[!_]*.py")}
+        unused = {"/".join(each) for each in modules - {other for _, other in imports()}}
+        self.assertEqual({name for name in unused if not started_by_name.fullmatch(name)}, set())
+
 
 class Manual(unittest.TestCase):
     def test_every_path_that_it_names_exists(self):

@@ -1,1 +1,1 @@
-"""Playing an agent through a survey: its process, the clock and the output files."""
+"""A run: its loop, its output files, and reading it back."""

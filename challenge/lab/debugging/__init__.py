@@ -1,1 +1,1 @@
-"""Looking into an agent: running it in our own process, and asking it about one decision."""
+"""Asking an agent again about one decision."""

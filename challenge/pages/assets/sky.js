@@ -1,4 +1,4 @@
-// The astronomy of challenge/sky.py, to which the browser tests hold it. Angles are degrees.
+// The astronomy of challenge/world/sky.py, to which the browser tests hold it. Angles are degrees.
 "use strict";
 
 const DEGREE = Math.PI / 180;
