@@ -16,11 +16,12 @@ from challenge.games.fibres.cards.designs import bundled_spec, changed, event_co
 from challenge.games.fibres.cards.generate.notices import make_forecast
 from challenge.games.fibres.cards.records import Card
 from challenge.lab.api import AgentWarning, Env
+from challenge.paths import AGENT_DIR
 from challenge.world.nights import Calendar, Weather
 from tests.fibres.cards import eventful
 from tests.lab_support import ANYWHERE, calm, manual_examples, written
 from tests.stepping import any_action
-from tests.support import bundled, generated, kit, scratch
+from tests.support import FULL, bundled, generated, kit, scratch
 
 RECORDER = """
     import json, sys
@@ -226,15 +227,23 @@ class ForkTest(unittest.TestCase):
 
 
 class DocsTest(unittest.TestCase):
-    def run_example(self, name):
+    def run_example(self, name, *words):
         _, folder = manual_examples("env.md")
-        done = subprocess.run([sys.executable, name], cwd=folder, env=ANYWHERE, capture_output=True, text=True)
+        done = subprocess.run([sys.executable, name, *words], cwd=folder, env=ANYWHERE, capture_output=True, text=True)
         self.assertEqual((done.returncode, done.stderr), (0, ""))
         return done.stdout
 
     def test_the_roll_out_agent_beats_its_own_plain_policy(self):
         plain, rolled = (int(line.split()[-1]) for line in self.run_example("rollout.py").splitlines())
         self.assertGreater(rolled, plain + 100)
+
+    @unittest.skipUnless(FULL, "plays our agent at full effort")
+    def test_an_exact_fork_of_our_agent_scores_as_the_run_does_and_other_futures_do_not(self):
+        *others, fork, run = (
+            float(line.split()[-1]) for line in self.run_example("fork_agent.py", AGENT_DIR).splitlines()
+        )
+        self.assertEqual(fork, run)
+        self.assertEqual(len({*others, run}), 3)
 
     @unittest.skipUnless(find_spec("gymnasium"), "needs gymnasium")
     def test_the_wrapper_passes_gymnasiums_check(self):

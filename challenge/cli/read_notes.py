@@ -12,9 +12,11 @@ from ..formats.configs import read_json_lines
 from ..formats.errors import KitError, file_error, quote
 from ..formats.files import Json, read_json
 from ..formats.timestamps import format_utc, parse_utc
-from ..games import GAMES, game_at, open_scenario
+from ..games import GAMES, find_scenario, game_at, open_scenario
 from ..games.fibres.cards.records import Card
-from ..games.fibres.downloads.finding import MESSAGES_FILE, is_download, pick_card, root_of
+from ..games.fibres.downloads.finding import MESSAGES_FILE, has_results, is_download, pick_card, root_of
+from ..games.fibres.downloads.public import read_public_card
+from ..games.fibres.downloads.reading import calendar_shown, of_type, read_download, read_messages
 from ..games.fibres.notes.reading import calendar_of, read_card_logs, read_logs
 from ..paths import RUN_FILE
 from .common import print_json, warn
@@ -42,19 +44,44 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--utc-offset", type=float, metavar="HOURS", help="of the site's clock, such as -4 (the card's, if it is known)"
     )
     add("--card", metavar="NAME", help="which card of a download, such as 2-b, 2 or b")
+    add("--scenario", metavar="FOLDER", help="the public files of a download's card, which hold the site's clock")
+    add("--design", metavar="NAME", help="the bundled card whose config stands in, if the public files have none")
     add("--json", action="store_true", help="print one JSON object")
 
 
 def execute(args: argparse.Namespace) -> int:
     if args.utc_offset is not None and not abs(args.utc_offset) <= MAX_OFFSET_HOURS:
         raise KitError(f"--utc-offset must be a number of hours from -{MAX_OFFSET_HOURS} to {MAX_OFFSET_HOURS}")
-    reading, offset_hours = _read(args.file, args.utc_offset, args.card)
+    if args.scenario or args.design or is_download(args.file):
+        reading, offset_hours = _read_download(args)
+    else:
+        reading, offset_hours = _read(args.file, args.utc_offset, args.card)
     if args.json:
         print_json({**reading, "utc_offset_hours": offset_hours})
     else:
         for line in _lines(reading, offset_hours):
             print("".join(each if each.isprintable() else " " for each in line))
     return 0
+
+
+def _read_download(args: argparse.Namespace) -> tuple[Json, float]:
+    """Its bulletins give the nights, but only the card's public files give the site's clock."""
+    if not (is_download(args.file) or has_results(args.file)) or (args.design and not args.scenario):
+        raise KitError("--scenario takes the public files of a download's card, and --design completes those")
+    folder, offset_hours = pick_card(root_of(args.file), args.card), args.utc_offset
+    messages = read_messages(folder)
+    requests, calendar = of_type(messages, "observation_request"), calendar_shown(messages)
+    if args.scenario:
+        where = Path(args.scenario) if Path(args.scenario).exists() else find_scenario(args.scenario)[1]
+        public = read_public_card(where, args.design)
+        own_hours, calendar = public.config["site"]["utc_offset_hours"], read_download(folder, public).calendar
+        if offset_hours not in (None, own_hours):
+            raise KitError(f"{args.scenario} is at UTC{own_hours:+g}; leave out --utc-offset")
+        offset_hours = own_hours
+    if offset_hours is None and requests:
+        warn("a download does not say the site's clock, so it is taken to be UTC; add --scenario or --utc-offset")
+    nights = [(night.start_utc, night.end_utc) for night in calendar.nights]
+    return read_logs(requests, offset_hours or 0, nights), offset_hours or 0
 
 
 def _read(path: Path, offset_hours: float | None, card_name: str | None) -> tuple[Json, float]:
@@ -65,9 +92,7 @@ def _read(path: Path, offset_hours: float | None, card_name: str | None) -> tupl
         if offset_hours not in (None, calendar_of(card)[0]):
             raise KitError(f"{path} is at UTC{calendar_of(card)[0]:+g}; leave out --utc-offset")
         return read_card_logs(card), calendar_of(card)[0]
-    if path.exists() and is_download(path):
-        path = pick_card(root_of(path), card_name)
-    elif card_name:
+    if card_name:
         raise KitError(f"--card picks a card of a download, and {path} is none")
     path = path / MESSAGES_FILE if path.is_dir() else path
     requests = list(_requests(path))

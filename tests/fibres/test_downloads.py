@@ -4,16 +4,22 @@ import json
 import shutil
 import unittest
 import zipfile
+from pathlib import Path
 from unittest import mock
 
 from challenge.formats import zips
-from challenge.formats.errors import KitError
+from challenge.formats.errors import KitError, ignore
+from challenge.games.fibres.cards.designs import spec_of, station_design
 from challenge.games.fibres.downloads.audit import audit_download, overview
 from challenge.games.fibres.downloads.closeups import night_closeup, target_closeup
 from challenge.games.fibres.downloads.finding import pick_card, root_of
 from challenge.games.fibres.downloads.public import read_public_card
 from challenge.games.fibres.downloads.reading import read_download
-from tests.fibres.cards import eventful
+from challenge.games.fibres.episode import FibreEpisode
+from challenge.games.fibres.notes.reading import read_card_logs
+from challenge.games.fibres.outputs import write_files
+from challenge.interface.game import Run
+from tests.fibres.cards import EVENTFUL, card_of, eventful
 from tests.fibres.downloads import download_of, played, public_files, zipped
 from tests.support import kit, scratch
 
@@ -82,6 +88,22 @@ class Figures(unittest.TestCase):
             for key in ("observe_action_index", "new_messages", "last_result"):
                 self.assertEqual(our["observation"][key], their["observation"][key])
             self.assertAlmostEqual(our["reward"], their["reward"], 3)
+
+    def test_a_replay_sets_two_runs_of_one_card_side_by_side(self):
+        printed = json.loads(kit("replay", self.zip, "--vs", played(), check=True).stdout)
+        self.assertEqual([printed["total"], printed["vs_total"]], [self.truth["total"]] * 2)
+        self.assertEqual(Path(printed["replay"]).parent, self.zip.resolve().with_suffix("") / "1-a")
+        edit((other := download_of({"1-b": played()})) / "1-b" / "score_report.json", '"eventful"', '"other"')
+        self.assertIn("a run of another card, other", kit("replay", self.zip, "--vs", other).stderr)
+
+    def test_logs_are_read_by_the_clock_of_the_public_files(self):
+        card = card_of(spec_of("logged", 1, station_design(EVENTFUL, "a")))
+        episode = FibreEpisode(card)
+        episode.commit({"action": "wait", "until_utc": "2030-01-01T00:00:00Z"})
+        write_files(Run(episode, episode.ending), run := scratch(), ignore, False)
+        reading = json.loads(kit("read-notes", zipped(run), "--scenario", public_files(card), "--json").stdout)
+        self.assertTrue(reading["faults"])
+        self.assertEqual(reading, {**read_card_logs(card), "utc_offset_hours": -4})
 
 
 class Finding(unittest.TestCase):
