@@ -77,6 +77,7 @@ DOMES = {(0.014, 0.32): 0.9, (0.04, 0.15): 0.05, (0.15, 0.1): 0.03, (0.5, 0.05):
 GUESSED_NIGHTS_LEFT = (7, 3, 1, 0)  # by the most weather events seen at once, since they crowd a short survey
 GOES_ON = 0.8  # the chance that there is another night at all
 GUESSED_LIMIT_NIGHTS = 5  # a time-limited tile stays for at least six nights
+STAND_INS = 5  # copies of a tile, a sixth of a turn apart, which share the waiting until their sky has risen
 GUESSED_REGION_COUNT = 8  # as in every published scenario
 
 # The markets. A softer one settles in fewer rounds, and tells good lots from bad less sharply.
@@ -326,7 +327,7 @@ class Sky:
         lunar = contract.get("lunar_model", {})
         self.site = site
         self.slot_seconds: int = snapshot["current_site_weather"]["duration_seconds"]
-        self._sin_altitude_limit = sin(radians(30))  # these two are the published limits
+        self.sin_altitude_limit = sin(radians(30))  # these two are the published limits
         self._sin_sun_limit = sin(radians(-12))
         self._moon_penalty = lunar.get("maximum_penalty", 0.75)
         self._moon_exponent = lunar.get("altitude_exponent", 1.0)
@@ -390,7 +391,7 @@ class Sky:
             return None
         if not (view := self._views[night.number].get(tile)):
             transit = self.site.transit_near(tile.direction, (night.start + night.end) / 2)
-            half_arc, slot = self.site.half_arc_seconds(tile.direction, self._sin_altitude_limit), self.slot_seconds
+            half_arc, slot = self.site.half_arc_seconds(tile.direction, self.sin_altitude_limit), self.slot_seconds
             start = max(night.start, ceil((transit - half_arc) / slot) * slot)
             end = min(night.end, round((transit + half_arc) / slot) * slot)
             earliest, latest = start + tile.seconds / 2, end - tile.seconds / 2
@@ -638,6 +639,8 @@ class Survey:
         self._flexible_counts: dict[str, int] = {}  # of completed tiles, by region
         self._most_events = 0  # seen at once
         self._next_sequence = 0  # at which we will be asked again if the dome stays open; 0 if we cannot tell
+        self._zeniths_seen: dict[int, Direction] = {}  # one for each half hour of sidereal time
+        self._stand_ins: dict[tuple[Tile, int], Tile] = {}
         self._has_catalogue = "publication" in snapshot
         if self._has_catalogue:
             self._read_publication(snapshot["publication"])
@@ -722,6 +725,8 @@ class Survey:
                 tile.until = until
 
     def _read_tiles(self, listings: list[Json]) -> None:
+        zenith = self.sky.site.zenith(self.now)
+        self._zeniths_seen.setdefault(round(zenith.ra * 8), zenith)
         for listing in listings:
             if tile := self.tiles.get(listing["tile_id"]):
                 tile.listing = listing
@@ -814,6 +819,15 @@ class Survey:
         for tile in sorted((tile for tile in reachable if not (tile.required or tile.done)), key=lambda t: t.seconds):
             counts[tile.region_id] += 1
             tile.penalty_avoided = penalty if counts[tile.region_id] <= 2 * self._shortfall(tile.region_id) else 0.0
+
+    def stand_ins(self) -> Iterator[Tile]:
+        """A bare file's guess at the sky that has not risen yet: copies of the sixth that was first overhead."""
+        zeniths = list(self._zeniths_seen.values())
+        for tile in () if self._has_catalogue else self.tiles.values():
+            for turn in range(1, STAND_INS + 1) if abs(wrap(tile.direction.ra - zeniths[0].ra)) < pi / 6 else ():
+                direction = tile.direction._replace(ra=(tile.direction.ra + turn * pi / 3) % (2 * pi))
+                if all(direction.cos_angle_to(zenith) < self.sky.sin_altitude_limit for zenith in zeniths):
+                    yield self._stand_ins.setdefault((tile, turn), Tile(tile.listing, direction))
 
     def _shortfall(self, region_id: str) -> int:
         return int(self.config["flexible_quota_per_region"] - self._flexible_counts.get(region_id, 0))
@@ -1119,6 +1133,7 @@ class Plan:
         if survey.allows_repeats or rate * idle_seconds < 2 * len(tiles):  # too little to change a choice
             self.wait_costs.clear()
             return
+        tiles = [*tiles, *filter(survey.can_reach, survey.stand_ins())]  # or the first few to rise would pay for all
         options = [self._options(tile) for tile in tiles]
         newcomers = sum(tile not in self._wait_loads[nights[0].number] for tile in tiles)
         rate *= WAIT_SHARE * max(1.0, rate / USUAL_WAIT_RATE) ** WAIT_DEAR
