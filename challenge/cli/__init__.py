@@ -37,7 +37,7 @@ COMMANDS = {
     "init": "write an agent folder to edit",
     "pack": "zip an agent folder for the website",
     "submit": "upload an agent or a decisions.csv by the route that the website has retired",
-    "hindsight": "plan a tile scenario with the whole weather known, and bound any score",
+    "hindsight": "plan a scenario with the whole weather known, and bound any score",
     "fetch": "list or download the website's tile scenarios",
 }
 

@@ -13,6 +13,7 @@ from ....interface.game import Run
 from ....world.nights import find_night
 from ..cards.records import Event
 from ..episode import FibreEpisode
+from ..hindsight.reach import best_possible
 from ..rules.exposure import Exposure
 from ..rules.survey import Row
 from .splits import top_multiplier
@@ -92,6 +93,7 @@ def target_closeup(run: Run[FibreEpisode], target_id: str) -> Json:
         "ceiling": round(target.science_weight * top_multiplier(card), 6),
         "best_score": round(survey.ledger.best_scores.get(index, 0.0), 6),
         "best_factor": round(survey.ledger.best_factors.get(index, 0.0), 6),
+        **best_possible(card, index),
         "visible_slots": len(visible),
         "visible_nights": len({slot.night_index for slot in visible}),
         "assignments": [

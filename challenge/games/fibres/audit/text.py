@@ -135,6 +135,11 @@ def target_lines(target: Json) -> Iterator[str]:
     yield "  best score {best_score:.3f} of {ceiling:.3f}, best factor {0:.2f}".format(
         _factor(target["best_factor"]), **target
     )
+    if target["possible_start_utc"]:
+        when = "{possible_seconds:,} s from {possible_start_utc}".format(**target)
+        yield f"  the best exposure possible, {when}, gives a factor of {_factor(target['possible_factor']):.2f}"
+    else:
+        yield "  no exposure could have brought it any light"
     yield "  high enough in {visible_slots:,} open slots, on {visible_nights:,} nights".format(**target)
     keys = "decision_id start_utc seconds fibre outcome program band quality factor score reason"
     rows = [{**each, "factor": each["factor"] and _factor(each["factor"])} for each in target["assignments"]]

@@ -1,0 +1,311 @@
+"""Hindsight on cards: the plan, the bound, the best exposure of a target, and the split of a run's distance."""
+
+import dataclasses
+import unittest
+from itertools import product
+from math import cos, radians
+from random import Random
+
+from challenge.formats.errors import KitError
+from challenge.formats.timestamps import format_utc
+from challenge.games.fibres.cards.records import PROGRAMS, DataLoss, Instrument, Sector
+from challenge.games.fibres.episode import FibreEpisode
+from challenge.games.fibres.hindsight.book import Book
+from challenge.games.fibres.hindsight.bound import Relaxation, upper_bound
+from challenge.games.fibres.hindsight.groups import patches
+from challenge.games.fibres.hindsight.lanes import STEPS, Lanes
+from challenge.games.fibres.hindsight.light import Light
+from challenge.games.fibres.hindsight.limits import SKIES, Limits
+from challenge.games.fibres.hindsight.losses import split_losses
+from challenge.games.fibres.hindsight.planner import plan
+from challenge.games.fibres.hindsight.reach import best_chance, best_possible
+from challenge.games.fibres.hindsight.shots import Shot
+from challenge.games.fibres.rules.actions import Observe
+from challenge.games.fibres.rules.exposure import expose
+from challenge.games.fibres.rules.field import Field
+from challenge.games.fibres.rules.settlement import settle
+from challenge.games.fibres.rules.survey import Survey
+from challenge.world.nights import Weather
+from challenge.world.sky import unit_vector
+from tests.fibres.cards import DAWN, END, REPORT, SECOND_NIGHT, START, event, look, plain, request, star, wait
+from tests.support import FULL
+
+REAL_SKY = {"airmass_exponent": 0.6, "lunar_model": {"maximum_penalty": 0.75}}
+WHOLE_SKY = Sector(0, 360, 0, 90)
+
+
+def played(card, *actions):
+    episode = FibreEpisode(card)
+    for action in actions:
+        episode.commit(action)
+    return episode
+
+
+def dimmed(*efficiencies):
+    return [Weather(1, 1, 1, each) if each else None for each in efficiencies]
+
+
+def tiny(seed, targets=5, fibres=(1, 4), spread_deg=1.2):
+    """Four open slots and one patch of sky, which may be rising or setting, behind a hill, or under a fault."""
+    random = Random(seed)
+    sidereal_deg, dec_deg = plain().sky.sidereal_deg(START), random.choice((20, 45, 60, 89))
+    hour_angle_deg = random.choice((-10, -70, 55) if dec_deg == 20 else (-100, -8, 60))
+
+    def target():
+        east_deg, north_deg = (random.uniform(-spread_deg, spread_deg) for _ in range(2))
+        ra_deg = (sidereal_deg - hour_angle_deg + east_deg / cos(radians(dec_deg))) % 360
+        flux, weight = random.choice((0.15, 0.3, 0.6, 2)), random.choice((0.3, 1, 1.7))
+        return star(flux, weight, random.random() < 0.25, ra_deg, min(89.9, dec_deg + north_deg))
+
+    weather = [Weather(random.uniform(0.7, 2), 1, 1, 0.5) if random.random() < 0.85 else None for _ in range(4)]
+    events = [
+        event("instrument_fault", START + 900, multipliers=(1, 1, 1, 0.5)),
+        event("terrain_obstruction", sector=Sector(random.uniform(0, 360), random.uniform(0, 360), 0, 45)),
+        event("cloudy", START + 500, START + 2000, WHOLE_SKY, (1, random.choice((0.5, 1.4)), 1, 1)),
+    ]
+    return plain(
+        *(target() for _ in range(targets)),
+        scoring=REAL_SKY,
+        instrument=Instrument(random.choice(fibres), 1.0, random.choice((0, 0.1)), 60, random.choice((1800, 3600))),
+        weather=[*weather, *[None] * 4],
+        events=[each for each in events if random.random() < 0.5],
+        requests=[request(0, 1, deadline_utc=START + 1800, minimum=random.choice((1, 2)))],
+    )
+
+
+def on_glass(card, when, alt_deg, az_deg):
+    """By fibre, the targets that it could take."""
+    field, found = Field(card.instrument, alt_deg, az_deg), {}
+    for index, target in enumerate(card.targets):
+        fibre = field.fibre_at(*card.sky.alt_az_deg(target.position, card.sky.sidereal_deg(when)))
+        found.setdefault(fibre, []).append(index)
+    found.pop(None, None)
+    return found
+
+
+def pointing_near(card, index, when, up_deg, right_deg):
+    alt_deg, az_deg = card.sky.alt_az_deg(card.targets[index].position, card.sky.sidereal_deg(when))
+    return max(0, min(90, alt_deg + up_deg)), (az_deg + right_deg / max(0.05, cos(radians(alt_deg)))) % 360
+
+
+def fullest_observes(card, when):
+    """One for each set of targets that a grid of pointings can put on the fibres, and that is within no other."""
+    found, offsets = {}, [step / 5 for step in range(-5, 6)]
+    for index, up, right in product(range(len(card.targets)), offsets, offsets):
+        pointing = pointing_near(card, index, when, up, right)
+        choices = on_glass(card, when, *pointing)
+        for targets in product(*choices.values()):
+            assignments = {str(fibre): f"T{target}" for fibre, target in zip(choices, targets)}
+            found[frozenset(targets)] = {
+                "pointing": dict(zip(("alt_deg", "az_deg"), pointing)),
+                "assignments": assignments,
+            }
+    return [fields for targets, fields in found.items() if not any(targets < other for other in found)]
+
+
+def brute_force(card):
+    """The best total of every sequence of those exposures, in whole slots and any program, with faults reported."""
+    states = {START + 900 * slot: {} for slot in range(5)}
+    states[START][None] = Survey(card)
+    for when in range(START, DAWN, 900):
+        observes = fullest_observes(card, when)
+        ends = range(when + 900, min(DAWN, when + card.instrument.max_duration_seconds) + 1, 900)
+        for survey in states[when].values():
+            if any(fault.start_utc == when for fault in card.faults):
+                survey.apply(REPORT)
+            for fields, end, program in product(observes, ends, PROGRAMS):
+                after = survey.fork()
+                after.apply({"action": "observe", **fields, "duration_seconds": end - when, "program": program})
+                ledger = after.ledger
+                if program == "BACKUP" or any(hit.band == program for hit in ledger.exposures[-1].hits):
+                    key = *sorted(ledger.best_scores.items()), *ledger.completed_targets(card.requests[0])
+                    states[end][(*key, after.report_points)] = after
+    return max(settle(survey).total for each in states.values() for survey in each.values())
+
+
+class TheBound(unittest.TestCase):
+    def test_brute_force_lies_under_it_and_hardly_above_the_plan(self):
+        for seed in range(40 if FULL else 3):
+            with self.subTest(seed):
+                card = tiny(seed, targets=5 if FULL else 4)
+                best, (episode, bound) = brute_force(card), plan(card, 1)
+                self.assertLessEqual(max(best, episode.total()), bound)
+                self.assertLessEqual(best, upper_bound(Survey(card), 20, lambda done: None))
+
+    def test_any_costs_give_a_bound(self):
+        card = dataclasses.replace(tiny(1, targets=30), requests=[], events=[])
+        science, random = plan(card, 1).episode.survey.ledger.sum_best_scores, Random(0)
+        relaxation = Relaxation(Limits(card), [0.0] * 30)
+        self.assertGreater(science, 1)
+        for scale in (0.01, 0.1, 0.3, 1, 3):
+            self.assertLessEqual(science, relaxation.bound([scale * random.random() for _ in range(30)]))
+
+    def test_it_knows_that_time_is_short(self):
+        """Eight targets far apart, each of which needs the whole of both nights."""
+        card = plain(*(star(0.125, ra_deg=45 * step, dec_deg=75) for step in range(8)))
+        bound = upper_bound(Survey(card), 80, lambda done: None)
+        self.assertAlmostEqual(bound, 1.2, delta=0.03)
+        self.assertGreaterEqual(bound, 1.2)
+
+    def test_it_counts_the_prizes_that_nothing_can_win(self):
+        targets = star(0.12, required=True), star(0.13, required=True), star(dec_deg=-60, required=True)
+        card = plain(*targets, requests=[request(0), request(1, request_id="S")])
+        self.assertAlmostEqual(upper_bound(Survey(card), 20, lambda done: None), 1.2 + 100 - 2 * 50, places=3)
+
+    def test_every_exposure_is_within_a_group_and_gets_no_more_light_than_its_patch(self):
+        for seed in range(24 if FULL else 4):
+            card, random = tiny(seed, targets=40, fibres=(4, 9), spread_deg=2), Random(seed)
+            limits = Limits(card)
+            groups = [
+                ({each.targets[i] for i in group}, each.shares) for each in patches(limits) for group in each.groups
+            ]
+            for _ in range(150):
+                when, offsets = random.randrange(START - 900, DAWN - 60), (random.uniform(-1, 1) for _ in range(2))
+                pointing = pointing_near(card, random.randrange(40), when, *offsets)
+                hits = [
+                    hit
+                    for fibre, targets in on_glass(card, when, *pointing).items()
+                    for target in targets
+                    for hit in expose(
+                        card, Observe(*pointing, {fibre: target}, max(60, START + 60 - when), "DARK"), 0, when, ()
+                    ).hits
+                    if hit.factor
+                ]
+                sky = int(card.sky.sidereal_deg(max(when, START) + 30) / 360 * SKIES)
+                lit = {hit.target for hit in hits}
+                if lit and card.weather[(max(when, START) + 30 - START) // 900]:
+                    self.assertTrue(any(lit <= group and shares[sky] for group, shares in groups), (seed, when))
+
+    def test_a_card_that_pays_for_false_reports_is_refused(self):
+        with self.assertRaisesRegex(KitError, "pays for false reports"):
+            plan(plain(scoring={"reporting": {"false_penalty": 1}}), 1)
+
+
+class TheBestExposure(unittest.TestCase):
+    def test_it_is_the_best_of_every_start_and_none_passes_the_limit(self):
+        for seed in range(30 if FULL else 6):
+            card, longest = (card := tiny(seed)), card.instrument.max_duration_seconds
+            light, spot = Light(card), card.targets[0].position
+            up = [t for t in range(START, DAWN + 1, 60) if card.sky.altitude_deg(spot, t) >= 30]
+            spans = [(t, min(t + longest, up[-1])) for t in up[:-1]]
+            best = card.targets[0].feature_flux * max((light.exactly([spot], *each)[0][0] for each in spans), default=0)
+            chance, limits = best_chance(card, 0), Limits(card)
+            found = chance.factor if chance else 0
+            with self.subTest(seed):
+                self.assertAlmostEqual(found, best, delta=0.04 * best)
+                self.assertTrue(limits.can_reach(0, max(best, found), (START, END)))
+                self.assertFalse(limits.can_reach(0, 3 * best + 0.1, (START, END)))
+
+    def test_it_names_the_time_after_the_hill_and_with_the_fault_repaired(self):
+        events = [
+            event("terrain_obstruction", START, DAWN, WHOLE_SKY),
+            event("instrument_fault", START, multipliers=(1, 1, 1, 0.5)),
+        ]
+        card = plain(star(0.2), star(dec_deg=-60), events=events, weather=dimmed(*[0.5] * 8))
+        expected = {"possible_factor": 0.8, "possible_start_utc": format_utc(SECOND_NIGHT), "possible_seconds": 3600}
+        self.assertEqual(best_possible(card, 0), expected)
+        self.assertEqual(list(best_possible(card, 1).values()), [0.0, None, None])
+
+
+class ThePlan(unittest.TestCase):
+    def test_it_reports_at_once_and_keeps_out_of_a_lamp_test_and_the_wind(self):
+        events = [
+            event("instrument_fault", START + 900, multipliers=(1, 1, 1, 0.005)),
+            event("cold_wave", SECOND_NIGHT, END, Sector(330, 30, 0, 90), force_close=True),
+        ]
+        card = plain(star(0.3, required=True), events=events, weather=dimmed(0.005, *[0.005] * 7))
+        survey = plan(card, 1).episode.survey
+        self.assertEqual(list(survey.repairs.values()), [START + 900])
+        self.assertAlmostEqual(settle(survey).total, 100 + 0.9 * 1.2)
+
+    def test_it_meets_a_request_in_its_time_through_an_offset_and_gaps(self):
+        targets = star(1, 0.1, dec_deg=70), star(0.26, 5), star(0.26, 5, dec_deg=80)
+        card = plain(*targets, requests=[request(0, issued_utc=START + 1000, deadline_utc=START + 1500)])
+        card = dataclasses.replace(card, pointing_offset_deg=(0.7, -2.0), instrument=Instrument(4, 0.1, 0.3, 60, 3600))
+        survey = plan(card, 2).episode.survey
+        self.assertEqual(settle(survey).observation_request_reward, 100)
+        self.assertEqual([each.misses for each in survey.ledger.exposures if each.misses], [])
+
+    def test_a_data_loss_voids_only_blanks(self):
+        targets = [star(2, ra_deg=45 * step, dec_deg=75) for step in range(8)]
+        card = plain(*targets, data_loss=DataLoss("L", SECOND_NIGHT + 1800, 0.2, 0.6, 1))
+        survey = plan(card, 2).episode.survey
+        self.assertEqual({survey.ledger.exposures[index].hits for index in survey.ledger.lost}, {()})
+        self.assertAlmostEqual(survey.ledger.sum_best_scores, 8 * 1.2)
+
+    def test_it_is_the_run_if_the_search_finds_less(self):
+        """The search never exposes across a closure."""
+        card = plain(star(0.25), weather=dimmed(1, 1, 0, 1, 0, 0, 0, 0))
+        run = played(card, look(seconds=3600, program="DARK"))
+        self.assertAlmostEqual(plan(card, 1).episode.total(), 0.6)
+        self.assertEqual(plan(card, 1, run).episode.trace(), run.trace())
+
+    def test_a_card_with_no_open_slot_has_a_plan(self):
+        episode, bound = plan(plain(star(required=True), weather=[None] * 8), 1)
+        self.assertEqual((episode.total(), episode.ending), (-250, "survey_complete"))
+        self.assertAlmostEqual(bound, -50, places=4)
+
+    def test_the_quick_light_is_near_the_scorers(self):
+        for seed in range(10):
+            card = dataclasses.replace(tiny(seed), events=[])
+            light, spot = Light(card), card.targets[0].position
+            (exact, level), estimate = (
+                light.exactly([spot], START + 100, DAWN)[0],
+                light.estimate(unit_vector(spot), START + 100, DAWN),
+            )
+            self.assertAlmostEqual(estimate.light, exact, delta=0.003 * exact)
+            self.assertAlmostEqual(estimate.level, level, delta=0.003 * level)
+
+    def test_the_lanes_find_the_best_shift(self):
+        def worth(points, right, up):
+            cells = {((x - right) // 1, (y - up) // 1): gain for gain, x, y in sorted(points)}
+            return sum(gain for (column, row), gain in cells.items() if 0 <= column < 3 and 0 <= row < 3)
+
+        random, lanes = Random(0), Lanes(Instrument(9, 1.0, 0.0, 60, 3600))
+        shifts = [step / STEPS - 0.5 for step in range(STEPS)]
+        for _ in range(10):
+            points = [(random.random(), random.uniform(-0.5, 3.5), random.uniform(-0.5, 3.5)) for _ in range(20)]
+            best = max(worth(points, *each) for each in product(shifts, shifts))
+            self.assertAlmostEqual(worth(points, *lanes.best_shift(points)), best, places=2)
+
+    def test_a_goal_costs_only_what_its_holder_would_lose_until_bids_are_firm(self):
+        book, shot = Book(2), Shot(0, 60, (0, 0, 1), "DARK", 1, [(0, 0, 1.0, 1.0), (0, 1, 0.75, 1.0)])
+        self.assertEqual((book.post(shot), book.prices), (1.0, [0.25, 0.0]))
+        book.withdraw(shot)
+        book.is_firm = True
+        self.assertEqual((book.post(shot), book.prices), (1.0, [1.0, 0.0]))
+
+
+class TheLosses(unittest.TestCase):
+    def losses(self, card, best, *actions):
+        split = split_losses(played(card, *best).survey, played(card, *actions).survey)
+        self.assertAlmostEqual(sum(split["losses"].values()), split["distance"], places=5)
+        return {cause: loss for cause, loss in split["losses"].items() if loss}
+
+    def test_each_mistake_has_its_cause(self):
+        dark = look(program="DARK")
+        self.assertEqual(self.losses(plain(), [dark], dark), {})
+        self.assertEqual(self.losses(plain(), [dark], look()), {"program": 0.2})
+        self.assertEqual(self.losses(plain(), [dark], look(seconds=450, program="DARK")), {"field_choice": 0.6})
+        card = plain(events=[event("instrument_fault", multipliers=(1, 1, 1, 0.5))], weather=dimmed(*[0.5] * 8))
+        self.assertEqual(self.losses(card, [REPORT, dark], dark, REPORT), {"late_reports": 0.6})
+        self.assertEqual(self.losses(card, [REPORT, dark], dark), {"late_reports": 0.6, "reports": 100})
+        card = plain(events=[event("rocket_launch", START, START + 360, WHOLE_SKY)])
+        self.assertEqual(self.losses(card, [wait(900), dark], dark), {"blocked": 0.48})
+        card = plain(star(required=True), requests=[request(0)], data_loss=DataLoss("L", START + 900, 0, 1, 1))
+        expected = {"data_loss": 1.2, "required": 50, "requests": 100, "uniformity": 200}
+        self.assertEqual(self.losses(card, [wait(900), dark], dark), expected)
+
+    def test_a_target_that_was_taken_again_costs_its_time(self):
+        card = plain(
+            star(0.25), events=[event("instrument_fault", multipliers=(1, 1, 1, 0.5))], weather=dimmed(*[0.5] * 8)
+        )
+        best, run = look(seconds=3000, program="DARK"), look(seconds=1500, program="DARK")
+        losses = self.losses(card, [REPORT, best], run, REPORT, run)
+        self.assertEqual((losses["late_reports"], losses["field_choice"]), (0.25, 0.25))
+
+    def test_a_missed_required_target_has_its_best_possible_factor(self):
+        card = plain(star(0.2, required=True))
+        split = split_losses(played(card, look(seconds=2700)).survey, played(card, look()).survey)
+        [missed] = split["missed_required"]
+        self.assertEqual([missed[key] for key in ("best_factor", "plan_factor", "possible_factor")], [0.2, 0.6, 0.8])
