@@ -16,8 +16,9 @@ MEMORY_TURNS = 400  # of the fit
 LEAST_TURNS = 5  # before it is believed
 LONGEST_TURN_SECONDS = 10.0  # a longer one waited for a model, or for a machine that stood still
 LEAST_CHECKS_SPREAD = 2e4  # a few milliseconds' worth. Less than this between turns cannot show what a check costs
-USED_SHARE = 0.92  # of the real time that is left; the rest is a margin
-OWN_SHARE = 0.2  # of it, which the agent keeps for its search however slow the engine is
+USED_SHARE = 0.94  # of the real time that is left; the rest is a margin
+KEPT_SHARE = 0.03  # of the whole cap, which no plan touches, since the last turns cannot make up for a surprise
+OWN_SHARE = 0.1  # of it, which the agent keeps for its search however slow the engine is
 PRESSED_SHARE = 0.7  # of the usual turn's sky time. While a turn needs less than this, nothing is changed
 STEERING = 0.03  # how fast the shortest exposure makes up for the turns that cannot be lengthened, such as reports
 LEAST_STRETCH, MOST_STRETCH = 0.4, 2.5
@@ -34,7 +35,7 @@ class RealTime:
         self._last: tuple[float, float, float, float] | None = None  # now, and the sky, real and own seconds
         self._hits = self._requests = 0
         self._sums = _Sums()
-        self._stretch = 1.0
+        self._stretch, self._kept_seconds = 1.0, 0.0
 
     def follow(self, snapshot: Snapshot, sky_seconds_left: float) -> None:
         """Call it once for each request."""
@@ -46,6 +47,7 @@ class RealTime:
         real_left, own = clock["wall_remaining_seconds"], clock.get("cpu_seconds", 0.0) + clock.get("wait_seconds", 0.0)
         last, self._last = self._last, (now_utc, sky_seconds_left, real_left, own)
         if last is None:
+            self._kept_seconds = KEPT_SHARE * real_left
             return
         sky_seconds, own_seconds = last[1] - sky_seconds_left, own - last[3]
         checks = max(1, ceil((now_utc - last[0]) / self._card.max_seconds)) * self._hits * self._requests
@@ -53,7 +55,8 @@ class RealTime:
         self._sums.add(checks, engine_seconds, min(LONGEST_TURN_SECONDS, own_seconds), sky_seconds, hits)
         if self._sums.turns >= LEAST_TURNS and self._sums.sky_seconds:
             charged_share = clock.get("elapsed_seconds", own) / own if own else 1.0
-            self._plan(now_utc, sky_seconds_left, USED_SHARE * real_left, sky_seconds, charged_share)
+            usable_seconds = USED_SHARE * max(real_left - self._kept_seconds, real_left / 4)
+            self._plan(now_utc, sky_seconds_left, usable_seconds, sky_seconds, charged_share)
 
     def _plan(
         self, now_utc: float, sky_left: float, real_left: float, last_seconds: float, charged_share: float
