@@ -73,6 +73,17 @@ class Forms(unittest.TestCase):
         self.assertIn("helper.py", packed_names(folder_of(files)))
         self.assert_plays(zip_of({**files, "__MACOSX/._x": ""}))
 
+    def test_a_class_is_run_and_checked_as_it_is_compared(self):
+        adapter = f"{written('class Picker: choose_action = lambda *_: 0', 'mine.py')}:Picker"
+        self.assertEqual(self.assert_plays(adapter), self.assert_plays("greedy-v1"))
+        checked = command("check", adapter, "--scenario", night().folder)
+        self.assertEqual((checked.returncode, checked.stderr.count("name this file")), (0, 0))
+
+    def test_an_id_plays_only_its_own_game(self):
+        self.assertIn("fibre-idle-v1 is a strategy for fibres", run("fibre-idle-v1").stderr)
+        checked = command("check", "fibre-idle-v1")
+        self.assertEqual((checked.returncode, checked.stdout.count("checking")), (0, 1), checked.stderr)
+
     def test_a_bad_zip_is_refused(self):
         self.assertIn("file named '../up.py'", run(zip_of({"../up.py": ""})).stderr)
         self.assertIn("cannot be unpacked", run(written("text", "agent.zip")).stderr)

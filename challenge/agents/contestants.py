@@ -26,7 +26,7 @@ def with_source(agent: Agent) -> Agent:
     if agent.origins or agent.is_live:
         return agent
     if agent.command:
-        raise KitError(f"this needs a Python agent's file or folder, not a command such as {agent.name}")
+        raise KitError(f"{agent.name} is a command; --set, --debug, compare and tune need a file or a folder")
     own = {} if agent.is_strategy else agent_files(agent.folder)
     if agent.is_strategy or not agent.is_wrapped:
         own[agent.entry] = agent.path

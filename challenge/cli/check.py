@@ -47,7 +47,7 @@ def execute(args: argparse.Namespace) -> int:
     agent.check_manifest()
     for warning in warnings:
         warn(warning)
-    if agent.is_strategy and agent.path.name != agent.entry and args.agent not in REGISTRY:
+    if agent.is_strategy and agent.path.name != agent.entry and not (agent.imported or args.agent in REGISTRY):
         warn(f"name this file {agent.entry} before you pack it: an agent looks for no other name")
     if Path(args.agent).is_dir() and not agent.command:
         agent = with_source(agent)  # it then plays with only the files that would be packed

@@ -71,6 +71,8 @@ def publishing(folder: Path) -> Iterator[Path]:
 @contextmanager
 def claiming(folder: Path) -> Iterator[None]:
     """Make an output folder, and keep other commands out of it. The system frees the lock however this one ends."""
+    if folder.is_file():
+        raise KitError(f"{folder} is a file; name a folder to write in")
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / LOCK_FILE).open("ab") as file:
         try:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Callable
 
 from ..agents.environment import NO_MODEL
+from ..agents.fallbacks import END_OF_FIRST_FALLBACK
 from ..agents.launch import COPY_DIR, Launch
 from ..agents.playing import SCRATCH_DIR, play_launched
 from ..agents.process import ProcessPlayer, ProcessSettings
@@ -30,7 +31,6 @@ STRAY_OUTPUT_SECONDS = 0.05  # how long to listen after the last answer
 GRACE_SECONDS = 2.0  # a test does not depend on what an agent does after `finish`
 LOG_TAIL_LINES = 15
 LOG_LINE_CHARACTERS = 300
-FALLBACK_MARKER = "Later fallbacks are only counted."  # ends the explanation that our agent logs
 MIN_SECRET_CHARACTERS = 8  # shorter values of .env, such as 30 or chat, are settings
 
 
@@ -50,7 +50,7 @@ class Trial:
 
     def log_tail(self) -> list[str]:
         """The log's last lines; if the agent did no worse than fall back, those that explain the first time."""
-        before, found, _ = (self.log, "", "") if self.run.error else self.log.partition(FALLBACK_MARKER)
+        before, found, _ = (self.log, "", "") if self.run.error else self.log.partition(END_OF_FIRST_FALLBACK)
         lines = (before + found).splitlines()[1:][-LOG_TAIL_LINES:]
         return [f"{LOG_FILE}: {line[:LOG_LINE_CHARACTERS]}" for line in lines]
 
@@ -132,7 +132,7 @@ def try_games(agent: Agent, play_game: Callable[[AnyGame], Trial], warn: Warn) -
     It plays those for which it has a strategy file, and those in which it gives a valid answer.
     """
     meant = agent.games
-    trials = {game: play_game(game) for game in (meant if agent.is_wrapped else GAMES.values())}
+    trials = {game: play_game(game) for game in (meant if agent.is_wrapped or agent.meant_for else GAMES.values())}
     played = {game: trial for game, trial in trials.items() if game in meant or trial.answers} or trials
     for game in GAMES.values():
         if game.is_on_website and game not in played:
