@@ -55,7 +55,7 @@ class RealTime:
         self._sums.add(checks, engine_seconds, min(LONGEST_TURN_SECONDS, own_seconds), sky_seconds, hits)
         if self._sums.turns >= LEAST_TURNS and self._sums.sky_seconds:
             charged_share = clock.get("elapsed_seconds", own) / own if own else 1.0
-            usable_seconds = USED_SHARE * max(real_left - self._kept_seconds, real_left / 4)
+            usable_seconds = USED_SHARE * max(0.0, real_left - self._kept_seconds)
             self._plan(now_utc, sky_seconds_left, usable_seconds, sky_seconds, charged_share)
 
     def _plan(
