@@ -38,12 +38,11 @@ class Reporter:
     def note_reading(self, snapshot: Snapshot, reading: Reading) -> None:
         """Call it after the conditions have taken it in."""
         seconds, conditions = reading.exposure.seconds, self._conditions
-        if conditions.blackout.is_on:  # the rest of the slot is lost too
-            seconds = max(seconds, self._card.slot_seconds)
-        elif reading.is_dark or conditions.pauses.at(reading.exposure.start_utc):
+        if reading.is_dark or conditions.pauses.at(reading.exposure.start_utc):
             return
-        else:
-            self._observed_seconds += seconds
+        self._observed_seconds += 0 if conditions.blackout.is_on else seconds
+        if conditions.blackout.is_on or (conditions.suspicion.chance > 1 / 2 and self.faults.free_reports > 0):
+            seconds = max(seconds, self._card.slot_seconds)  # to wait for the next reading would lose as much
         self.faults.note_reading(conditions.suspicion, self._score_rate(snapshot) * seconds)
 
     def reason_to_report(self, snapshot: Snapshot, sky_seconds_left: float, season_left: float) -> str | None:
