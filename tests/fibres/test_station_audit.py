@@ -35,6 +35,12 @@ def run_of(card, *answers):
     return run
 
 
+def price(ceiling, lost_seconds, untroubled_seconds):
+    """Of a lost second, for a run that earned one point: its gap to the ceiling shrinks by a steady factor."""
+    gap_without_troubles = ceiling * (1 - 1 / ceiling) ** (1 + lost_seconds / untroubled_seconds)
+    return (ceiling - 1 - gap_without_troubles) / lost_seconds
+
+
 def folder_with(*troubles):
     (path := (folder := scratch()) / TROUBLES_FILE).parent.mkdir()
     path.write_text("".join(json.dumps(trouble.record()) + "\n" for trouble in troubles))
@@ -69,17 +75,17 @@ class CostsTest(unittest.TestCase):
         fault = event("instrument_fault", START + 900, END, multipliers=(1, 1, 1, 0.5))
         card = plain(weather=skies(1, 0.5, None, *[0.5] * 5), events=[fault])
         survey = run_of(card, look(), wait(2250), REPORT, wait(450)).episode.survey
-        self.assertEqual(trouble_costs(survey), {fault.event_id: round(675 / (2700 - 675), 6)})
+        self.assertEqual(trouble_costs(survey), {fault.event_id: round(675 * price(1.2, 675, 2700 - 675), 6)})
 
-    def test_each_kind_of_trouble_is_priced_at_the_mean_yield(self):
+    def test_each_kind_of_trouble_is_priced_by_the_light_that_it_took(self):
         run = station_run()
         lost = {"test": 900 * 0.995, f"instrument_fault-{START + 1800}": 450 * 0.7, "wind": 600}
-        untroubled = 6 * 900 - sum(lost.values())
+        rate = price(2.4, sum(lost.values()) + 1800, 6 * 900 - sum(lost.values()))
         costs, audit = trouble_costs(run.episode.survey), GAME.audit(run)
-        self.assertEqual(costs, {key: round(each / untroubled, 6) for key, each in {**lost, "stop": 1800}.items()})
+        self.assertEqual(costs, {key: round(each * rate, 6) for key, each in {**lost, "stop": 1800}.items()})
         self.assertEqual(
             [(each["exposures"], each["points_lost"]) for each in audit["station"]["pauses"]],
-            [(1, round(300 / untroubled, 6)), (0, 0)],
+            [(1, round(300 * rate, 6)), (0, 0)],
         )
         self.assertEqual(
             audit["fault_summary"],
@@ -87,7 +93,7 @@ class CostsTest(unittest.TestCase):
                 "begun": 1,
                 "reported_share": 1,
                 "median_delay_open_minutes": 7.5,
-                "points_lost": round(315 / untroubled, 6),
+                "points_lost": round(315 * rate, 6),
                 "fines": 1,
             },
         )
@@ -99,8 +105,9 @@ class CostsTest(unittest.TestCase):
             Trouble("cloud", "cloud", START + 900, DAWN, light=0.2), Trouble("wind", "wind", START + 900, DAWN, NORTH)
         )
         card = plain(folder=folder, weather=[Weather(1, 1, 1, 1), *[Weather(1, 0.2, 1, 0.5)] * 7], events=[fault, wind])
+        lost = {"cloud": 2160, fault.event_id: 270, "wind": 270}
         costs = trouble_costs(run_of(card, look(), look(seconds=2700)).episode.survey)
-        self.assertEqual(costs, {"cloud": 2.4, fault.event_id: 0.3, "wind": 0.3})
+        self.assertEqual(costs, {key: round(each * price(1.2, 2700, 900), 6) for key, each in lost.items()})
 
     def test_the_text_and_a_comparison_count_pauses_and_alerts(self):
         run = station_run()

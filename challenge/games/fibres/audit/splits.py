@@ -38,10 +38,13 @@ def top_multiplier(card: Card) -> float:
     return float(max(program["mismatch_multiplier"], *program["multipliers"].values()))
 
 
+def science_ceiling(card: Card) -> float:
+    return fsum(target.science_weight for target in card.targets) * top_multiplier(card)
+
+
 def ceiling(card: Card) -> float:
     """Every target at its best, every request completed, every fault reported, and no penalty."""
-    science = fsum(target.science_weight for target in card.targets) * top_multiplier(card)
-    return science + _all_request_rewards(card) + _all_report_rewards(card)
+    return science_ceiling(card) + _all_request_rewards(card) + _all_report_rewards(card)
 
 
 def _all_request_rewards(card: Card) -> float:

@@ -67,7 +67,7 @@ def _fault_line(summary: Json, reported: int) -> str:
 
 
 def _station_lines(station: Json, show_all: bool) -> Iterator[str]:
-    yield from titled_table("Troubles, with the open sky that they took at the run's mean yield", station["troubles"])
+    yield from titled_table("Troubles, with an estimate of the science that they cost", station["troubles"])
     entered = [pause for pause in station["pauses"] if pause["exposures"]]
     lost = fsum(pause["points_lost"] for pause in entered)
     title = f"Pauses that an exposure ran into ({len(entered):,} of {len(station['pauses']):,}, {lost:,.0f} points)"

@@ -13,6 +13,7 @@ from ..cards.records import Card, Event
 from ..cards.troubles import CLOSED_SECTORS, CLOUD, FAULTS, LAMP_TEST, PAUSES, STOP, Trouble, read_troubles
 from ..rules.exposure import Exposure, after_repairs
 from ..rules.survey import Survey
+from .splits import science_ceiling
 
 FAULT = "fault"  # the kind of an ordinary card's
 
@@ -32,9 +33,9 @@ def card_troubles(card: Card) -> list[Trouble]:
 def trouble_costs(survey: Survey) -> dict[str, float]:
     """The science lost to each fault, pause, closed sector and cloud, by its id.
 
-    "Lost" is the open sky that a trouble took, at the run's mean science for a second of untroubled open sky. A fault
-    takes its share of the light until it is reported, and a closed sector only the exposures that pointed into it.
-    It is an estimate that errs high, since the last hours of a survey are worth less than the mean.
+    "Lost" is an estimate of what the open sky that a trouble took would have added. It assumes that each further hour
+    closes the same share of the gap to the science's ceiling as the run's own hours did. A fault takes its share of the
+    light until it is reported, and a closed sector only the exposures that pointed into it.
     """
     return Losses(survey).points()
 
@@ -88,9 +89,14 @@ class Losses:
 
     @cached_property
     def _points_per_second(self) -> float:
+        """With S the science, C its ceiling, T the untroubled time and L the lost: (C - S)(1 - (1 - S/C)^(L/T)) / L."""
         open_seconds = self._card.open_seconds(self._card.start_utc, self._survey.now_utc)
         untroubled = open_seconds - fsum(seconds for each, seconds in self._seconds.items() if not _is_shut(each))
-        return self._survey.ledger.sum_best_scores / untroubled if untroubled > 0 else 0.0
+        lost, top = fsum(self._seconds.values()), science_ceiling(self._card)
+        gap = top - self._survey.ledger.sum_best_scores
+        if min(untroubled, lost, gap) <= 0:
+            return 0.0
+        return float(gap * (1 - (gap / top) ** (lost / untroubled)) / lost)
 
     def _exposures_in(self, trouble: Trouble) -> list[Exposure]:
         first, last = bisect_right(self._ends_utc, trouble.start_utc), bisect_left(self._starts_utc, trouble.end_utc)
