@@ -85,6 +85,7 @@ class View:
 
     def of_zone(self, direction: Vector) -> ZoneView:
         open_chance, light = self._obstacles.view(self._usual_middle, direction)
+        open_chance = min(open_chance, self._obstacles.view(self.sky, direction)[0])  # as its fields will be judged
         clarity, longest = self._usual_middle.clarity(direction), float(self._longest)
         if self._end.height(direction) < min(self.sky.lowest_height, self.sky.height(direction)):
             longest = self.allowed(max(SETTING_SECONDS, self.sky.seconds_until_set(direction)))
