@@ -99,21 +99,22 @@ class UntoldTest(unittest.TestCase):
 
 class WindTest(unittest.TestCase):
     def test_it_is_avoided_whether_a_log_a_notice_or_zeros_tell_of_it(self):
-        def seconds_inside(run):
+        def seconds_inside(run, unwarned=0):
             inside = (each for each in run.exposures if sector.covers(each.alt_deg, each.az_deg) and each.alt_deg < 85)
-            return sum(each.end_utc - each.start_utc for each in inside if at(12) <= each.start_utc < at(28))
+            seconds = [each.end_utc - each.start_utc for each in inside if at(12) <= each.start_utc < at(28)]
+            return sum(seconds[unwarned:])
 
         sector = Sector(105, 165, 0, 90)
         told = Fact("sector", at(12), at(28), from_az_deg=105, to_az_deg=165)
         silent = planted(calm(), events=[event("cold_wave", at(12), at(28), sector, force_close=True)])
         announced = planted(silent, notices=lambda slot: [("cold_snap", "SE")] * (12 <= slot < 28))
         usual_seconds = seconds_inside(play(calm(), 2500))
-        for name, run, share in (
-            ("log", play(silent, 2500, facts=[told]), 0.2),
-            ("notice", play(announced, 2500), 0.2),
-            ("zeros", play(silent, 2500), 0.4),
+        for name, run, unwarned in (
+            ("log", play(silent, 2500, facts=[told]), 0),
+            ("notice", play(announced, 2500), 0),
+            ("zeros", play(silent, 2500), 1),  # the first exposure is the one that tells
         ):
-            self.assertLess(seconds_inside(run), share * usual_seconds, name)
+            self.assertLess(seconds_inside(run, unwarned), 0.2 * usual_seconds, name)
 
     def test_a_told_sector_opens_again_when_its_time_is_over(self):
         obstacles, trust = agent.conditions.obstacles.Obstacles(), agent.conditions.trust.Trust()
