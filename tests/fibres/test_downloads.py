@@ -144,6 +144,7 @@ class Refusals(unittest.TestCase):
     def test_files_that_are_not_of_one_run_are_named(self):
         for name, old, new, cause in (
             ("observations.csv", "\n1,0,", "\n1,999,", r"decisions.csv, line \d+: hit_count"),
+            ("observations.csv", "V4T", "v4t", "actions.jsonl does not assign"),
             ("actions.jsonl", '"observe"', '"wait"', "actions.jsonl has no such observe"),
             ("messages.jsonl", '"report_result"', '"other"', "no result of this report"),
             ("score_report.json", '"sum_best_scores": ', '"sum_best_scores": 1', "observations.csv gives"),

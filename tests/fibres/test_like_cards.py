@@ -7,7 +7,7 @@ from statistics import fmean
 
 from challenge.formats.errors import KitError, ignore
 from challenge.games import GAMES
-from challenge.games.fibres.cards.designs import bundled_spec, changed, event_counts, spec_of
+from challenge.games.fibres.cards.designs import bundled_spec, changed, event_counts, spec_of, station_design
 from challenge.games.fibres.cards.load import load_card
 from challenge.games.fibres.cards.records import FAULT, TERRAIN
 from challenge.games.fibres.cards.troubles import JOB, read_troubles
@@ -37,6 +37,28 @@ def files_of(folder, *names):
 def listed(text, warn=ignore):
     (path := scratch() / "targets.csv").write_text(text, encoding="utf-8")
     return read_target_list(path, bundled_spec("v4-demo"), warn)
+
+
+def watched(card, faults):
+    """The folder of a run that follows one high target, and reports each of these faults after half an hour."""
+    episode, told = FibreEpisode(card), set()
+    while not episode.ending:
+        now = episode.survey.now_utc
+        due = {fault for fault in faults if card.open_seconds(fault.start_utc, now) >= 1800} - told
+        told |= due
+        episode.commit({"action": "report"} if due else look(card, now))
+    GAME.write_files(Run(episode, episode.ending), run := scratch(), ignore, False)
+    return run
+
+
+def look(card, now):
+    if now < card.next_slot(now).start_utc:
+        return {"action": "wait", "duration_seconds": 900}
+    sidereal_deg = card.sky.sidereal_deg(now)
+    (alt, az), name = max((card.sky.alt_az_deg(t.position, sidereal_deg), t.target_id) for t in card.targets[:20])
+    assignments = {Field(card.instrument, alt - 0.3, az).fibre_at(alt, az): name}
+    pointing = {"alt_deg": alt - 0.3, "az_deg": az}
+    return {"action": "observe", "pointing": pointing, "assignments": assignments, "duration_seconds": 900}
 
 
 class OtherWeather(unittest.TestCase):
@@ -81,7 +103,7 @@ class OtherWeather(unittest.TestCase):
 
 
 class Fit(unittest.TestCase):
-    """A poor sky, a dome that often closes and three deep faults, watched by one who follows a target all night."""
+    """A poor sky, a dome that often closes and three deep faults."""
 
     @classmethod
     def setUpClass(cls):
@@ -96,26 +118,9 @@ class Fit(unittest.TestCase):
             "weather": changed(event_counts(2, 0, 0, 0, 0, 3, 0, 3), weather),
         }
         cls.card = card = card_of(spec_of("fitted", 1, changed(EVENTFUL, changes)))
-        episode, told = FibreEpisode(card), set()
-        while not episode.ending:
-            now = episode.survey.now_utc
-            due = {fault for fault in card.faults if card.open_seconds(fault.start_utc, now) >= 1800} - told
-            told |= due
-            episode.commit({"action": "report"} if due else cls.look(now))
-        GAME.write_files(Run(episode, episode.ending), run := scratch(), ignore, False)
+        run = watched(card, card.faults)
         done = kit("make-scenario", "--base", public_files(card), "--like", run, "--out", out := scratch() / "like")
         cls.facts, cls.likes = json.loads(done.stdout)["like"], [load_card(made(out, seed=seed)) for seed in range(8)]
-
-    @classmethod
-    def look(cls, now):
-        card = cls.card
-        if now < card.next_slot(now).start_utc:
-            return {"action": "wait", "duration_seconds": 900}
-        sidereal_deg = card.sky.sidereal_deg(now)
-        (alt, az), name = max((card.sky.alt_az_deg(t.position, sidereal_deg), t.target_id) for t in card.targets[:20])
-        assignments = {Field(card.instrument, alt - 0.3, az).fibre_at(alt, az): name}
-        pointing = {"alt_deg": alt - 0.3, "az_deg": az}
-        return {"action": "observe", "pointing": pointing, "assignments": assignments, "duration_seconds": 900}
 
     def test_the_sky_and_the_closures(self):
         def figures(card):
@@ -127,6 +132,12 @@ class Fit(unittest.TestCase):
         self.assertAlmostEqual(like_sky / sky, 1, delta=0.1)
         self.assertGreater(closed, 0.25)
         self.assertAlmostEqual(like_closed, closed, delta=0.05)
+
+    def test_a_run_under_faults_that_it_never_reports_is_refused(self):
+        nightly = {"card": {"stress": False, "station": {"jobs": {"night_share": 1}}}}
+        card = card_of(spec_of("jobs", 1, changed(station_design(EVENTFUL, "a"), nightly)))
+        with self.assertRaisesRegex(KitError, "almost no light"):
+            made(card.folder, like=watched(card, faults=()))
 
     def test_the_faults_and_the_announced_events(self):
         def kinds(card):

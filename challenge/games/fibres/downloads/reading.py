@@ -243,5 +243,8 @@ def _exposure(
         assigned = {name: int(fibre) for fibre, name in action["assignments"].items()}
     except (KeyError, AttributeError, TypeError, ValueError):
         raise _not_one_run(path, decision.line, f"in {ACTIONS_FILE}, this observe has no sound assignments") from None
+    if strays := hit_ids - assigned.keys():
+        cause = f"{OBSERVATIONS_FILE} has a hit on {quote(min(strays))}, which {ACTIONS_FILE} does not assign here"
+        raise _not_one_run(path, decision.line, cause)
     misses = [Miss(fibre, targets[str(name)], MISSED) for name, fibre in assigned.items() if name not in hit_ids]
     return Exposure(index, *decision[2:7], (*hits,), (*misses,))

@@ -23,6 +23,7 @@ from ..downloads.records import Download
 from .evidence import Closures, Fault, Notice, Sample, closures_of, faults_of, notices_by_slot, open_shares, samples_of
 
 FEWEST_SAMPLES = 20  # of exposures in the clear: fewer say less of the sky than the default climate does
+POOREST_SKY = 0.05  # of quality at the zenith; below it lie a station's jobs and lamp tests, and no climate
 SIMULATED_SLOTS = 40_000  # in all, to find what a climate gives: within about 2 %, in a second
 FEWEST_SEASONS = 8
 SPREAD_NIGHTS = 15  # so many nights weigh as much as the design does, since one night's sky is much like the next one's
@@ -39,7 +40,13 @@ def fitted_spec(spec: Spec, download: Download, warn: Warn) -> tuple[Spec, Json]
     samples = list(samples_of(download, card, notices))
     shares = open_shares(samples)
     clear = [sample for sample, share in zip(samples, shares) if share == 1 and not sample.may_be_clouded]
-    if len(clear) < FEWEST_SAMPLES:
+    bright = [sample for sample in clear if sample.level >= POOREST_SKY]
+    if 2 * len(bright) < len(clear):
+        raise KitError(
+            f"most exposures of {download.folder} had almost no light, as under a fault that is never reported, so they"
+            " do not show the sky; leave out --like, or give a run that reports its faults"
+        )
+    if len(clear := bright) < FEWEST_SAMPLES:
         raise KitError(
             f"{download.folder} has {len(clear)} exposures under an open sky, and a fit needs {FEWEST_SAMPLES};"
             " leave out --like, or give a run that observed more"
@@ -69,6 +76,9 @@ def fitted_spec(spec: Spec, download: Download, warn: Warn) -> tuple[Spec, Json]
         "faults_reported": len(faults),
         "fault_efficiency": round(median(efficiencies), 3) if efficiencies else None,
     }
+    if "station" in settings:
+        unused = ("closures", "closed_share", *["fault_efficiency"] * ("jobs" in settings["station"]))
+        facts = {key: value for key, value in facts.items() if key not in unused}
     return spec._replace(card=settings, weather=changed(weather, sky)), facts
 
 
