@@ -78,7 +78,7 @@ class Obstacles:
 
     def heed(self, facts: list[Fact], trust: Trust, now_utc: float) -> None:
         """`facts` are the log's sectors and hills."""
-        sectors = [fact for fact in facts if fact.kind == SECTOR and now_utc < fact.end_utc]
+        sectors = [fact for fact in facts if fact.kind == SECTOR and now_utc < fact.end_utc and trust.heeds(fact)]
         self.next_closing_utc = min((fact.start_utc for fact in sectors if fact.start_utc > now_utc), default=inf)
         in_force = (fact for fact in sectors if fact.start_utc <= now_utc)
         self._told = {

@@ -35,11 +35,13 @@ class ToldFaults:
             self._settle_by(*report, cause=None)
 
     def next_job(self, now_utc: float) -> Fact | None:
-        return next((fact for due_utc, fact in self._pending if due_utc > now_utc), None)
+        """The next that is worth heeding."""
+        return next((fact for due_utc, fact in self._pending if due_utc > now_utc and self._trust.heeds(fact)), None)
 
     def next_utc(self, now_utc: float) -> float:
-        """When the next job begins."""
-        return next((due_utc for due_utc, _ in self._pending if due_utc > now_utc), inf)
+        """When that job begins."""
+        job = self.next_job(now_utc)
+        return self._due_utc(job) if job else inf
 
     def due(self, now_utc: float) -> Fact | None:
         """The most trusted of those that should be in progress."""

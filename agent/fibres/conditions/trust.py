@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..logs.facts import Fact
 
 SURE_TRUST, UNSURE_TRUST = 0.85, 0.5  # before any fact has been checked
+HEEDED = 0.3  # the trust below which a fact is not worth cutting an exposure short
 PRIOR_FACTS = 2.0  # what that counts for, and what the log's other kinds of fact count for in one kind
 KEPT = 0.95  # of the earlier verdicts, at each new one: a log may turn bad late in a season
 
@@ -20,6 +21,9 @@ class Trust:
             true, checked = self._verdicts.get(group, (0.0, 0.0))
             chance = (true + PRIOR_FACTS * chance) / (checked + PRIOR_FACTS)
         return chance
+
+    def heeds(self, fact: Fact) -> bool:
+        return self.of(fact) >= HEEDED
 
     def note(self, fact: Fact, was_true: bool) -> None:
         for group in _groups(fact):
