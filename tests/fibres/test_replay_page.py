@@ -134,13 +134,18 @@ class PlainCardTest(PageTest):
         sidereal_deg = plain().sky.sidereal_deg(START)
         behind_the_hill = {"ra_deg": (sidereal_deg + 180) % 360, "dec_deg": 88}
         targets = star(required=True), star(required=True, dec_deg=-40), star(required=True, **behind_the_hill)
-        card = plain(*targets, events=[event(TERRAIN, sector=Sector(300, 60, 0, 59))])
+        card = plain(*targets, star(0.1, required=True), events=[event(TERRAIN, sector=Sector(300, 60, 0, 59))])
         card = dataclasses.replace(card, weather=[None, *card.weather[1:]])
         page = self.open(page_of(shown(card, look())), "#target=T2")
-        reasons = "T0 factor 0.00, blocked by the closed dome", "T1 never above 30° at night", "T2 always behind"
+        reasons = (
+            *("T0 factor 0.00, blocked by the closed dome; could be had", "T1 never above 30° at night"),
+            *("T2 always behind", "T3 never assigned; out of reach (at best 0.40)"),
+        )
         for reason in reasons:
             self.assertIn(reason, page.inner_text("#required"))
         self.assertRegex(page.inner_text("#target-verdict"), "Always behind.*terrain")
+        page.fill("#search", "T3")
+        self.assertIn("of 1 h from night 2, 00:00, gives a factor of 0.40", page.inner_text("#target-verdict"))
 
     def test_a_target_that_was_too_low_was_not_passed_over(self):
         card = plain(star(), star(dec_deg=89.9))
@@ -185,7 +190,7 @@ class PlainCardTest(PageTest):
         log, ours = read_model_log(folder), shown(plain(requests=[request(0)._replace(reward=0.0, reason=text)]))
         page = self.open(page_of(ours._replace(model_log=log, model_trouble=failure_warning(log))), viewport=PHONE)
         self.assertRegex(page.inner_text("#notice"), "(?s)no decisions.*1 of 1 calls to the model failed")
-        self.assertEqual(page.text_content("#notes blockquote"), text)
+        self.assertEqual(page.text_content("#notes blockquote > div > :first-child"), text)
         for part in ("F1: closure from night 1, 00:00", f"chose to wait out: {MARKUP}", f"HTTP 429 {MARKUP}"):
             self.assertIn(part, page.inner_text("#notes"))
         self.assertIn("no requests", page.inner_text("#requests"))

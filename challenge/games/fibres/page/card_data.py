@@ -9,10 +9,9 @@ from ....formats.files import Json
 from ....formats.timestamps import parse_utc
 from ....pages.replay import table
 from ....world.nights import Night, Weather
-from ..cards.records import EARTHQUAKE, LAUNCH, PROGRAMS, TERRAIN, Card, Event, Request
+from ..cards.records import EARTHQUAKE, LAUNCH, PROGRAMS, TERRAIN, Card, Event
+from .logs_data import logs_data
 from .packing import packed
-
-MAX_PLAIN_REASON_CHARACTERS = 30  # a request with a longer reason carries a note from the staff
 
 
 def card_data(card: Card) -> Json:
@@ -22,7 +21,8 @@ def card_data(card: Card) -> Json:
     )
     return {
         **public_data(card),
-        **told_data(card.nights, card.requests, (bulletin.record for bulletin in card.bulletins)),
+        **told_data(card.nights, (bulletin.record for bulletin in card.bulletins)),
+        **logs_data(card.requests, card),
         "id": card.scenario_id,
         "has_truth": True,
         "report_reward": card.scoring["reporting"]["correct_reward"],
@@ -46,18 +46,13 @@ def public_data(card: Card) -> Json:
     }
 
 
-def told_data(nights: list[Night], requests: list[Request], bulletins: Iterable[Json]) -> Json:
-    """What an agent's messages tell."""
+def told_data(nights: list[Night], bulletins: Iterable[Json]) -> Json:
+    """What the calendar and the bulletins tell."""
     spans = ((night.night_date, night.slot_indices.start, night.slot_indices.stop) for night in nights)
     return {
         "programs": PROGRAMS,
         "nights": table(("date", "first_slot", "stop_slot"), spans),
         "notices": table(("kind", "direction", "start_utc", "last_utc"), _notices(bulletins)),
-        "notes": [
-            {"id": request.request_id, "issued_utc": request.issued_utc, "text": request.reason}
-            for request in requests
-            if len(request.reason) > MAX_PLAIN_REASON_CHARACTERS
-        ],
     }
 
 

@@ -16,6 +16,7 @@ from ..downloads.reading import of_type
 from ..downloads.records import Download
 from ..rules.settlement import missing_required
 from .card_data import public_data, told_data
+from .logs_data import logs_data
 from .replay import TEMPLATE
 from .rows_data import assignments_data, rows_data
 
@@ -41,7 +42,8 @@ def _scenario_data(download: Download) -> Json:
     )
     return {
         **(public_data(download.card) if download.card else bare),
-        **told_data(download.calendar.nights, download.requests, of_type(download.messages, "bulletin")),
+        **told_data(download.calendar.nights, of_type(download.messages, "bulletin")),
+        **logs_data(download.requests, download.card),
         "id": download.scenario_id,
         "has_truth": False,
         "offset_deg": (0, 0),

@@ -10,11 +10,16 @@ from ....pages.replay import cut_short, heading_data, table
 from ..audit.splits import ceiling, fibre_time, shortfall
 from ..audit.troubles import card_troubles, trouble_costs
 from ..episode import FibreEpisode
+from ..hindsight.reach import best_chance
 from ..rules.exposure import after_repairs
 from ..rules.settlement import missing_required, settle
 from ..rules.survey import Survey
 from .packing import packed
 from .rows_data import assignments_data, rows_data
+
+# A search takes about 15 µs for each slot of the card, so these keep all of them to a few seconds.
+MAX_SEARCHED_SLOTS = 150_000
+MAX_SEARCHED_TARGETS = 25
 
 
 def run_data(shown: Shown, *, in_detail: bool) -> Json:
@@ -43,8 +48,21 @@ def _details(survey: Survey) -> Json:
         "fibre_seconds": fibre_time(survey)._asdict(),
         "repairs": dict(zip(survey.repairs, reports)),
         "troubles": _troubles(survey),
+        "best_chances": _best_chances(survey),
         "efficiency": packed(_efficiencies(survey), 3),
     }
+
+
+def _best_chances(survey: Survey) -> Json:
+    """The best exposure that each missed required target could have had; of many, those that came nearest."""
+    card, factors = survey.card, survey.ledger.best_factors
+    missed = sorted(missing_required(survey), key=lambda target: -factors.get(target, 0.0))
+    chances = (
+        (target, best_chance(card, target))
+        for target in missed[: MAX_SEARCHED_SLOTS // len(card.slots)][:MAX_SEARCHED_TARGETS]
+    )
+    rows = ((target, *(chance or (0.0,))) for target, chance in chances)
+    return table(("target", "factor", "start_utc", "end_utc"), rows)
 
 
 def _troubles(survey: Survey) -> Json:

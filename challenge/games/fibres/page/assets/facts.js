@@ -1,7 +1,7 @@
 // What the kit's rules read in the staff's logs. The run's own agent may have read more, or less.
 "use strict";
 
-const LOGS = SCENARIO.notes.map((log) => ({
+const LOGS = SCENARIO.logs.map((log) => ({
   ...log,
   lines: log.text.split("\n").map((text) => ({ text, facts: [] })),
 }));

@@ -7,7 +7,8 @@ const COST_PIXELS = 7; // for each character
 const LANE_NAMES = {
   weather: "Weather",
   sector: "Sectors",
-  toldSector: "as told",
+  closure: "Closures",
+  toldClosure: "as told",
   terrain: "Terrain",
   earthquake: "Quakes",
   fault: "Faults",
@@ -32,9 +33,10 @@ function eventText({ type, kind = type, sector, closes, quality_factor, magnitud
   return `${capitalised(words(kind))}${sector ? ` (${sectorText(sector)})` : ""}: ${effect}`;
 }
 
-function laneOf({ type, kind, sector }) {
+function laneOf({ type, kind, sector, closes }) {
   const own = { instrument_fault: "fault", earthquake: "earthquake", terrain_obstruction: "terrain" };
-  return own[type] ?? (["lamp_test", "stop"].includes(kind) ? "pause" : sector ? "sector" : "weather");
+  if (["lamp_test", "stop"].includes(kind)) return "pause";
+  return own[type] ?? (!sector ? "weather" : closes ? "closure" : "sector");
 }
 
 /** The card's events, and the troubles that are none. A trouble has a `kind`, and the `points` that it cost. */
@@ -54,7 +56,7 @@ function trueHappenings() {
 
 const toldHappenings = () =>
   FACTS.filter((fact) => fact.is_sure && fact.kind !== "hill").map((fact) => ({
-    lane: `told${capitalised(fact.kind)}`,
+    lane: { fault: "toldFault", pause: "toldPause", sector: "toldClosure" }[fact.kind],
     isTold: true,
     start_utc: fact.start_utc,
     end_utc: fact.end_utc ?? fact.start_utc + 1,

@@ -54,11 +54,11 @@ function logLine(line, index, lines) {
 
 function logEntry(log) {
   const read = log.lines.filter((line) => line.facts.length).length;
-  const isFalse = log.lines.some((line) => line.facts.some((fact) => fact.verdict === "wrong"));
+  const isFalse = log.lines.some((line) => line.facts.some((fact) => fact.is_sure && fact.verdict === "wrong"));
   const summary = [
     [html("b", {}, log.id), " · ", timeLink(log.issued_utc)],
     SCENARIO.reading && ` · facts in ${read} of ${counted(log.lines.length, "line")} `,
-    isFalse && badge("not all true", "bad"),
+    isFalse && badge("not all of them happened", "bad"),
     log.issued_utc > RUN.end_utc && badge("after the run ended"),
   ];
   return html(
@@ -78,7 +78,7 @@ function failedCallsEntry(calls) {
 function showNotes() {
   const key = SCENARIO.reading
     ? "Marked: a line in which the kit's rules read a fact; your agent may read others. Dotted: a time, but no fact."
-    : !HAS_SKY && "The logs are not read here, since their local times need the card's public files.";
+    : "The logs are not read here, since their local times need the card's public files.";
   byId("notes-card").hidden = !LOGS.length && !MODEL;
   fill(
     byId("note-count"),

@@ -75,3 +75,29 @@ function outcomeText({ outcome, row, target }) {
   const cause = outcome === "blocked" && blockText(row, target);
   return cause ? `blocked by ${cause}` : OUTCOME_MARKS[outcome][2];
 }
+
+const BEST_CHANCES = new Map((RUN.best_chances ? records(RUN.best_chances) : []).map((each) => [each.target, each]));
+
+const couldBeHad = (chance) => chance.factor >= SCENARIO.required.factor;
+
+/** In a few words: whether a missed required target could have been had, and why it was not. */
+function missedText(target) {
+  const [unreachable, chance] = [unreachableText(target), BEST_CHANCES.get(target.index)];
+  if (unreachable && !chance?.factor) return unreachable;
+  const prospect =
+    chance && (couldBeHad(chance) ? "could be had" : `out of reach (at best ${factorText(chance.factor)})`);
+  return [attemptsText(target), prospect].filter(Boolean).join("; ");
+}
+
+function missedVerdict(target) {
+  const chance = BEST_CHANCES.get(target.index);
+  const best = chance?.factor > 0 && [
+    ` The best exposure found, of ${durationText(chance.end_utc - chance.start_utc)} from `,
+    link({ when: chance.start_utc, pick: target }, momentText(chance.start_utc)),
+    `, gives a factor of ${factorText(Math.min(1, chance.factor))} if no fault is left unreported.`,
+  ];
+  const isUntried = HAS_TRUTH && !chance && !unreachableText(target);
+  const advice =
+    isUntried && ` The command inspect --target ${target.id} finds the best exposure that it could have had.`;
+  return [`${capitalised(missedText(target))}.`, best, advice];
+}

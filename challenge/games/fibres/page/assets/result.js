@@ -19,8 +19,6 @@ function showLosses() {
   fill(byId("losses"), termTable("Cause", causes));
 }
 
-const missedText = (target) => unreachableText(target) ?? attemptsText(target);
-
 function missedParts(target) {
   return [[subjectLink(target), " ", html("small", {}, missedText(target))], signed(-SCENARIO.required.penalty, 0)];
 }

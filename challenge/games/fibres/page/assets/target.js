@@ -112,7 +112,7 @@ function showTarget(target) {
     target.required > 0 && badge(isMissed ? "required, missed" : "required, met", isMissed ? "bad" : "good"),
   );
   fill(byId("target-facts"), joined(targetFacts(target), " · "));
-  fill(byId("target-verdict"), isMissed && `${capitalised(missedText(target))}.`);
+  fill(byId("target-verdict"), isMissed && missedVerdict(target));
   fill(
     byId("target-figures"),
     figures([

@@ -32,7 +32,7 @@ function faultFate(fault) {
 function spanFate(trouble) {
   const { start_utc, end_utc, sector, lane } = trouble;
   const count = lane === "pause" && exposuresDuring(start_utc, end_utc).length;
-  const conduct = count ? badge(`${counted(count, "exposure")} in it`, "bad") : badge("sat out", "good");
+  const conduct = count ? badge(`${counted(count, "exposure")} in it`, "warning") : badge("sat out", "good");
   return [
     sector && ` (${sectorText(sector)})`,
     [" from ", spanParts(trouble), ". "],
