@@ -1,7 +1,5 @@
 """A station card's troubles and logs on the replay, in Chromium."""
 
-
-
 from collections import defaultdict
 
 from challenge.formats.errors import ignore
