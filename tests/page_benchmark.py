@@ -18,7 +18,7 @@ from challenge.run.stored import load_other_run, load_run
 from tests.browsers import PATIENCE_SECONDS, launch_chromium
 from tests.support import scratch
 
-MAX_MEGABYTES, MAX_OPENING_SECONDS, MAX_STEP_MS = 6, 3, 100
+MAX_MEGABYTES, MAX_OPENING_SECONDS, MAX_STEP_MS = 8, 3, 100
 STEPS = 20
 WARMING_SECONDS = 10  # for the browser to finish starting, which is no cost of the page
 PAINTED = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"

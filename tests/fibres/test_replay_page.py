@@ -7,6 +7,7 @@ from math import floor, radians
 from challenge.formats.errors import ignore
 from challenge.formats.timestamps import format_utc
 from challenge.games.fibres.audit.points import audit_run
+from challenge.games.fibres.audit.troubles import trouble_costs
 from challenge.games.fibres.cards.records import FAULT, TERRAIN, DataLoss, Sector
 from challenge.games.fibres.episode import FibreEpisode
 from challenge.games.fibres.page.replay import write_replay
@@ -99,12 +100,14 @@ class PlainCardTest(PageTest):
     def test_a_fault_says_what_it_cost(self):
         weather = [Weather(1, 1, 1, efficiency) for efficiency in (1, 0.5) for _ in range(4)]
         card = plain(star(weight=60), events=[event(FAULT, SECOND_NIGHT, multipliers=(1, 1, 1, 0.5))], weather=weather)
-        page = self.open(page_of(shown(card, look(), {"action": "wait", "until_utc": format_utc(END)})))
-        self.assertIn("cost about 20.0 points of science, and the 100 of a report", page.inner_text("#instrument"))
-        self.assertIn("About 20 of these points went to faults", page.inner_text("#trouble-share"))
+        ours = shown(card, look(0, 300), {"action": "wait", "until_utc": format_utc(END)})
+        page, (cost,) = self.open(page_of(ours)), trouble_costs(ours.run.episode.survey).values()
+        self.assertGreater(cost, 1)
+        self.assertIn(f"about {cost:.1f} points of science, and the 100 of a report", page.inner_text("#instrument"))
+        self.assertIn(f"About {cost:.0f} of these points went to faults", page.inner_text("#trouble-share"))
         page.locator("#trouble-share a").click()
         self.assertEqual(page.evaluate("document.activeElement.id"), "instrument-card")
-        self.assertEqual(page.locator("#night .cost").all_text_contents(), ["\N{MINUS SIGN}20"])
+        self.assertEqual(page.locator("#night .cost").all_text_contents(), [f"\N{MINUS SIGN}{cost:.0f}"])
 
     def test_what_came_after_a_crash_is_not_held_against_the_run(self):
         requests = request(1), request(0, issued_utc=SECOND_NIGHT, deadline_utc=END, request_id="LATE")

@@ -37,7 +37,7 @@ class PlainStationTest(PageTest):
             Trouble(wind.event_id, "wind", wind.start_utc, wind.end_utc, north),
         )
         card = plain(
-            star(weight=1000),
+            *[star(weight=1000)] * 2,
             folder=folder_with(*troubles),
             weather=skies(1, 0.005, 0.005, 0.005, 1, 1, 1, 1),
             events=[job, wind],

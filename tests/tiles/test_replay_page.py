@@ -20,7 +20,7 @@ from challenge.games.tiles.rules import start_survey
 from challenge.games.tiles.rules.decisions import FAULT_REPORT, Decision
 from challenge.games.tiles.rules.settlement import scoring_contract, settle
 from challenge.interface.game import Run, Shown
-from tests.browsers import MARKUP, STRAY_VALUE, PageTest, amount, slow
+from tests.browsers import MARKUP, PHONE, STRAY_VALUE, PageTest, amount, slow
 from tests.lab_support import calm, played, written
 from tests.player_checks import PlayerChecks
 from tests.support import bundled, generated, kit, scratch, tiny
@@ -184,6 +184,14 @@ class AwkwardRunTest(PageTest):
         page.keyboard.press("Shift+ArrowRight")
         self.assertIn("Night 2", page.inner_text("#night-title"))
         self.assert_no_stray_value(page)
+
+    def test_a_run_that_crashes_at_once_lists_what_its_requests_wanted_and_is_not_blamed_for_the_fault(self):
+        agent = written("raise SystemExit(1)", "a.py")
+        kit("run", "--agent", agent, "--scenario", "finals-preview", "--out", out := scratch())
+        page = self.open(out / "decision_replay.html", viewport=PHONE)
+        self.assertEqual(page.locator("#anomalies p .badge").all_inner_texts(), ["after the run ended"])
+        self.assertRegex(page.inner_text("#requests"), r"0 of \d+ tiles? done, \d+ needed by .*\s+Not done: T\d+")
+        self.assert_fits_a_phone(page)
 
     def test_a_strategy_that_raises_has_its_exception_s_last_line_without_keys(self):
         agent = written(f"""

@@ -69,7 +69,7 @@ def _troubles(survey: Survey) -> Json:
     """Those that have a cost."""
     costs = trouble_costs(survey)
     rows = (
-        (*each[:4], each.light, each.is_announced, round(costs[each.trouble_id], 2))
+        (*each[:4], each.light, each.is_announced, costs[each.trouble_id])
         for each in card_troubles(survey.card)
         if each.trouble_id in costs
     )

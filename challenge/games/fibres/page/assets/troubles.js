@@ -3,8 +3,8 @@
 
 const SHOWN_TROUBLES = 4;
 const COST_NOTE =
-  "A cost is the open sky that the trouble took, at this run's mean science for untroubled sky. It is an estimate that " +
-  "errs high. A prompt report cuts a fault's, and pointing elsewhere a sector's; a pause's and a cloud's cannot be avoided.";
+  "A cost is an estimate of the science that the lost open sky would have added to this run. Reporting a fault at " +
+  "once avoids its cost, and so does pointing away from a closed sector. That of a pause or a cloud cannot be avoided.";
 const TROUBLE_NAMES = { job: "Job", drop: "Drop", lamp_test: "Lamp test", stop: "Stop", cloud: "Thick cloud" };
 
 const TROUBLES = HAPPENINGS.filter((each) => each.points !== undefined);
