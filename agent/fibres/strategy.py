@@ -16,7 +16,7 @@ from .conditions.conditions import Conditions
 from .conditions.pointing import Pointing
 from .conditions.readings import read_scores
 from .conditions.trust import cite
-from .exposure import Exposure
+from .exposure import Exposure, Placed
 from .logs.facts import Fact
 from .pace import Pace
 from .planning.duties import Duties
@@ -26,6 +26,7 @@ from .real_time import RealTime
 from .reporter import Reporter
 from .search.search import Search
 from .search.view import View
+from .sky import Sky
 from .snapshot import Snapshot
 from .targets import Ledger, read_targets
 from .timing import Timing, Wait
@@ -154,5 +155,15 @@ class Strategy:
         probed = self.search.with_probes(exposure)
         if not self.real_time.are_hits_dear:
             return probed
-        probes = sorted(set(probed.placed) - set(exposure.placed), key=lambda each: (each.target.need_seconds, each))
-        return exposure._replace(placed=sorted({*exposure.placed, *probes[:1], *probes[-1:]}))
+        light = exposure.seconds * self.conditions.quality.outlook().quality
+        light *= Sky(self.card, exposure.middle_utc).clarity(exposure.centre)
+
+        def points(placed: Placed) -> float:
+            worth, multiplier = self.reserves.worth(placed.target.number), self.card.multipliers[exposure.band]
+            return worth.gain(light, multiplier) + worth.bonus(light, multiplier)
+
+        # Only the best targets, and the faintest of all for the quality that it shows.
+        best = sorted(exposure.placed, key=points, reverse=True)
+        faintest = sorted(probed.placed, key=lambda each: each.target.need_seconds)[-1:]
+        wanted = list(dict.fromkeys([*best[:1], *faintest, *best]))
+        return exposure._replace(placed=sorted(wanted[: self.real_time.ration(exposure.seconds, len(wanted))]))

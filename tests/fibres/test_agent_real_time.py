@@ -36,5 +36,14 @@ class RealTimeTest(unittest.TestCase):
             kept, whole = (run.report["components"]["sum_best_scores"] for run in (pressed, free))
             self.assertGreater(kept, 0.7 * whole)
 
+    def test_hits_are_rationed_when_the_longest_exposures_would_not_fit_either(self):
+        def longest(candidates, snapshot, memory):
+            return {**candidates[0], "duration_seconds": 3600}
+
+        play(calm(3), 300, tamper=(roomy := SlowEngine(1e4, check_seconds=1e-6)), choose_pointing=longest)
+        pressed = play(calm(3), 300, tamper=(tight := SlowEngine(0.8 * (1e4 - roomy.left_seconds), 0.0, 1e-6)))
+        self.assertGreater(tight.left_seconds, 0)
+        self.assertGreater(pressed.report["counts"]["targets_observed"], 150)
+
     def test_a_cap_that_is_not_near_changes_nothing(self):
         self.assertEqual(play(calm(), 300, tamper=SlowEngine(1800, 0.25)).responses, play(calm(), 300).responses)
