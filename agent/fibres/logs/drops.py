@@ -7,11 +7,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from . import vocabulary as v
-from .statements import DROP, Claim, Line, Said
+from .spans import CLAUSE_END, NEAR_CHARACTERS
+from .statements import DROP, START, Claim, Line
 from .times import Times
 
 TALK_LINES = 3  # a verdict comes at most so many lines after what it judges
 SENTENCE = re.compile(r"[^。!?;]+?(?:[。!?;]|\. |$)")
+CLAUSE = re.compile(r"[^,。!?;…]+[…?]*")
 
 
 class Remark(NamedTuple):
@@ -19,112 +21,106 @@ class Remark(NamedTuple):
 
     line: Line
     began_utc: float | None
-    tells_of_fall: bool
-    tells_of_quake: bool
-    signs: int  # of a fault: a call for repair, blame on the hardware, no recovery, a clear sky
-    blames: bool  # one of the first two
+    falls: bool
+    quakes: bool
+    is_apart: bool  # it tells a second fall from an earthquake's
+    calls: bool  # for a repair
+    blames: bool  # the hardware, or clears the sky of blame
+    lasts: bool
+    is_clear: bool  # the sky
     excuses: bool
-    has_recovered: bool
+
+    @property
+    def is_verdict(self) -> bool:
+        return self.calls or self.blames or self.excuses or (self.lasts and (self.is_clear or self.falls))
 
 
 def remark_of(line: Line, times: Times) -> Remark:
-    text = times.text
-    stated = " ".join(each for each in SENTENCE.findall(text) if not v.IF.search(each))
-    stated = ",".join(each for each in re.findall(r"[^,。!?;]+\??", stated) if not v.QUESTION.search(each.strip()))
-    calls, is_hardware = _calls(stated) and not v.WILL.search(text), bool(v.HARDWARE.search(stated))
-    signs = calls + is_hardware + bool(v.NOT_RECOVERED.search(stated)) + bool(v.CLEAR_SKY.search(stated))
-    falls = any(v.FALL.search(each) and not v.IF.search(each) for each in SENTENCE.findall(text))
-    excuses, has_recovered = bool(v.HARMLESS.search(stated)), bool(v.RECOVERED.search(stated))
-    quake = bool(v.QUAKE.search(text))
+    """Only what is stated counts: not a question, nor what would follow from some later drop."""
+    text, began_utc = times.text, _began_utc(times)
+    is_warning = began_utc is None and (v.FALSE_ALARM.search(text) or v.WILL.search(text))
+    sentences = [] if is_warning else [each for each in SENTENCE.findall(text) if not v.IF.search(each)]
+    stated = ",".join(each for each in CLAUSE.findall(" ".join(sentences)) if not v.QUESTION.search(each.strip()))
+    calls = any(
+        not v.NO_CALL.search(stated[max(0, found.start() - NEAR_CHARACTERS) : found.start()])
+        and not v.NO_CALL_AFTER.search(stated[found.end() : found.end() + NEAR_CHARACTERS])
+        for found in v.CALL.finditer(stated)
+    )
     return Remark(
-        line, _began_utc(times), falls, quake, signs, calls or is_hardware, excuses and not calls, has_recovered
+        line,
+        began_utc,
+        falls=any(map(v.FALL.search, sentences)),
+        quakes=bool(v.QUAKE.search(text)),
+        is_apart=any(map(v.APART.search, sentences)),
+        calls=calls,
+        blames=bool(v.HARDWARE.search(stated)),
+        lasts=bool(v.NOT_RECOVERED.search(stated)),
+        is_clear=bool(v.CLEAR_SKY.search(stated)),
+        excuses=bool(v.HARMLESS.search(stated)) and not calls,
     )
 
 
-def read_drops(remarks: Sequence[Remark]) -> Iterator[Said]:
-    """`remarks` are in order, from the lines that told of nothing else."""
+def read_drops(remarks: Sequence[Remark]) -> Iterator[tuple[Claim | None, tuple[Line, ...]]]:
+    """Each talk that came to a drop or to an excuse. `remarks` are in order, from what told of nothing else."""
     for talk in _talks(remarks):
-        timed = next((each for each in reversed(talk) if each.began_utc is not None), None)
-        falls = any(each.tells_of_fall for each in talk)
-        verdicts = [
-            each for each in talk if each.excuses or each.blames or each.signs >= (1 if each.tells_of_fall else 2)
-        ]
-        lines = tuple(each.line for each in talk)
-        is_excused = any(each.excuses for each in verdicts)
-        if verdicts and (
-            not verdicts[-1].excuses
-            or (
-                any(each.blames for each in verdicts)
-                and not verdicts[-1].has_recovered
-                and not verdicts[-1].tells_of_fall
-                and verdicts[-1].tells_of_quake
-            )
-        ):
-            signs = sum(each.signs for each in talk)
-            blames = any(each.blames for each in talk)
-            if (signs + falls >= 2 and (falls or blames)) or (timed and blames):
-                is_sure = blames or (
-                    signs >= 1
-                    and not is_excused
-                    and not any(each.tells_of_quake for each in talk)
-                    and (signs >= 2 or bool(timed))
-                )
-                began_utc = timed.began_utc if timed and timed.began_utc else talk[0].line.issued_utc
-                yield Claim(DROP, began_utc, is_sure=is_sure, lacks="" if timed else "start"), lines
-        elif (
-            not verdicts
-            and timed
-            and timed.began_utc
-            and timed.tells_of_fall
-            and not any(each.tells_of_quake for each in talk)
-        ):
-            yield Claim(DROP, timed.began_utc, is_sure=False), lines
+        if (claim := _verdict(talk)) or any(each.excuses for each in talk):
+            yield claim, tuple(each.line for each in talk)
 
 
 def _talks(remarks: Sequence[Remark]) -> Iterator[list[Remark]]:
     """A talk goes on until its lines are too far apart, or one tells of another fall after a verdict."""
     talk: list[Remark] = []
     for remark in remarks:
-        if not (remark.tells_of_fall or remark.tells_of_quake or remark.signs or remark.excuses):
-            continue
-        is_news = remark.began_utc is not None and remark.tells_of_fall
-        is_news |= remark.tells_of_quake and remark.tells_of_fall and not remark.blames and not remark.excuses
-        is_over = any(each.began_utc is not None for each in talk) and any(
-            each.blames or each.excuses or each.signs for each in talk
+        is_over = any(each.is_verdict for each in talk)
+        is_answer = (
+            talk
+            and not is_over
+            and remark.began_utc
+            and remark.line.number == talk[-1].line.number + 1
+            and talk[-1].began_utc is None
         )
+        if not (remark.falls or remark.quakes or remark.is_verdict or remark.is_clear or remark.lasts or is_answer):
+            continue
+        is_news = remark.falls and (remark.began_utc is not None or not remark.is_verdict)
         if talk and (remark.line.number - talk[-1].line.number > TALK_LINES or (is_news and is_over)):
             yield talk
             talk = []
-        if talk or remark.tells_of_fall or remark.signs or remark.tells_of_quake:
-            talk.append(remark)
+        talk.append(remark)
     if talk:
         yield talk
 
 
-def _calls(text: str) -> bool:
-    return any(
-        not v.NO_CALL.search(text[max(0, found.start() - 24) : found.start()])
-        and not v.NO_CALL_AFTER.search(text[found.end() : found.end() + 12])
-        for found in v.CALL.finditer(text)
+def _verdict(talk: list[Remark]) -> Claim | None:
+    """The last verdict counts, but an excuse for an earthquake does not cover a second fall."""
+    began_utc = next((each.began_utc for each in reversed(talk) if each.began_utc is not None), None)
+    falls, quakes, calls, blames, lasts, is_clear = (
+        any(getattr(each, sign) for each in talk)
+        for sign in ("falls", "quakes", "calls", "blames", "lasts", "is_clear")
     )
+    verdicts = [each for each in talk if each.is_verdict and not (each.excuses and each.quakes and calls)]
+    if (verdicts and verdicts[-1].excuses) or (
+        quakes and not (blames or (calls and any(each.is_apart for each in talk)))
+    ):
+        return None
+    if began_utc is None:
+        is_told = any(each.calls + each.blames + each.lasts + each.is_clear + each.falls >= 2 for each in verdicts)
+        is_told &= calls or blames
+        return Claim(DROP, talk[0].line.issued_utc, lacks=START) if is_told else None
+    is_sure = calls or blames or (lasts and (falls or is_clear))
+    return Claim(DROP, began_utc, is_sure=is_sure) if falls or is_sure else None
 
 
 def _began_utc(times: Times) -> float | None:
-    """An earthquake's hour is not the drop's."""
+    """An earthquake's hour is not the drop's. Of other hours, the one with "since" is meant."""
     text, ranked = times.text, []
     for time, following in zip(times.clocks, [*times.clocks[1:], None]):
-        before = re.split("[,。;!?]", text[: time.first])[-1]
+        before = CLAUSE_END.split(text[: time.first])[-1]
         after = text[time.last : following.first if following else None]
-        quake, fall = v.QUAKE.search(after), v.FALL.search(after)
-        is_quake = (
-            quake
-            and not (fall and fall.start() < quake.start())
-            and not v.FALL.search(before)
-            and not v.HARDWARE.search(after[quake.start() :][:12])
-        )
-        if not is_quake and not (v.QUAKE.search(before) and not v.FALL.search(before + after)):
+        if v.QUAKE.search(before + after) and not (v.APART.search(before + after) or v.HARDWARE.search(before + after)):
+            continue
+        if not (time.is_dated and times.start_utc(time) > times.issued_utc and not v.HAPPENED.search(text)):
             is_since = v.SINCE_BEFORE.search(before) or v.SINCE_AFTER.search(after)
-            ranked.append((not is_since, not v.FALL.search(before + after), time.first, time))
+            ranked.append((not is_since, not v.FALL.search(before + after), time))
     if ranked:
         return times.past_utc(min(ranked)[-1])
     counted_utc = times.counted_utc()

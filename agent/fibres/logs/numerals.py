@@ -14,8 +14,9 @@ NOTES = {
     for name in names.split()
 }
 NOTE = words(rf"(高音|高い|high[ -]?)?({'|'.join(NOTES)})")
-_BAR = rf"(?:(?:{NOTE.pattern})[ ・·-]{{0,2}}){{1,2}}"
+_BAR = rf"(?:(?:{NOTE.pattern})[ ・·]{{0,2}}){{1,2}}"
 TUNE = words(rf"(?<![a-z]){_BAR}(?:[:/点] ?{_BAR}){{1,2}}(?![a-z])")
+HUMMED = words(rf"\([^()\d]{{0,12}}?({TUNE.pattern})[^()\d]{{0,6}}\)")  # in brackets, with a word about humming
 
 NUMERALS = {
     numeral: value
@@ -39,7 +40,7 @@ NUMERAL = re.compile(f"(?P<idiom>{IDIOM.pattern})|{COUNTED.pattern}", re.ASCII)
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 WEEKDAY = words(
-    r"(?:周|星期|礼拜)([一二三四五六日]|天(?![气顶]))", r"([月火水木金土日])曜日?", r"\(([月火水木金土日])\)"
+    r"(?:周|星期|礼拜)([一二三四五六日](?!曜)|天(?![气顶]))", r"([月火水木金土日])曜日?", r"\(([月火水木金土日])\)"
 )
 
 ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
@@ -61,9 +62,9 @@ FRACTIONS = tuple(
         (r"(\d)( hours?)?[ -]and[ -](?:a|1)[ -]quarter", r"\1.25\2"),
         (r"(\d)( hours?)?[ -]and[ -]3[ -]quarters?", r"\1.75\2"),
         (r"(?<![个\d])半个?(?:小时|钟头|钟)", "30分钟"),
-        (r"(?<=[点时差过零又])1刻钟?|(?<!\d)1刻钟", "15分"),
+        (r"(?<=[点时头差过零又])1刻钟?|(?<!\d)1刻钟", "15分"),
         (r"(?<!\d)2刻钟", "30分"),
-        (r"(?<=[点时零又])3刻钟?|(?<!\d)3刻钟", "45分"),
+        (r"(?<=[点时头零又])3刻钟?|(?<!\d)3刻钟", "45分"),
     )
 )
 
@@ -71,7 +72,7 @@ FRACTIONS = tuple(
 def with_digits(text: str) -> str:
     """`text` is folded and in lower case. Weekdays get their English names first, since Chinese numbers them."""
     text = WEEKDAY.sub(_weekday, text).replace("廿", "二十").replace("卅", "三十").replace("拾", "十")
-    text = NUMERAL.sub(_numeral, text)
+    text = NUMERAL.sub(_numeral, re.sub("(?<=小时|钟头)零", "又", text))
     text = ENGLISH.sub(_english, text)
     text = ORDINAL.sub(lambda found: f"#{ORDINALS.index(found[1]) + 1}", text)
     for pattern, digits in FRACTIONS:
@@ -85,7 +86,8 @@ def unsung(text: str) -> str:
     def digit(note: re.Match[str]) -> str:
         return str(int(NOTES[note[2]]) + (7 if note[1] else 0))
 
-    return TUNE.sub(lambda tune: " " + re.sub("[ ・·-]", "", NOTE.sub(digit, tune[0])) + " ", text)
+    text = HUMMED.sub(r" \1 ", text)
+    return TUNE.sub(lambda tune: " " + re.sub("[ ・·]", "", NOTE.sub(digit, tune[0])) + " ", text)
 
 
 def _weekday(found: re.Match[str]) -> str:

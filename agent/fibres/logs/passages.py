@@ -8,22 +8,21 @@ from typing import NamedTuple
 
 from . import vocabulary as v
 from .drops import read_drops, remark_of
-from .jobs import is_after_test, read_job
+from .jobs import read_job
 from .nights import Calendar
 from .pauses import read_hills, read_pause, read_sector
 from .places import arcs_in, heights_in
 from .statements import DROP, HILL, JOB, SECTOR, STOP, TEST, Claim, Line, Rain, Said, Statement
+from .subjects import CHANGES, CHATTER, HEARSAY, WEATHER, is_bare, is_change, spare_characters, subject_of
 from .times import Times
 
-# Subjects that give no fact.
-WEATHER, HEARSAY, CHATTER = "weather", "hearsay", "chatter"
-
-SENTENCE = re.compile(r".+?(?:[。!?;]+|(?<!\bno)(?<![ap]\.m)\. (?!\d)|$)")
+# A semicolon between two hours only separates the items of a list.
+SENTENCE = re.compile(r".+?(?:[。!?]+|;(?! ?\d\d?[:点时])|(?<![\d分半整点]);|(?<!\bno)(?<![ap]\.m)\. (?!\d)|$)")
+NEXT_LINE = " ; "
 MAX_JOINED_LINES = 3
-MAX_BARE_WORDS = 5  # beside its times, in a line that only gives the times of what another line names
-FILLER = re.compile(
-    r"^[^:\d]{1,16}:|左右|前后|大[概约]|开始|那个|就是|[嗯呃啊吧呢哦的是在从到]|\b(?:at|on|the|from|to|of|and|utc|local)\b"
-)
+MAX_MENTION_CHARACTERS = 11  # a longer remark on the guide camera must also speak of work, to be sure of a job
+# What a whole passage is about, where that overrides what its sentence with the time is about.
+WIDER_SUBJECTS = ((JOB, STOP), (WEATHER, SECTOR), (STOP, WEATHER), (TEST, JOB), (WEATHER, JOB))
 
 
 class Passage(NamedTuple):
@@ -33,254 +32,156 @@ class Passage(NamedTuple):
 
 class Reading(NamedTuple):
     said: list[Said]
-    unread: list[Line]  # they have a time, and gave no statement
-    unknown: list[Line]  # those of them whose subject was not recognised as harmless
+    unread: list[Line]  # they have a time, and said nothing of a known subject
+    unknown: list[Line]  # with a time or without, they are neither understood nor known to be harmless
+    changes: set[Line]  # those of them that may change an earlier time
 
 
 def read_lines(lines: Sequence[Line], calendar: Calendar) -> Reading:
-    passages = [_passages(line.text, calendar, line.issued_utc) for line in lines]
+    passages = [_passages(Times(line.text, calendar, line.issued_utc)) for line in lines]
     said: list[Said] = []
-    remarks, explained, index = [], set(), 0
+    remarks, understood, harmless, index = [], set(), set(), 0
     while index < len(lines):
-        group, parts = _joined(
-            lines[index : index + MAX_JOINED_LINES], passages[index : index + MAX_JOINED_LINES], calendar
-        )
-        readings = [(part, list(_statements(part))) for part in parts]
-        said += [(statement, group) for _, statements in readings for statement in statements]
-        rest = [
-            part
-            for part, statements in readings
-            if not statements and (part.subject in ("", DROP) or not part.times.all)
-        ]
-        if rest and not any(part.subject in (JOB, TEST, HEARSAY) for part in rest):
-            remarks.append(
-                remark_of(group[0], Times("".join(part.times.text for part in rest), calendar, group[0].issued_utc))
-            )
-        if all(part.subject in (WEATHER, HEARSAY, CHATTER, DROP) for part in parts if _has_time(part.times)):
-            explained.update(group)
-        index += len(group)
-    said += read_drops(remarks)
-    used = {line for _, group in said for line in group}
-    unread = [
-        line
-        for line, parts in zip(lines, passages)
-        if line not in used and any(_has_time(part.times) for part in parts)
-    ]
-    return Reading(said, unread, [line for line in unread if line not in explained])
-
-
-def _has_time(times: Times) -> bool:
-    return bool(times.all) or times.is_unreadable
-
-
-def _subject(times: Times) -> str:
-    text = times.text
-    if v.ELSEWHERE.search(text) or _is_rumour(text):
-        return HEARSAY
-    names_job = v.GUIDE_CAMERA.search(text) or (v.INSTRUMENT.search(text) and v.WORK.search(text))
-    is_ahead = any(time.is_dated and times.start_utc(time) > times.issued_utc for time in times.clocks)
-    if (
-        (v.FALL.search(text) or v.QUAKE.search(text))
-        and not is_ahead
-        and not v.WILL.search(text)
-        and not (names_job and not v.HAPPENED.search(text))
-    ):
-        return DROP
-    if v.TEST.search(text) and (names_job or v.ENGINEERS.search(text)) and is_after_test(times):
-        return JOB
-    if v.LAMP_TEST.search(text) and not (names_job and len(times.clocks) == 1):
-        return TEST
-    is_closure = v.WIND.search(text) or v.LAUNCH.search(text)
-    if is_closure and arcs_in(text):
-        return SECTOR if v.SECTOR_SHUT.search(text) or v.LAUNCH.search(text) else WEATHER
-    is_for_weather = (v.FOUL_WEATHER.search(text) or v.WIND.search(text)) and not v.UPKEEP.search(text)
-    if _is_shut(text) and not is_for_weather and not (names_job and v.REPORT_THEN.search(text)):
-        return (
-            SECTOR
-            if arcs_in(text) and not v.UPKEEP.search(text) and not v.STOP.search(text) and not v.WEATHER.search(text)
-            else STOP
-        )
-    if names_job:
-        return CHATTER if v.FALSE_ALARM.search(text) and not v.WORK.search(text) else JOB
-    if is_ahead and v.FALL.search(text) and not v.WEATHER.search(text):
-        return JOB
-    if (
-        arcs_in(text)
-        and heights_in(text)
-        and not times.clocks
-        and (v.HILL.search(text) or not v.WEATHER.search(text.replace("照拍", "")))
-    ):
-        return HILL
-    if v.WEATHER.search(text) or v.WIND.search(text):
-        return "" if v.RAIN.search(text) and _changes(text) and v.IF.search(text) else WEATHER
-    return CHATTER if v.ALERT.search(text) else ""
-
-
-def _is_rumour(text: str) -> bool:
-    return bool(v.RUMOUR.search(text)) and not v.CONFIRMED.search(text) and not v.CANCELLED.search(text)
-
-
-def _is_shut(text: str) -> bool:
-    return bool(v.STOP.search(text) or v.DOME_SHUT.search(text) or (v.ROOF_SHUT.search(text) and v.UPKEEP.search(text)))
-
-
-def _changes(text: str) -> bool:
-    return any(
-        each.search(text)
-        for each in (v.CORRECTION, v.CANCELLED, v.LATER, v.EARLIER, v.NEW_BEFORE, v.WRONG_BEFORE, v.OTHERWISE)
+        count, parts = _joined(passages[index : index + MAX_JOINED_LINES])
+        group, talk = tuple(lines[index : index + count]), ""
+        for subject, times in parts:
+            statements = list(_statements(Passage(subject, times)))
+            said += [(statement, group) for statement in statements]
+            understood.update(group if statements and subject else ())
+            if not statements and (subject in ("", DROP) or (subject in (WEATHER, CHATTER) and not times.all)):
+                talk += times.text
+        remarks.append(remark_of(group[0], Times(talk, calendar, group[0].issued_utc)))
+        subjects = {part.subject for part in parts if part.times.are_named} or {part.subject for part in parts}
+        if subjects <= {WEATHER, HEARSAY, CHATTER} and not v.HARDWARE.search(group[0].text):
+            harmless.update(group)
+        index += count
+    for claim, group in read_drops(remarks):
+        said += [(claim, group)] if claim else []
+        (understood if claim else harmless).update(group)
+    timed = {line for line, parts in zip(lines, passages) if any(each.times.are_named for each in parts)}
+    rest = [line for line in lines if line not in understood]
+    changes = {line for _, group in said for line in group} - understood
+    return Reading(
+        said, [line for line in rest if line in timed], [line for line in rest if line not in harmless], changes
     )
 
 
-def _is_bare(times: Times) -> bool:
-    """Whether it says hardly more than its times."""
-    text = times.text
-    for each in (*times.all, *times.lengths):
-        text = f"{text[: each.first]}{' ' * (each.last - each.first)}{text[each.last :]}"
-    text = FILLER.sub(" ", text)
-    return len(re.findall(r"[a-z]+|[^\W\da-z]{1,2}", text)) < MAX_BARE_WORDS
-
-
-def _passages(text: str, calendar: Calendar, issued_utc: float) -> list[Passage]:
+def _passages(line: Times) -> list[Passage]:
     """A new passage starts where a sentence has a time of its own and another subject."""
     groups: list[list[Passage]] = []
-    for sentence in SENTENCE.findall(text):
-        times = Times(sentence, calendar, issued_utc)
-        part = Passage(_subject(times), times)
+    for sentence in SENTENCE.findall(line.text):
+        times = line if sentence == line.text else Times(sentence, line.calendar, line.issued_utc)
+        part = Passage(subject_of(times), times)
         if groups and _goes_on(groups[-1], part):
             groups[-1].append(part)
         else:
             groups.append([part])
-    return [
-        group[0] if len(group) == 1 and group[0].subject else _passage(group, calendar, issued_utc) for group in groups
-    ]
+    return [group[0] if len(group) == 1 else _merged(group) for group in groups]
 
 
 def _goes_on(group: list[Passage], part: Passage) -> bool:
-    subject, text = next((each.subject for each in group if each.subject), ""), part.times.text
-    is_timed = any(_has_time(each.times) for each in group)
-    if part.subject == HILL or subject == HILL:
-        return (not _has_time(part.times) and not (part.subject == HILL and subject) and not is_timed) or (
-            subject == SECTOR and not arcs_in(text)
-        )
-    if not _has_time(part.times) or part.subject == subject or not (is_timed or subject):
+    subject, times = next((each.subject for each in group if each.subject), ""), part.times
+    is_timed = any(each.times.are_named for each in group)
+    if part.subject == HILL:
+        return not subject and not is_timed
+    if not times.are_named or part.subject == subject or not (is_timed or subject):
         return True
     if part.subject:
-        return not subject and _changes("".join(each.times.text for each in group))
-    is_more = (
-        _changes(text)
-        or _is_bare(part.times)
-        or v.RESUMES_AFTER.search(text[part.times.all[0].last :] if part.times.all else "")
-    )
-    return (
-        not is_timed
-        or bool(is_more or v.REPORT_THEN.search(text) or v.CALL.search(text))
-        or (subject != JOB and len(part.times.clocks) > 1 and not any(each.times.clocks for each in group))
-    )
+        return not subject and any(is_change(each.times.text) or is_bare(each.times) for each in group)
+    if not is_timed or is_bare(times) or is_change(times.text) or v.CALL.search(times.text):
+        return subject != HILL
+    has_hours = any(each.times.clocks for each in group)
+    return subject != JOB and (bool(v.REOPENS.search(times.text)) or (len(times.clocks) > 1 and not has_hours))
 
 
-def _passage(group: list[Passage], calendar: Calendar, issued_utc: float) -> Passage:
+def _merged(parts: Sequence[Passage], joint: str = "") -> Passage:
     """Its subject is that of the sentence with the time, unless the others say more."""
-    times = Times("".join(part.times.text for part in group), calendar, issued_utc)
-    text, whole = times.text, _subject(times)
-    own = next((part.subject for part in group if part.subject and _has_time(part.times)), "")
-    if (
-        whole == HEARSAY
-        or not own
-        or own == HEARSAY
-        or (own, whole) in ((JOB, STOP), (WEATHER, SECTOR), (STOP, WEATHER), (TEST, JOB))
-    ):
-        own = whole
-    if own in ("", WEATHER) and times.clocks and v.REPORT_THEN.search(text):
-        own = JOB
-    elif not own and len(times.clocks) > 1 and v.TEST.search(text) and not v.UPKEEP.search(text) and "误报" in text:
-        own = TEST
-    elif not own and v.ROOF_SHUT.search(text):
-        own = WEATHER
-    return Passage(own, times)
+    first = parts[0].times
+    times = Times(joint.join(part.times.text for part in parts), first.calendar, first.issued_utc)
+    own, whole = next((part.subject for part in parts if part.subject and part.times.are_named), ""), subject_of(times)
+    is_wider = not own or HEARSAY in (own, whole) or (own, whole) in WIDER_SUBJECTS
+    return Passage(whole if is_wider else own, times)
 
 
-def _joined(
-    lines: Sequence[Line], passages: Sequence[list[Passage]], calendar: Calendar
-) -> tuple[tuple[Line, ...], list[Passage]]:
-    """The first line, with those after it that finish what it began."""
-    parts, count = passages[0], 1
-    for line, following in zip(lines[1:], passages[1:]):
-        if not parts or len(following) != 1 or not _finishes(parts[-1], following[0]):
+def _joined(lines: Sequence[list[Passage]]) -> tuple[int, list[Passage]]:
+    """The first line's passages, with the lines after it that finish what it began, and how many lines that is."""
+    parts, count = lines[0], 1
+    for following in lines[1:]:
+        if not parts or len(following) > 2 or not following or not _finishes(parts[-1], following[0]):
             break
-        parts = [
-            *parts[:-1],
-            _passage(
-                [parts[-1], Passage("", Times(" ; ", calendar, line.issued_utc)), following[0]],
-                calendar,
-                line.issued_utc,
-            ),
-        ]
-        count += 1
-    return tuple(lines[:count]), parts
+        parts, count = [*parts[:-1], _merged([parts[-1], following[0]], NEXT_LINE), *following[1:]], count + 1
+    return count, parts
 
 
 def _finishes(begun: Passage, reply: Passage) -> bool:
     first, second = begun.times, reply.times
-    if begun.subject in (DROP, HEARSAY, CHATTER) or reply.subject == DROP:
+    if begun.subject in (DROP, HEARSAY, CHATTER, HILL) or reply.subject in (DROP, HILL):
         return False
+    lacks_height = begun.subject in ("", SECTOR) and arcs_in(first.text) and not heights_in(first.text)
+    tells_height = (heights_in(second.text) or v.HOW_HIGH.search(second.text)) and not arcs_in(second.text)
+    if lacks_height and tells_height and not second.all:
+        return True
     if not begun.subject:
-        if first.all and _is_bare(first):
-            return not second.all and bool(reply.subject) and reply.subject != HILL
-        return (
-            not first.all and bool(arcs_in(first.text)) and bool(heights_in(second.text)) and not arcs_in(second.text)
-        )
+        is_fragment = first.all and (is_bare(first) or first.text.endswith("…"))
+        return bool(is_fragment and reply.subject and not second.all)
     if reply.subject == HEARSAY:
-        return (
-            not second.all
-            and begun.subject != WEATHER
-            and bool(re.search("那是|这是|那个|这个|that|それ", second.text))
-        )
-    if begun.subject == WEATHER:
-        return not first.all and bool(second.clocks) and not reply.subject and _is_bare(second)
-    if begun.subject == SECTOR and not heights_in(first.text) and not second.all and not arcs_in(second.text):
-        return bool(heights_in(second.text) or re.search("多高|how high", second.text))
-    if reply.subject not in ("", begun.subject):
+        return not second.all and begun.subject != WEATHER and bool(v.THAT.search(second.text))
+    if reply.subject not in ("", begun.subject) or not (second.all or second.lengths):
         return False
-    claims = list(_statements(begun))
-    is_open = not claims or any(isinstance(each, Claim) and each.lacks for each in claims)
-    is_piece = bool(second.clocks or second.lengths or (second.all and claims)) and (
-        _is_bare(second) or (bool(reply.subject) and len(second.all) < 2 and bool(claims))
-    )
-    return (is_open and is_piece) or (
-        not reply.subject
-        and len(second.clocks) <= 1
-        and not any(time.is_dated for time in second.all)
-        and bool(second.clocks or second.lengths)
-        and _changes(second.text)
-    )
+    statements = list(_statements(begun))
+    if any(isinstance(each, Claim) and each.lacks for each in statements):  # an end, for a start that has none
+        return is_bare(second) or bool(
+            v.UNTIL_OR_FOR.search(second.text) and len(second.all) < 2 and not v.SINCE.search(second.text)
+        )
+    if not statements:
+        return not first.clocks and bool(second.clocks) and is_bare(second) and not second.text.endswith("…")
+    return is_bare(second) and is_change(second.text) and not any(time.is_dated for time in second.all)
 
 
 def _statements(passage: Passage) -> Iterator[Statement]:
     subject, times = passage
-    text = times.text
-    is_sure = not any(
-        v.HEDGE.search(each)
-        for each in SENTENCE.findall(text)
-        if re.search(r"\d|晚|夜", each) or (len(each) < 16 and "?" not in each)
-    )
-    is_sure = is_sure or (" ; " in text and not v.HEDGE.search(text.rpartition(" ; ")[2]) and _changes(text))
     if subject == JOB:
-        yield from read_job(times, is_sure)
+        is_mention = spare_characters(times) > MAX_MENTION_CHARACTERS and not any(
+            each.search(times.text)
+            for each in (v.WORK, v.ENGINEERS, v.CALL, v.CONSEQUENCE, v.RESTATED, v.TEST, *CHANGES)
+        )
+        is_hesitant = v.TRAILS_OFF.search(times.text.rpartition(NEXT_LINE)[2]) and not any(
+            each.search(times.text) for each in (v.ENGINEERS, v.CONSEQUENCE, v.CALL, v.MISTAKE)
+        )
+        yield from read_job(times, _is_sure(times.text) and not is_mention and not is_hesitant)
     elif subject in (TEST, STOP):
-        yield from read_pause(times, subject, is_sure)
-    elif subject == SECTOR:
-        yield from read_sector(times, is_sure and not v.IF.search(text))
+        yield from read_pause(times, subject, subject == TEST or _is_sure(times.text))
+    elif subject == SECTOR and arcs_in(times.text):
+        yield from read_sector(times, _is_sure(times.text) and not v.IF.search(times.text))
     elif subject == HILL:
-        yield from read_hills(text, not v.HEDGE.search(text))
-    elif not subject and _changes(text):
-        yield from read_job(times, is_sure, kind="")
+        yield from read_hills(times.text, _is_sure(times.text))
+    elif not subject and is_change(times.text):
+        yield from read_job(times, _is_sure(times.text), kind="")
     if subject != HEARSAY:
         yield from _rain(times)
 
 
+def _is_sure(text: str) -> bool:
+    """A doubt counts if it stands with a time or alone, and a reply that corrects it settles it."""
+    *asked, reply = text.split(NEXT_LINE)
+    if asked and (is_change(reply) or asked[-1].endswith("?")):
+        text = reply
+    elif is_change(answer := text.rpartition("?")[2]) and not v.HEDGE.search(answer):
+        text = answer
+    return not any(
+        v.HEDGE.search(each) and (re.search(r"\d|[晚夜]|night", each) or (len(each) < 24 and "?" not in each))
+        for each in SENTENCE.findall(text.replace(NEXT_LINE, "。"))
+    )
+
+
 def _rain(times: Times) -> Iterator[Rain]:
-    for clause in re.finditer(r"[^,。;!?]+\??", times.text):
-        is_dry = bool(v.STAYED_DRY.search(clause[0]))
-        if (is_dry or v.RAINED.search(clause[0])) and not v.IF.search(clause[0]) and not v.QUESTION.search(clause[0]):
-            days = [time.day for time in times.all if time.is_day and clause.start() - 16 <= time.first < clause.end()]
-            yield Rain(days[-1] if days else None, not is_dry)
+    """Rain that is given as the reason for a postponement has fallen, in whatever tense."""
+    for sentence in re.finditer(r"[^。;!?]+\??", times.text):
+        text = sentence[0]
+        if v.RAIN.search(text) and not v.IF_RAIN.search(text) and not text.endswith("?"):
+            is_dry = bool(v.STAYED_DRY.search(text))
+            if is_dry or v.RAINED.search(text) or (v.LATER.search(times.text) and not v.WILL_RAIN.search(text)):
+                days = [
+                    time.day for time in times.all if time.is_day and sentence.start() <= time.first < sentence.end()
+                ]
+                yield Rain(days[0] if days else None, not is_dry)

@@ -8,7 +8,16 @@ from typing import NamedTuple
 from .script import words
 
 POINTS = ("北", "东北 北东", "东", "东南 南东", "南", "西南 南西", "西", "西北 北西")
-ENGLISH_POINTS = ("north", "northeast ne", "east", "southeast se", "south", "southwest sw", "west", "northwest nw")
+ENGLISH_POINTS = (
+    "north n",
+    "northeast ne",
+    "east e",
+    "southeast se",
+    "south s",
+    "southwest sw",
+    "west w",
+    "northwest nw",
+)
 AZIMUTHS_DEG = {
     name: 45.0 * index
     for points in (POINTS, ENGLISH_POINTS)
@@ -18,6 +27,7 @@ AZIMUTHS_DEG = {
 _POINT = (
     r"(?:[东西][南北]|[南北][东西]|东(?![西京\d])|(?<![东墨巴])西(?![\d班])|(?<![台指])[南北](?![京极半]))"
     r"|\b(?:(?:north|south)[ -]?(?:east|west)|north|south|east|west|[ns][ew](?![a-z]))"
+    r"|(?<![a-z'])[nsew](?=(?:-| to )[nsew]{1,2}\b| s[ei][cd])|(?:(?<=[nsew]-)|(?<=[nsew] to ))[nsew]\b"
 )
 DIRECTION = words(
     rf"({_POINT})(?:(?:[边方面侧向]|ern){{0,2}} ?(?:到|至|-|から|转|round to|to|through|and) ?(?:the |正)?({_POINT}))?"

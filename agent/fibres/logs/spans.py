@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from copy import copy
 from typing import NamedTuple
 
 from . import vocabulary as v
-from .statements import Window
-from .times import Time, Times
+from .nights import DAY
+from .time_phrases import Time
+from .times import Length, Times
 
-SAME_SECONDS = 450  # starts as near as this are one start: staff round to five minutes, and slots last fifteen
-CLAUSE_END = re.compile(r"[,。;!?]|:(?!\d)|\. ")
+CLAUSE_END = re.compile(r"[,。;!?]|:|\. ")
+NEAR_CHARACTERS = 24  # a word that says what a time is for stands within so many of it
 
 
 class Span(NamedTuple):
@@ -19,87 +19,97 @@ class Span(NamedTuple):
     end: Time | None
     before: str  # the words of its clause before it
     after: str  # and after it
-    rest: str  # all words after it, up to the clause of the next span
+    rest: str  # all words after it, up to the clause of the next span; for the first span, those before it too
+
+    @property
+    def is_new(self) -> bool:
+        return bool(v.NEW_BEFORE.search(self.before[-NEAR_CHARACTERS:]) or v.NEW_AFTER.search(self.after))
 
     @property
     def is_wrong(self) -> bool:
         return bool(v.WRONG_BEFORE.search(self.before) or v.WRONG_AFTER.search(self.after)) and not self.is_new
 
     @property
-    def is_new(self) -> bool:
-        return bool(v.NEW_BEFORE.search(self.before[-24:]) or v.NEW_AFTER.search(self.after))
-
-    @property
     def is_cancelled(self) -> bool:
         clauses = CLAUSE_END.split(f"{self.before} {self.rest}")
-        return any(
+        is_off = any(
             v.CANCELLED.search(each) and not v.IF.search(each) and not v.QUESTION.search(each) for each in clauses
         )
+        return is_off and not self.is_new
 
     @property
-    def is_only_an_end(self) -> bool:
-        is_end = (
-            v.UNTIL.search(self.before) or v.RESUMES_BEFORE.search(self.before) or v.RESUMES_AFTER.search(self.after)
-        )
-        return bool(is_end) and not self.end and not self.is_new and not self.before.endswith("-")
+    def is_resumption(self) -> bool:
+        return not self.end and bool(v.RESUMES_BEFORE.search(self.before) or v.RESUMES_AFTER.search(self.after))
 
 
 def spans_in(times: Times, *, with_ends: bool = True) -> list[Span]:
     text, spans, index = times.text, [], 0
-    times = copy(times)
-    times.all = [each for each in times.all if not _is_denied_day(times, each)]
-    edges = [0, *(edge for time in times.all for edge in (time.first, time.last)), len(text)]
-    gaps = [text[first:last] for first, last in zip(edges[::2], edges[1::2])]  # one before each time, and one after all
-    while index < len(times.all):
-        has_end = with_ends and index + 1 < len(times.all) and _joins(*gaps[index : index + 3])
+    named = [time for time in times.all if not _is_denied_day(times, time)]
+    edges = [0, *(edge for time in named for edge in (time.first, time.last)), len(text)]
+    gaps = [text[first:last] for first, last in zip(edges[::2], edges[1::2])]  # one before each time, one after all
+    while index < len(named):
+        has_end = with_ends and index + 1 < len(named) and _joins(*gaps[index : index + 3])
         following = index + 1 + has_end
         clauses = CLAUSE_END.split(gaps[following])
-        is_last = following == len(times.all)
-        rest = (
-            gaps[following]
-            if is_last or len(clauses) == 1
-            else gaps[following][: len(gaps[following]) - len(clauses[-1])]
-        )
-        before = CLAUSE_END.split(gaps[index])[-1]
-        spans.append(Span(times.all[index], times.all[index + 1] if has_end else None, before, clauses[0], rest))
+        rest = gaps[following] if following == len(named) else ",".join(clauses[:-1] or clauses)
+        before = CLAUSE_END.split(gaps[index].rstrip(": "))[-1]
+        spans.append(Span(named[index], named[index + 1] if has_end else None, before, clauses[0], rest))
         index = following
     return spans
+
+
+def replaced_in(times: Times, spans: list[Span]) -> list[Span]:
+    """Those that the passage gives only to put them right."""
+    wrong = [
+        span
+        for span, then in zip(spans, [*spans[1:], None])
+        if span.is_wrong
+        or (then and not span.is_new and not then.is_wrong and (then.is_new or v.WRONG_AFTER.search(span.rest)))
+    ]
+    if wrong or len(spans) != 2 or any(span.is_cancelled for span in spans):
+        return wrong
+    is_change = any(each.search(times.text) for each in (v.CORRECTION, v.LATER, v.EARLIER))
+    planned = [span for span in spans if v.PLANNED.search(span.before)]
+    if is_change and len(planned) == 1:
+        return planned
+    is_moved = v.MOVED.search(times.text) and v.UNTIL.search(spans[1].before)
+    return spans[:1] if is_moved or (v.MISTAKE.search(times.text) and not spans[0].start.is_day) else []
+
+
+def shift_seconds(times: Times) -> float | None:
+    """By how much the passage puts something later; negative for earlier."""
+    shifts = [sign * length.seconds for length in times.lengths if (sign := _sign_of(times.text, length))]
+    if shifts:
+        return shifts[0] if len(set(shifts)) == 1 else sum(shifts)
+    next_days = [span for span in spans_in(times, with_ends=False) if span.start.is_next_day and span.start.is_day]
+    is_put_off = any(span.is_new or v.SAME_HOUR.search(span.after) or v.LATER.search(span.after) for span in next_days)
+    return DAY if is_put_off else None
+
+
+def _sign_of(text: str, length: Length) -> int:
+    """From the nearest word for later or earlier, if that is near."""
+    if v.NO_SHIFT_AFTER.match(text, length.last) or v.NO_SHIFT_BEFORE.search(text[: length.first][-NEAR_CHARACTERS:]):
+        return 0
+    distances = [
+        (max(found.start() - length.last, length.first - found.end()), sign)
+        for sign, pattern in ((1, v.LATER), (-1, v.EARLIER))
+        for found in pattern.finditer(text)
+        if not any(map(str.isdigit, text[found.end() : length.first]))
+    ]
+    distance, sign = min(distances, default=(0, 0))
+    return sign if distance <= (2 * NEAR_CHARACTERS if text.isascii() else NEAR_CHARACTERS // 3) else 0
 
 
 def _is_denied_day(times: Times, time: Time) -> bool:
     """As in "from Friday, and not from the day after, until Monday"."""
     before = CLAUSE_END.split(times.text[: time.first])[-1]
-    is_denied = v.WRONG_BEFORE.search(before[-12:]) or re.match(".{0,4}ではな", times.text[time.last :])
+    is_denied = v.WRONG_BEFORE.search(before[-NEAR_CHARACTERS:]) or re.match(".{0,4}ではな", times.text[time.last :])
     return time.is_day and bool(is_denied) and (time.is_next_day or times.all[0] != time != times.all[-1])
 
 
 def _joins(before: str, between: str, after: str) -> bool:
     """Whether two times are a start and its end."""
-    if v.NEW_BEFORE.search(between.replace("→", "")) or v.WRONG_BEFORE.search(CLAUSE_END.split(between)[-1]):
-        return False
+    if v.RESUMES_BEFORE.search(between) or v.RESUMES_AFTER.search(after):
+        return True
     is_between = before.endswith("between ") and between.strip() == "and"
-    return bool(
-        is_between or v.UNTIL.search(between) or v.RESUMES_BEFORE.search(between) or v.RESUMES_AFTER.search(after)
-    )
-
-
-def replaced(times: Times, spans: list[Span]) -> list[bool]:
-    """For each span, whether the passage gives it only to put it right."""
-    marks = [span.is_wrong for span in spans]
-    for index, span in enumerate(spans[:-1]):
-        if not span.is_new and not marks[index + 1] and (spans[index + 1].is_new or v.WRONG_AFTER.search(span.rest)):
-            marks[index] = True
-    is_change = v.CORRECTION.search(times.text) or v.LATER.search(times.text) or v.EARLIER.search(times.text)
-    if len(spans) == 2 and not any(marks) and is_change and not any(span.is_cancelled for span in spans):
-        planned = [bool(v.PLANNED.search(span.before) or re.search("[说写记讲]的?是?$", span.before)) for span in spans]
-        if planned.count(True) == 1:
-            return planned
-    return marks
-
-
-def window_of(times: Times, time: Time) -> Window:
-    """In which whatever a time refers to starts."""
-    if time.clock_seconds is None:
-        return times.day_span_utc(time)
-    start_utc = times.start_utc(time)
-    return start_utc - SAME_SECONDS, start_utc + SAME_SECONDS
+    return bool(is_between or v.UNTIL.search(between)) and not v.NEW_BEFORE.search(between.replace("→", ""))

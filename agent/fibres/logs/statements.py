@@ -7,6 +7,8 @@ from typing import NamedTuple, Union
 
 JOB, DROP, TEST, STOP, SECTOR, HILL = "job", "drop", "test", "stop", "sector", "hill"
 
+START, END = "start", "end"  # what a claim may lack
+
 Window = tuple[float, float]  # in which something starts
 
 
@@ -27,7 +29,7 @@ class Claim(NamedTuple):
     is_sure: bool = True
     is_vague: bool = False
     overrules: bool = False  # it is given as a correction
-    lacks: str = ""  # "start" or "end", which is then only a guess
+    lacks: str = ""  # START or END, which is then only a guess
     from_az_deg: float = 0.0
     to_az_deg: float = 0.0
     top_deg: float = 90.0

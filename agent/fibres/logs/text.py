@@ -6,43 +6,44 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
+from math import log
 from string import ascii_lowercase
 
-from .numerals import WEEKDAYS, unsung, with_digits
+from .numerals import unsung, with_digits
 from .script import SIMPLIFIED, words
 
 SPEAKER = words(r"^ ?(?:【[^】\d]{0,24}】|\[[^\]\d]{0,24}\])[ :]*")
 PUNCTUATION = str.maketrans(
     {**dict.fromkeys("–—―−‐〜~", "-"), **dict.fromkeys("「」『』“”", '"'), "’": "'", "、": ",", "∶": ":", "♪": " "}
 )
-BRACKETS = words(r"(?:(?<![a-z])m(?=\(_)|[┐ヽヾ╮╰٩σ\\])?\(([^()]{0,120})\)(?:(?<=_\))m|[┌ノ╭╯۶ゞ])?")
+BRACKETS = words(r"(?:(?<![a-z])m(?=\(_)|[┐ヽヾ╮╰٩σ\\])?\(([^()]{0,120})\)(?:(?<=_\))m|(?<=\^\))[/v]|[┌ノ╭╯۶وゞ✧])?")
 HAS_WORDS = words(r"\d|[a-z]{2}|[一-鿿]{2}|^[月火水木金土日]$")
 # What stands in brackets is an aside, unless it bears on a time or on what happens.
 BEARS_ON_FACTS = words(
-    r"\d[:/点时月]\d|\d[点时]|[点时]半|[十零一二两三四五六七八九]点|utc|gmt|jst|hst|时间|时区|世界时|[东西].区|local",
-    r"^.?(?:周|星期|礼拜).$|^[月火水木金土日](?:曜日?)?$|^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*$",
-    r"^(?:[今明后昨那当][天晚夜日]|次日|凌晨|tonight|tomorrow)",
-    r"[昨前][天晚日].{0,6}[写记留書]|[写记].{0,3}[昨前]天|written|wrote|导星|ガイダ|guider|平场|停机|取消|cancel",
-    r"推迟|顺延|提前|听说|确认|confirm|隔壁|下雨",
+    r"^(?:[\d :/,.()~-]|[零一二两三四五六七八九十点时分半整月日号那当今明后昨次天晚夜里上下凌晨]"
+    r"|[周星期礼拜火水木金土曜约即到至])+$",
+    r"^(?:[\d :/,.-]|\b(?:mon|tue|wed|thu|fri|sat|sun|to|night|[ap]\.?m)[a-z]*\b)+$|\d:\d\d.*\d:\d\d",
+    r"utc|gmt|jst|hst|时间|时区|世界时|[东西].区|当地|local|[昨前][天晚日].{0,6}[写记留書]|[写记].{0,3}[昨前]天"
+    r"|written|wrote",
+    r"导星|ガイダ|guider|平场|停机|取消|cancel|推迟|顺延|提前|原定|听说|确认|confirm|隔壁|下雨",
 )
 
-ENGLISH = """
+ENGLISH_WORDS = """
     the and for not has was are will with from that this then than after before until night tonight tomorrow work
     guider guide camera test tests lamp flat window report fault hour hours minutes data dome closed stop wind rain
     cloud clouds thin clear sky utc time east west north south off please cancelled postponed moved starts begins
     ends around about job telescope throughput counts efficiency since last local at on is to of in it by
-""".split()  # noqa: SIM905
+"""
+ENGLISH = frozenset(ENGLISH_WORDS.split())
 SHIFTS = [str.maketrans(ascii_lowercase[shift:] + ascii_lowercase[:shift], ascii_lowercase) for shift in range(26)]
-# For each word as some shift would write it, the shifts that do.
-CIPHER_WORDS: dict[str, list[int]] = {}
-for _shift in range(26):
-    for _word in (*ENGLISH, *WEEKDAYS):
-        CIPHER_WORDS.setdefault(_word.translate(SHIFTS[-_shift]), []).append(_shift)
-MIN_CIPHER_LETTERS = 8  # in known words; fewer turn up by chance
+LETTER_PER_CENT = (
+    "8.2 1.5 2.8 4.3 12.7 2.2 2 6.1 7 .2 .8 4 2.4 6.7 7.5 1.9 .1 6 6.3 9.1 2.8 1 2.4 .2 2 .1"  # in English
+)
+LOG_PER_CENT = {letter: log(float(share)) for letter, share in zip(ascii_lowercase, LETTER_PER_CENT.split())}
+MIN_CIPHER_LETTERS, CIPHER_MARGIN = 12, 12.0  # with less, names and abbreviations would pass for a cipher
 LATIN_WORD = words("[a-z]+")
 
-DEFINITION = words(r'"([^"]{2,30})" ?(?:=|means|stands for|就是|表示|代表|意思是|指的?是|とは) ?([^;。"]{1,60})')
-MAX_CODE_PHRASES = 40
+DEFINITION = words(r'"([^"]{2,30})" ?(?:=|means|stands for|就是|表示|代表|意思是|指的是|指|とは) ?([^;。"]{1,60})')
 PARTICLES = "又要了的在会"  # a code phrase is inflected like any other
 
 Codes = Mapping[re.Pattern[str], str]
@@ -58,7 +59,7 @@ def clean(line: str) -> str:
     text = re.sub(r"\.{2,}[ .]*", "…", " ".join(text.split()))
     text = re.sub(r"(?<=[^ -~]) | (?=[^ -~])", "", text)
     text = re.sub(r"(?<=\d) ?: ?(?=\d\d(?![\d:/点时月]))", ":", re.sub(r"(?<=\d)ー(?=\d)", "-", text))
-    return " ".join(with_digits(text).split())
+    return " ".join(with_digits(text).split())[: 2 * len(line) + 20]
 
 
 def codes_in(text: str) -> Codes:
@@ -93,10 +94,16 @@ def _without_aside(found: re.Match[str]) -> str:
 
 def _deciphered(text: str) -> str:
     """The shift that gives the most English is undone, so the rule by which it was chosen does not matter."""
-    letters: Counter[int] = Counter()
-    for word in set(LATIN_WORD.findall(text)):
-        letters.update(dict.fromkeys(CIPHER_WORDS.get(word, ()), len(word)))
-    shift = max(range(26), key=letters.__getitem__)
-    if letters[shift] < MIN_CIPHER_LETTERS or not shift:
+    latin = [word for word in LATIN_WORD.findall(text) if word != "utc"]
+    counts = Counter("".join(latin))
+    if sum(counts.values()) < MIN_CIPHER_LETTERS:
         return text
-    return LATIN_WORD.sub(lambda word: word[0] if word[0] == "utc" else word[0].translate(SHIFTS[shift]), text)
+
+    def likeness(shift: dict[int, int]) -> float:
+        known = sum(len(word) for word in latin if word.translate(shift) in ENGLISH)
+        return known + sum(count * LOG_PER_CENT[letter.translate(shift)] for letter, count in counts.items())
+
+    best = max(SHIFTS, key=likeness)
+    if likeness(best) < likeness(SHIFTS[0]) + CIPHER_MARGIN:
+        return text
+    return LATIN_WORD.sub(lambda word: word[0] if word[0] == "utc" else word[0].translate(best), text)

@@ -67,7 +67,8 @@ PATTERNS = {
     "date6": r"(?<![\d:/.-])(\d\d)-(\d\d)(?= \d\d?:\d\d|[那当]?晚|\()",
     "days1": r"\bin (\d\d?) (day|week)s?(?:'? time)?|(?<![\d第])(\d\d?)个?(天|周|星期|礼拜)[以之]?后",
     "days2": r"(?<!\d)(\d\d?) (day|night|week)s? ago|(?<![\d第])(\d\d?)个?(天|周|星期|礼拜)[以之]?前",
-    "next": r"第2[天晚日夜]|[次翌隔][日天晚夜晨朝]|[下后]1[天晚夜]|次の[日夜晚]|翌(?=\d)"
+    "next": r"第2[天晚日夜]|(?<![那这一两每上本几该\d])次[日晚夜晨]|[翌隔][日天晚夜晨朝](?!\d+个?半?[分小])"
+    r"|[下后]1[晚夜]|下1天|次の[日夜晚]|翌(?=\d)"
     r"|\b(?:next|following) (?:day|night|morning|evening)",
     "length": rf"(?<![\d第.#])(?<!\d:)(?:{LENGTH_PART.pattern})(?:(?:[ 零又]| and )?(?:{LENGTH_PART.pattern}))?",
     "date7": r"(?<![\d第])(\d\d?)[日号](?=[ (的の那当晚夜凌早上下起到至か]|\d|$)"
@@ -80,7 +81,7 @@ PATTERNS = {
     "clock1": r"\b(half|quarter|\d\d?(?: minutes)?) (past) (\d\d?)\b|\b(quarter|\d\d? minutes) (to) (\d\d?)\b",
     "clock2": r"(?<![\d.])(?<!\d:)(\d\d?)(?::(\d\d)(?!\d)(?::\d\d)?(?:(z\b)|(\+\d\d:?\d\d|(?:(?<=\d:\d\d:\d\d)"
     r"|(?<=\dt\d\d:\d\d))-[01]\d:[034][05](?!:)))?)",
-    "clock3": r"(?<![\d.第])(\d\d?)(?:点钟?|时(?![间刻段候区]))(?:(半)|([差过])?(\d\d?)(?![\d:点/月]|个"
+    "clock3": r"(?<![\d.第])(\d\d?)(?:点钟?|时(?![间刻段候区]))(?:(半)|([差过又])?(\d\d?)(?![\d:点/月]|个"
     r"|小时)(?:分钟?(前(?!后))?)?|整|正)?",
     "clock4": r"(?<![\d.:])(\d\d?)(?:[. h](\d\d))? ?(?=[ap]\.?m\b|o'clock)(?:o'clock)?|(?<![\d.:])(\d\d)h(\d\d)\b",
     "clock5": r"(?:(?<=\bat )|(?<=\bfrom )|(?<=\buntil )|(?<=day )|(?<=\bsince ))(?:(\d\d?)(?:[. ](\d\d))?"
@@ -116,7 +117,7 @@ class Token(NamedTuple):
     first: int  # its place in the text
     last: int
     value: int | None = 0  # a day from 1970, or seconds; None for what cannot be read
-    rank: int = 0  # of days that stand side by side, the highest is meant: a date before a weekday
+    is_date: bool = False  # it outranks a weekday beside it
     is_spoken: bool = False  # an hour that may be on a dial of twelve
 
 
@@ -131,7 +132,7 @@ def tokens_in(text: str, today: int, tonight: int) -> Iterator[Token]:
                 text, last + (text[last : last + 1] in " の")
             )
             day = _day(kind, found, tonight if is_night and kind != "weekday" else today, tonight)
-            yield Token("day", first, last, day, rank=int(kind.startswith("date")))
+            yield Token("day", first, last, day, is_date=kind.startswith("date"))
         elif kind.startswith("clock"):
             yield from _clock(kind, found)
         elif kind == "length":

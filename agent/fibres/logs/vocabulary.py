@@ -18,13 +18,23 @@ INSTRUMENT = words(
     r"instrument|\bccd",
 )
 WORK = words(
-    r"(?<![晃震抖波自活移跳滚驱浮飘])动|拆|[检维抢]修|修理|[更调]?换|调[整试校]|维护|保养|作业|施工|走线|抽真空",
+    r"(?<![晃震抖波自活移跳滚驱浮飘])动|拆|开工|还做|的活|[检维抢]修|修理|[更调]?换|调[整试校]|维护|保养|作业|施工",
+    r"走线|抽真空",
     r"改造|重装|开盖|碰",
     r"作業|整備|点検|交換|調整|いじ|触|工事|メンテ",
     r"\b(?:work|job|swap|replac|re-?rout|servic|open|touch|adjust|pump|maint|repair|re-?align|re-?seat|remov"
     r"|tinker|interven)",
 )
 ENGINEERS = words(r"工程[组师队部]|技术组|维修组|工務|技術|エンジニア|engineer|technician|day crew")
+CONSEQUENCE = words(
+    r"废|效率|吞吐|通光|无效|[报提]了?单|無効|だめ|使え|使い物|效率|useless|worthless|junk|efficiency|throughput"
+)
+RESTATED = words(r"同[一1]|件事|再[念说]|重复|提醒|通知|换算|时间|utc|念のため|remind|again|same")
+DO_NOT_REPORT = words(
+    r"(?<![前早])(?<!前[先都请])(?:别|勿|不[必用要]|无[需须])[再去]?(?:报|提单)(?![早晚错])",
+    r"報告[はの]?(?:不要|必要はな|しないで)",
+    r"(?:not|n't|no need to) (?:report|file)(?! (?:it )?(?:before|early|until))",
+)
 REPORT_THEN = words(
     rf"(?:到点|到时|届时|准时|按时|那个?(?:时间|时刻|点)|那一时刻){CLAUSE}{{0,8}}(?:报|提单)",
     rf"その(?:時刻|時間|時点){CLAUSE}{{0,12}}報告",
@@ -40,7 +50,7 @@ STOP = words(
     r"(?<![不没未别无])(?<!不[会用必需])(?<!不需要)(?:停[机止运摆观测工电用]|断电|暂停|歇业|封台"
     r"|关机)(?!し?[なま][いせ])",
     r"[都全要也还仍得会就是续天晚夜]停(?![了车在]|下来)|整台.{0,3}停|停[着到至掉]|停望远镜|停\d",
-    r"(?:不|无法|不能|没法|没有|取消)观测|观测取消|不开(?:机|工|张)",
+    r"(?:不|无法|不能|没法|没有|取消)观测|观测取消|不开(?:机|工|张)|不工作|[,:]停[,。]",
     r"休止|運休|休業|止ま[りる]|止め[るま]|観測[はをも]?(?:でき[なま]|不可|中止|休|なし|ありません|しな|しません|お休)",
     r"shut ?down|shut us|\bstop|offline|off-line|downtime|out of (?:service|action)|no observ|nothing on sky|outage",
     r"power (?:is |will be |goes )?(?:off|cut|out|down)|(?:telescope|we) (?:is|are|will be|goes|stays?) down",
@@ -50,21 +60,23 @@ DOME_SHUT = words(
     r"关(?:闭|上)?(?:圆顶|穹顶|天窗)|[圆穹]顶.{0,3}(?:关|不开)|封顶|关闭|不开顶|閉鎖|ドーム.{0,3}閉",
     r"\bclos(?:e[sd]?|ure|ing)\b(?! to| by)|\bshut\b",
 )
+IDLE = words(r"不能用|用不了|没有?数据|指望|没得拍|别排|不[用要]排|不开|使えま?[せな]|\bdown\b|unavailable|no data")
 ROOF_SHUT = words("关顶")  # said of rain far more often than of work
 UPKEEP = words(
     r"镀膜|液压|换油|变压器|[轨导][道轨]|[大检维抢]修|维护|保养|清洗|洗镜|更换|施工|吊车|发电机|检查|升级|年检",
     r"点検|交換|整備|蒸着|コーティング|メンテ|工事|洗浄|油圧|修理|保守",
-    r"coating|alumini[sz]|hydraulic|transformer|\brails?\b|overhaul|maintenance|washing|crane|generator|repair",
+    r"coating|alumini[sz]|hydraulic|transformer|\brails?\b|overhaul|\boil\b|maintenance|washing|crane|generator|repair",
     r"inspection|replac",
 )
 RAIN = words(r"雨|降水|\brain|shower|drizzle|\bwet\b")
 FOUL_WEATHER = words(
     RAIN.pattern,
-    r"雪|雹|雷|雾|霧|湿度|结露|结冰|厚云|云.{0,3}厚|沙尘|\bsnow|storm|\bfog|humid|\bice\b|overcast|thick cloud",
+    r"雪|雹|雷|雾|霧|湿度|结露|结冰|厚云|云.{0,3}厚|沙尘|冷空气|寒潮|\bsnow|storm|\bfog|humid|\bice\b|overcast",
+    r"thick cloud",
 )
 WEATHER = words(
     FOUL_WEATHER.pattern,
-    r"云|霾|晴|阴天|曇|霞|预报|予報|月[亮出落光]|视宁|温度|气温|気温|°[cf]|冷(?![却冻])|照拍|中规中矩",
+    r"云|霾|晴|阴天|曇|霞|预报|予報|月[亮出落光]|视宁|温度|气温|気温|°[cf]|冷(?![却冻])|中规中矩",
     r"cloud|cirrus|haz[ey]|\bclear\b|forecast|\bmoon|\bseeing|temperature",
 )
 WIND = words(r"风(?![扇机险格景])|\bwind(?!ow)|\bgust|\bgale")
@@ -79,45 +91,61 @@ ALERT = words(
 )
 ELSEWHERE = words(
     r"隔壁|[邻友兄别他][近家弟的]?(?:台|站|天文台|观测站)|[另别][一1的外]{0,2}[座个家]?(?:山|台|站|天文台)",
-    r"其他台站|对面[山的那]|他们那边",
+    r"其他台站|对面[山的那]|他们(?:那边|的事|家)|那家|山谷",
     r"[跟和与]我们(?:没有?关|无关|不[挨相])|不是(?:我们|咱们|本站)|隣の|お隣|よその|他の(?:観測所|天文台)",
     r"別の(?:山|観測所)",
     r"neighbou?r|next door|(?:other|another) (?:observatory|site|mountain|telescope)|across the valley|\bnot us\b",
     r"not ours",
 )
-FALSE_ALARM = words(r"万一|哪天|撑不[了住]|声音不对|异响|有点飘|噪声|多留意|異音|sounds? (?:odd|wrong)|keep an eye")
+FALSE_ALARM = words(
+    r"万一|哪天|撑不[了住]|快不行|电机|制冷|冷却|不太?稳|不安定|声音不对|异响|有点飘|噪声|多留意|異音",
+    r"sounds? (?:odd|wrong)",
+    r"keep an eye",
+)
 
 # How sure it is.
 RUMOUR = words(
-    r"(?<!不是)(?:听说|听人|听.{1,4}说|据说|据传|有人[说传讲提]|传[言闻说的]|谣|小道|风声|八卦|道听)",
+    r"(?<!不是)(?:听说|听人|听(?!工程).{1,4}说|据说|据传|有人[说传讲提]|传[言闻说的]|谣|小道|风声|八卦|道听|听来"
+    r"|随口|风闻"
+    r"|别人说|没个?准信|没发话|通知还没)",
     r"[没未待][有经]?(?:人|被|得到|正式)?(?:确认|证实|核实)|[没未].{0,3}(?:正式)?(?:通知|工单)(?![你我])",
     r"[别不][太要]?(?:当真|信)|真假",
-    r"噂|うわさ|らしい|未確認|と聞い|確認.{0,4}(?:ない|ません)|真に受け|とのうわさ",
+    r"噂|うわさ|らしい|未確認|と聞い|確認.{0,4}(?:ない|ません)|真に受け|という話|だそう|正式.{0,8}(?:ない|ません)",
     r"rumou?r|gossip|hearsay|(?:some(?:1|one|body)|they) (?:said|says?|mentioned|thinks)|i heard|word is|unconfirmed",
     r"(?:not|nobody has|n't)(?: been| yet)* confirmed|no (?:official|work order)|thinks that|supposedly|allegedly",
 )
 CONFIRMED = words(
     r"(?<![没未待不])(?<![没未][有经人被])(?:确认|证实|核实)(?:了|过了|属实)|已经?(?:正式)?(?:确认|证实)",
-    r"是真的(?![吗么假])|正式通知(?:来|下|到)了",
+    r"是真的(?![吗么假])|正式通知(?:来|下|到)了|以(?:此|这个?|[本这]条)为准",
     r"確定し|確認(?:済|でき[たま]し?た?(?!せ)|が?取れ(?:た|まし))|(?:now|is|has been|have) confirmed|is true",
 )
 HEDGE = words(
-    r"好像|似乎|貌似|记得(?!报|提|到|在|按)|印象|可能不[对准]|不太?确定|说不[准好]|记不[清太得]|没记错|也许|或许",
+    r"好像|似乎|貌似|可能[会要]?[停关]|记得(?![报提到在按不])|印象|可能不[对准]|不太?确定|说不[准好]|记不[清太得]",
+    r"没记错|也许|或许",
     r"八成(?!左右)|多半|8成[排会要是]|大概率|是不是|应该是.{0,40}吧|[吧吗][?…]|\?",
     r"たぶん|多分|かも|かな|だっけ|気がし|と思[うい]|確か(?!め)|はず",
     r"\bi (?:think|guess|believe|seem)|maybe|perhaps|probably|not sure|if i (?:remember|recall)|\bmight\b",
+    r"^(?:[^:]*: )?if (?!it rains)",
 )
 IF = words(
-    r"如果|假如|要是|(?<![般宛])若|倘|万一|一旦|的话|只要|遇到?雨|逢雨|如[遇有]|哪天|一[掉降跌]|もし|場合",
-    r"なら(?![なず])|[っれい]たら|れば",
+    r"如果|假如|要是|(?<![般宛])若|倘|万一|一旦|的话|只要|遇到?雨|逢雨|如[遇有]|哪天|一[掉降跌](?!截)",
+    r"[掉降跌]了?(?:就|立[刻即]|马上|赶紧)[叫报提打]|もし|場合",
+    r"なら(?![なず])|[っれいちし]たら|れば",
     r"\bif\b|\bin case|\bunless|\bshould (?:it|the)|\bwhen(?:ever)?\b",
 )
 
+TRAILS_OFF = words(r"…[^…]+…")
+
 # How one line changes another.
+MISTAKE = words(
+    r"(?<![别勿要])[记说写看念抄搞弄传听讲][错岔反混晚早]|瞎|(?<![别勿要].)错了|(?<![^ ,。?])错|不对(?!劲)|有误|不符",
+    r"[更纠订]正|間違|誤り|\bwrong|mistake",
+)
 CORRECTION = words(
-    r"更正|纠正|订正|勘误|[记说写看念抄搞弄传听讲报][错岔反混]|错了|不对(?!劲)|有误|为准|改[一1]下|改口|有变|变更|最新",
-    r"訂正|修正|間違|誤り|正しく|変更|ではなく|じゃなく",
-    r"correct(?:ion|ed| time)|\bwrong|mistake|misre|change of plan|actually|update|instead|rather than",
+    MISTAKE.pattern,
+    r"勘误|为准|改[一1]下|改口|有变|变更|最新",
+    r"修正|正しく|変更|ではなく|じゃなく",
+    r"correct(?:ion|ed| time)|misre|change of plan|actually|update|instead|rather than",
     r"\bnot (?=\d|at |on )",
 )
 WRONG_BEFORE = words(
@@ -125,16 +153,15 @@ WRONG_BEFORE = words(
     r"\bnot(?: at| on| from)? ?$|instead of|rather than|cross out|forget|ignore|disregard|scratch",
 )
 WRONG_AFTER = words(
-    r"不对|[是记说写弄搞]错|错[了的]|有误|误传|不准|不算数|不作数|是旧|别[信管]",
-    r"(?<!前)(?<!前[先都请])(?:别|不[必用要])[再去]?报",
+    r"不对|(?<!别)[是记说写弄搞]错|(?<!别.)错[了的]|^错$|有误|误[传记]|不[准符]|不[算作]数?$|是旧|别[信管]|瞎|没这回事",
     r"^[^,]{0,6}(?:ではな|じゃな)|誤り|間違|(?:is|was) (?:wrong|untrue|a mistake|incorrect|false)",
 )
 PLANNED = words(
     r"原[定计来本先订]|本来|本[定应该]|[之先此]前|上次|当初|元々|もともと|original",
-    r"(?:was|had been) (?:planned|due|set|sched)|\bsaid",
+    r"(?:was|had been) (?:planned|due|set|sched)|\bsaid|\bwas:? ?$|[说写记讲]的?是?$",
 )
 NEW_BEFORE = words(
-    r"(?:改|挪|移|调|换|推|延|[推延][迟后期]|顺延|提[前早]|更正|变更?|调整|改期)(?:到了?|至|成了?|为|在)",
+    r"(?:改|挪|移|调|推|延|[推延][迟后期]|顺延|提[前早]|更正|变更?|调整|改期)(?:到了?|至|成了?|为|在)(?!utc)",
     r"应[该当]?[是为]|而是|其实是|实际[是为]|正确的?(?:时间)?是|新的?时间|现在?[定是]|正しくは|→",
     r"(?:moved?|postponed|pushed(?: back)?|put back|delayed|changed|rescheduled|brought forward|shifted|slip(?:s"
     r"|ped)?) (?:to|until)|should (?:be|read)|is now|now at|new time",
@@ -142,18 +169,28 @@ NEW_BEFORE = words(
 NEW_AFTER = words(r"^[^,。]{0,4}[にへ](?:変更|延期|ずれ|繰り|なり|なっ|前倒|移)|^.{0,3}才[对是]")
 MOVED = words(r"改|挪|変更|\bmoved|\bchanged|reschedul|→")
 LATER = words(
-    r"推[迟后延]|延[后期迟]|顺延|[后往][推移延挪]|[往向]后|押后|[晚迟][了上个]?(?=\d)|遅[れらくい]|繰り?[下延]",
+    r"推[迟后延]|延[后期迟]|顺延|延[到至]|[后往][推移延挪]|[往向]后|押后",
+    r"(?<![那当今明昨])[推挪延拖晚迟][了上个]?(?=[\d.]+个?半?多?(?:分|小时|钟头|天))",
+    r"遅[れらくい]|繰り?[下延]",
     r"後ろ|ずれ|ずら|先送",
     r"postpon|delay|(?:push|put|set|mov)(?:ed|es|s)?(?: it)? (?:back|off)|\blater\b|\bslip|defer",
 )
+NO_SHIFT_BEFORE = words(
+    r"(?:比(?:我们|咱们|这[边里]|[当本]地|utc)[早晚迟]|[别勿]提前)了?$"
+)  # a zone's offset, or advice
+NO_SHIFT_AFTER = words(r"通知|报|提单|[就都]|说|准备|打招呼| (?:ahead|behind)|(?: of)? notice")
+PUT_OFF = words(r"推迟|延[后期]|顺延|先送|postponed|put off|deferred")
 EARLIER = words(
-    r"(?<![别要能勿必用])提[前早](?!报|通知|说|打|准备|做|告)|[往向]前|前[移挪]|早[了上个]?(?=\d)|前倒|繰り?上",
+    r"(?<![别要能勿必用])提[前早](?!报|通知|说|打|准备|做|告)|[往向]前|前[移挪]",
+    r"早[了上个]?(?=[\d.]+个?半?多?(?:分|小时|钟头|天))|前倒|繰り?上",
     r"早[まめいく]",
     r"\bearlier|(?:brought|bring|moved?|pulled)(?: it)? (?:forward|up)|advanced|sooner",
 )
 CANCELLED = words(
-    r"(?<![没未不])(?<![没未不][有会被是])(?<!观测)(?:取消|撤[销回了掉]|作废|叫停|作罢)(?!观测)",
-    r"不(?:再)?[动做搞弄修来换测停]了|不会动|没有安排|误传|辟谣",
+    r"(?<![没未不])(?<![没未不][有会被是])(?<!观测)(?:取消|撤[销回了掉]|(?:(?<![^ 的次个回间排划律])"
+    r"|(?<=通知))作废|叫停|作罢|黄了|泡汤"
+    r"|划掉)(?!观测)",
+    r"不(?:再)?[动做搞弄修来换测停]了|不会动|(?<![间字点撑])不动(?:[ ,。]|$)|来不了|没有安排|误传|辟谣",
     r"(?<!観測)(?<!観測[はを])中止(?!では|しな|しませ)|キャンセル|取り?[や止]め|取り消|なくな[りっ]まし?た|見送|撤回",
     r"(?<!not )(?<!not been )(?<!observing is )(?:cancel|called off|scrapped|withdrawn)",
     r"(?<!power )\bis off\b(?![- ]l)|not (?:happen|going ahead)|won't happen|nothing is planned|untrue",
@@ -168,12 +205,28 @@ RAINED = words(
     r"was (?:rain|wet)|we had rain",
 )
 STAYED_DRY = words(
-    r"[没未]有?(?:下|降|落)?过?雨|雨没下|滴雨未|降らなかった(?!ら|場合)|降りませんでした|(?:did not|didn't) rain",
+    r"[没未]有?(?:下|降|落)?过?雨|雨没有?下|不下雨了|滴雨未|降らなかった(?!ら|場合)|降りませんでした",
+    r"(?:did not|didn't) rain",
     r"no rain fell|stayed dry|was dry",
 )
+IF_RAIN = words(
+    rf"(?:{IF.pattern}|前提|[遇逢])[^。;]{{0,30}}?(?:{RAIN.pattern})",
+    rf"(?:{RAIN.pattern})[^,。;]{{0,8}}?(?:{IF.pattern})|[一1]下雨|雨[就则便]",
+)
+WILL_RAIN = words(r"预报|可能|[会要]下|予報|forecast|\bmay\b|\bwill rain")
 OTHERWISE = words(
     r"否则|不然|不下雨?|没有?下?雨|没下|无雨|晴|なければ|otherwise|\belse\b|if not|\bdry\b|(?:n't|not) rain"
 )
+
+# What carries no meaning of its own, and what points at the line before.
+FILLER = words(
+    r"^[^:\d]{1,16}:|左右|前后|上下|大[概约]|开始|结束|持续|动手|[对好做],|那[个次段]|就是|时间|预报|长期|意思",
+    r"工程组|刚|通知",
+    r"来电|也是|同样",
+    r"[嗯呃啊吧呢哦的是在从到了说听]|[ぁ-ん]|\b(?:at|on|the|from|to|of|and|utc|local|it|is|for|until|yes|no)\b",
+)
+THAT = words(r"[那这][是个条]|それ|\bthat\b")
+HOW_HIGH = words(r"多高|高さ|how high")
 
 # How one time depends on another.
 NTH = words(
@@ -182,16 +235,18 @@ NTH = words(
 )
 FIRST = words(r"[头首][一1]?[段场轮次个]|最初|最早")
 LAST = words(r"最后|最晚|最終|末段|\b(?:last|final)\b(?! night)")
-AFTER = words(r"后|结束|完|间隔|再过|収|終|から|経|\bafter|\bends?\b|\bpast\b|following")
-FROM_ITS_START = words(
+ITS_END = words(r"结束|完|收[工尾]|终|\bends?\b|finish|is over")
+AFTER = words(ITS_END.pattern, r"后|隔|再过|\bafter|following")
+ITS_START = words(
     r"(?:测试|段|平场灯?)的?(?:开始|开头|起点|一开始)|(?:テスト|試験)[のが]?(?:開始|始ま)",
     rf"(?:after|before) (?:the )?(?:start|beginning)|(?:after|before){CLAUSE}{{0,40}}(?:starts|begins)",
 )
-BEFORE = words(r"(?:开始|段|测试|結束|结束|開始)の?[之以]?前|(?:分钟?|小时|时间)前(?!后)|\bbefore\b")
+BEFORE = words(r"[之以]?前(?!后)| before")
 THAN_BEFORE = words(r"比|较|[和跟与同照按以]|相对|\bthan\b|\bas\b|relative to|compared")
 THAN_AFTER = words(r"^[^,。]{0,14}(?:より|と同|と比)")
+THE_ONE_ABOVE = words(r"[上前]面|上文|[上前]1?一?[次回]|前回|上の|\b(?:above|previous)")
 SAME_HOUR = words(
-    r"同[一1样个]{0,2}的?(?:时间|时刻|钟点|点)|(?:时间|时刻|钟点)(?:相同|一样|不变)|同じ時[刻間]|同時刻",
+    r"同[一1样个]{0,2}的?(?:时间|时刻|钟点|点)|(?:时间|时刻|钟点)[^,。]{0,14}(?:相同|一样|不变)|同じ時[刻間]|同時刻",
     r"same (?:clock )?(?:time|hour)",
 )
 
@@ -200,12 +255,18 @@ UNTIL = words(
     r"(?:[到至→-]|から|より|\b(?:to|until|till|through|thru))(?:[ ,…\"(]|大[概约]|约|次日|翌|about|around|the"
     r"|night of|utc|[\u4e00-\u9fff]{2}时间?|世界时)*$"
 )
-RESUMES_AFTER = words(r"^[^,。;]{0,8}?(?:恢复|结束|为止|复[机工测]|完工|开机|重[开启]|解除|まで|再開|復旧|復帰|終了)")
+RESUMES_AFTER = words(
+    r"^[^,。;]{0,8}?(?:恢复|结束|为止|复[机工测]|完工|(?<!不)开[机。]|开$|回来|重[开启]|解除|まで|再開|復旧|復帰|終了)"
+)
 RESUMES_BEFORE = words(
-    r"(?:恢复|结束)(?:时间|观测)?[是在于为:]+$|再開は$",
+    r"(?:恢复|结束)(?:时间|观测)?[仍还则定]?[是在于为:]+$|再開は$",
     r"(?:resum\w+|reopen\w*|back(?: on sky| up| online)?|ends?)(?: on| at| by| the| morning of)* $",
 )
-STILL = words(r"还在|仍|继续|依然|停[机止]中|\bstill|\bremains?")
+REOPENS = words(r"恢复|复[机工测]|开机|重[开启]|再開|復旧|resum|reopen|back on")
+UNTIL_OR_FOR = words(r"[到至]|持续|历时|まで|\b(?:until|till|for)\b")
+SINCE = words(r"起|开始|から|\b(?:from|starting|begins)\b")
+NIGHTS = words(r"[晚夜]|night")
+STILL = words(r"还在|仍[在然]|继续|依然|停[机止]中|\bstill|\bremains?")
 LIKEWISE = words(
     r"也|再|还有|另|同样|一样|照旧|即|就是|换算|和|、|も|同じ|\b(?:too|also|again|and|same|that is|i\.e)\b"
 )
@@ -218,7 +279,7 @@ _LIGHT = (
 )
 _FALLS = (
     r"掉|跌|降|只[剩有]|剩|低|往下|下[滑去来]|少了|减|腰斩|砍|塌|[缩变][水差弱少]|不到|落ち|低下|下が|減"
-    r"|半分|割|drop|f[ae]ll|down|\blow|halved|\bs[au]nk|lost|only"
+    r"|半分|割|drop(?!s)|f[ae]ll|down|\blow|halved|\bs[au]nk|lost|only"
 )
 FALL = words(
     rf"(?:{_LIGHT})[^。;]{{0,30}}?(?:{_FALLS})|(?:drop|fall|loss) (?:in|of) (?:{_LIGHT})|[突骤陡]降|[一1]大?截",
@@ -226,7 +287,7 @@ FALL = words(
     r"(?:又|再|单独|另外).{0,6}(?:[掉跌降]|往下)|(?:#2|another|separate|sudden|further) (?:drop|step)|dropped again",
 )
 WILL = words(
-    rf"[会将要]{CLAUSE}{{0,4}}(?:掉|跌|降|低|往下|下滑|变差)|到点|届时|到时|预告|预防针|那个时间点?|\bwill\b",
+    rf"[会将要]{CLAUSE}{{0,4}}(?:掉|跌|降|低|往下|下滑|变差)|到点|届时|到时|预告|预防针|那个时间点|\bwill\b",
     r"\bexpect|going to|予定|見込|その時刻",
 )
 HAPPENED = words(
@@ -235,20 +296,23 @@ HAPPENED = words(
 )
 CALL = words(
     r"提个?单|[开提报]个?(?:工|故障|维修)单|报修|报故障|报障|上报|申报",
-    r"[叫喊找请让催联系通知]{1,2}(?:工程|维修|白班|人)|打.{0,3}电话|电话.{0,3}打|走流程|按流程",
+    r"[叫喊找请让催联系通知]{1,2}(?:工程|维修|白班|人)|打.{0,3}电话|电话.{0,3}打|走流程|按流程|单子?.{0,4}[提开]",
+    r"(?:赶紧|马上|快|现在就?|立[刻即])报",
     r"故障報告|報告(?:し|を|す)|連絡(?:し|を|す)|チケット|起票|呼[んびべぶ]|電話[しをす]",
     r"\breport(?! (?:says|said))|ticket|call (?:the )?(?:engineer|day crew|some|it in|them)",
     r"make (?:the|that) call|raise it",
 )
 NO_CALL = words(
-    r"(?:[别勿莫]|不[要用必需该准]|无[需须]|没必要|不需要)[再去乱急着先忙]{0,3}$|已经?$",
+    r"(?:[别勿莫]|不[要用必需该准]|无[需须]|没必要|不需要)(?:[再去乱急着先忙]{0,3}|给.{0,4})$|已经?$",
     r"(?:n't|not|never|no need to|no|already|needn't)(?: \w+){0,2} $|没人$|有人$|还没$",
 )
-NO_CALL_AFTER = words(r"^[^,。]{0,4}(?:误报|过了|不要|しないで|ないで|なくて|必要は?[なあ])|^ed\b")
+NO_CALL_AFTER = words(r"^[^,。]{0,4}(?:误报|过了|[也都]?没用|不要|しないで|ないで|なくて|必要は?[なあ])|^ed\b")
 HARDWARE = words(
-    r"(?<!不)(?:是|属于)(?:硬件|机器|仪器|设备|故障)|(?:硬件|机器|仪器|设备)的?(?:问题|故障|毛病|坏|掉|出)",
+    r"(?<!不)(?:是|属于)(?:硬件|机器|仪器|设备|故障)",
+    r"(?<!不[是算])(?:硬件|机器|仪器|设备)的?(?:问题|故障|毛病|坏|掉|出|事|锅|原因)",
     r"(?:不是|不关|不怪|不赖|[别不]要?[怪赖]|并非|不在|怪不[到得了])老?(?:天|云)",
-    r"[跟和与]天气?(?:没|无)|解释不[了通]|[讲说]不通|无法解释|不能解释|ハード|装置の?(?:問題|故障|側)",
+    r"[跟和与]天气?(?:没|无)|(?:解释|说明)不[了通]|不是[晃震]|[跟和与](?:晃动?|地震)(?:没|无|对不上)|[讲说]不通",
+    r"无法解释|不能解释|ハード|装置の?(?:問題|故障|側)",
     r"機器[のがで](?:問題|故障|不具合|側|す)|(?:天[気候]|空|雲)の?(?:せい|問題)?(?:では|じゃ)[なあ]",
     r"説明(?:でき|がつか|つか)",
     r"hardware|(?:is|'s) the (?:instrument|machine)|not (?:the )?(?:weather|sky|cloud)",
@@ -280,7 +344,14 @@ HARMLESS = words(
     r"雲(?:のせい|でした|だった|が通)|問題(?:な|ありま)|心配(?:な|いり|ありま)|(?:was|just|only) (?:a )?cloud",
     r"nothing wrong|no need|not a fault",
 )
-QUAKE = words(r"晃|地震|[震摇]了|震[动感]|余震|揺れ|quake|tremor|shook|shak")
+APART = words(
+    r"单独|另外|额外|自己|[又再][^,。]{0,6}(?:[掉跌降跳]|往下)|[突骤陡急][降落]|第2次|后[面来]那|さらに|別[にの]",
+    r"もう[一1]",
+    r"separate|another|again|further|sudden|#2",
+)
+QUAKE = words(r"(?<![没不无])(?<!没有)(?:晃|地震)|[震摇]了|[震摇]的|震[动感]|余震|揺れ|quake|tremor|shook|shak")
 SINCE_BEFORE = words(r"(?:从|自|起点[是在]|\bsince|\bfrom)[^,。]{0,8}$")
 SINCE_AFTER = words(r"^[^,。]{0,5}(?:起|开始|から|以降|以来)")
-QUESTION = words(r"\?|[吗么呢]$|是不是|要不要|该不该|会不会|吧…*$|(?:です|ます|でしょう)か")
+QUESTION = words(
+    r"\?|[吗么呢]$|是不是|要不要|该不该|会不会|(?:是|可能|应该)[^打]*吧…*$|该[^打]*了吧|(?:です|ます|でしょう)か"
+)

@@ -1,0 +1,87 @@
+"""What a piece of clean text is about."""
+
+from __future__ import annotations
+
+import re
+
+from . import vocabulary as v
+from .jobs import after_test
+from .places import arcs_in, heights_in
+from .statements import DROP, HILL, JOB, SECTOR, STOP, TEST
+from .time_words import KINDS
+from .times import Times
+
+WEATHER, HEARSAY, CHATTER = "weather", "hearsay", "chatter"  # these give no fact
+
+CHANGES = (v.CORRECTION, v.CANCELLED, v.LATER, v.EARLIER, v.NEW_BEFORE, v.WRONG_BEFORE, v.WRONG_AFTER, v.OTHERWISE)
+MAX_BARE_CHARACTERS = 4  # beside its times and changes, in what says nothing else; an English word counts as one
+
+
+def subject_of(times: Times) -> str:
+    """Or "" if it is not known. The more a subject overrides others, the earlier it is tried."""
+    text = times.text
+    if v.ELSEWHERE.search(text) or (
+        v.RUMOUR.search(text) and not v.CONFIRMED.search(text) and not v.CANCELLED.search(text)
+    ):
+        return HEARSAY
+    names_job = bool(v.GUIDE_CAMERA.search(text) or (v.INSTRUMENT.search(text) and v.WORK.search(text)))
+    is_ahead = any(time.is_dated and times.start_utc(time) > times.issued_utc for time in times.clocks)
+    is_announced = is_ahead or v.WILL.search(text) or (names_job and not v.HAPPENED.search(text))
+    if v.LAMP_TEST.search(text) and len(times.clocks) > 1 and not v.QUAKE.search(text):
+        return TEST
+    if (v.FALL.search(text) or v.QUAKE.search(text)) and not is_announced:
+        return DROP
+    if (names_job or v.ENGINEERS.search(text)) and after_test(times):
+        return JOB
+    if v.LAMP_TEST.search(text) and not (names_job and len(times.clocks) == 1):
+        return TEST
+    if arcs_in(text) and (v.LAUNCH.search(text) or (v.WIND.search(text) and v.SECTOR_SHUT.search(text))):
+        return SECTOR
+    if _is_stop(times, names_job):
+        is_one_side = arcs_in(text) and not any(each.search(text) for each in (v.UPKEEP, v.STOP, v.WEATHER))
+        return SECTOR if is_one_side else STOP
+    if names_job:
+        return CHATTER if v.FALSE_ALARM.search(text) and not v.WORK.search(text) else JOB
+    if is_ahead and (v.REPORT_THEN.search(text) or (v.FALL.search(text) and not v.WEATHER.search(text))):
+        return JOB
+    if v.HARDWARE.search(text) and not is_ahead:
+        return DROP
+    is_weather = bool(v.WEATHER.search(text) or v.WIND.search(text))
+    if arcs_in(text) and heights_in(text) and not times.clocks and (v.HILL.search(text) or not is_weather):
+        return HILL
+    if is_weather or v.ROOF_SHUT.search(text):
+        return "" if v.IF_RAIN.search(text) and is_change(text) else WEATHER
+    return CHATTER if v.ALERT.search(text) else ""
+
+
+def is_change(text: str) -> bool:
+    return any(each.search(text) for each in CHANGES)
+
+
+def spare_characters(times: Times) -> int:
+    """How much it says beside its times and how they change."""
+    text = times.text
+    for first, last, *_ in (*times.all, *times.lengths):
+        text = f"{text[:first]}{' ' * (last - first)}{text[last:]}"
+    for pattern in (*CHANGES, v.FILLER, KINDS["zone1"], KINDS["zone3"]):
+        text = pattern.sub(" ", text)
+    return len(re.findall(r"[a-z]+|[^\W\da-z]", text))
+
+
+def is_bare(times: Times) -> bool:
+    return spare_characters(times) <= MAX_BARE_CHARACTERS
+
+
+def _is_stop(times: Times, names_job: bool) -> bool:
+    """A job has a start and no end, and weather shuts the dome without being a stop."""
+    text = times.text
+    is_upkeep = v.UPKEEP.search(text)
+    if (v.FOUL_WEATHER.search(text) or v.WIND.search(text)) and not is_upkeep:
+        return False
+    if names_job and (v.REPORT_THEN.search(text) or v.CONSEQUENCE.search(text)) and len(times.clocks) < 2:
+        return False
+    is_idle = (
+        is_upkeep and not (names_job and len(times.clocks) < 2) and (v.IDLE.search(text) or v.ROOF_SHUT.search(text))
+    )
+    is_idle = is_idle or (is_upkeep and not names_job and times.all and not times.clocks and is_bare(times))
+    return bool(v.STOP.search(text) or v.DOME_SHUT.search(text) or is_idle)
