@@ -9,6 +9,7 @@ from typing import Any
 from ..formats.errors import KitError, Warn, file_error
 from ..formats.files import Json, read_json
 from ..formats.shapes import POSITIVE, ShapeError, check_shape, rule
+from ..formats.zips import is_zip
 from ..games import GAMES, game_at, game_of, open_scenario, regenerate
 from ..interface.game import AnyGame, AnyRun, Run, Scenario, Shown
 from ..paths import COMPARISON_FILE, DECISIONS_FILE, REPORT_FILE, RUN_FILE
@@ -104,6 +105,8 @@ def _game_of_run(trace: Path) -> AnyGame | None:
 
 
 def _trace_at(path: Path) -> Path:
+    if is_zip(path):
+        raise KitError(f"{path} is a zip, which this command does not open; unpack it, and give one card's folder")
     for trace in (path, *(path / name for name in TRACE_FILES)):
         if trace.is_file():
             return trace

@@ -100,6 +100,8 @@ class OtherWeather(unittest.TestCase):
             self.assertEqual(files_of(made(spec)), files_of(card))
         printed = json.loads(kit("make-scenario", "--base", "v4-b", "--write-spec", spec, "--force").stdout)
         self.assertEqual((printed["seed"], len(files_of(spec))), (20260930, 5))
+        tables = public_files(eventful(), with_config=False)
+        self.assertRaisesRegex(KitError, "is no spec folder", made, "v4-demo", write_spec=tables)
 
 
 class Fit(unittest.TestCase):

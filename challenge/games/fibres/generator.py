@@ -50,6 +50,8 @@ def generate(base: Path, out: Path, options: Mapping[str, Any], warn: Warn) -> J
     )
     if card and not like:
         raise KitError("--card picks a card of the download that --like names")
+    if spec_out and not is_spec_folder(spec_out) and any(spec_out.glob("*.csv")):
+        raise KitError(f"{spec_out} holds tables and is no spec folder, so it is not replaced; choose another")
     recipe, printed = _recipe_at(base, design, like, card, warn)
     if listed:
         recipe = recipe._replace(targets=read_target_list(listed, recipe.spec, warn), footprint=None)

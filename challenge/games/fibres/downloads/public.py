@@ -86,6 +86,7 @@ def read_public_card(path: Path, design: str | None) -> PublicCard:
     tables = tables_folder(path)
     if tables is None:
         raise KitError(f"{path} has no {CALENDAR_FILE}; give the folder of a card's {', '.join(TABLES)}")
+    tables = tables if is_zip(path) or tables.name not in ("", "..") else tables.resolve()
     root = tables.parent if tables.name == "public" else tables
     if (root / layout.SCENARIO_FILE).is_file():
         configs = _read_configs(root)
