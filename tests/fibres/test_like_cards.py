@@ -18,7 +18,7 @@ from challenge.interface.game import Run
 from challenge.paths import AGENT_DIR
 from tests.fibres.cards import EVENTFUL, card_of, eventful
 from tests.fibres.downloads import public_files, zipped
-from tests.support import kit, scratch
+from tests.support import FULL, kit, scratch
 
 GAME = GAMES["fibres"]
 TABLES = ("public/targets.csv", "public/footprint.csv", "public/v4_night_calendar.csv", "truth/v4_slots.csv")
@@ -135,6 +135,7 @@ class Fit(unittest.TestCase):
         self.assertGreater(closed, 0.25)
         self.assertAlmostEqual(like_closed, closed, delta=0.05)
 
+    @unittest.skipUnless(FULL, "plays a second card")
     def test_a_run_under_faults_that_it_never_reports_is_refused(self):
         nightly = {"card": {"stress": False, "station": {"jobs": {"night_share": 1}}}}
         card = card_of(spec_of("jobs", 1, changed(station_design(EVENTFUL, "a"), nightly)))
@@ -180,6 +181,7 @@ class OwnTargets(unittest.TestCase):
         for text, cause in (("20,10", "three numbers"), ("95,0,0", "a latitude"), ("-24.6,70.4,-4", "to the east")):
             self.assertRaisesRegex(KitError, cause, parse_site, text)
 
+    @unittest.skipUnless(FULL, "starts our agent")
     def test_our_agent_observes_what_can_be_seen_from_the_site(self):
         (table := scratch() / "mine.csv").write_text("name,ra,dec\nSouth,11.9,-25.3\nNorth,20,70\n")
         words = "--targets-csv", table, "--site", "-30.2,-70.8,-4", "--days", 1, "--out", (card := scratch() / "card")
