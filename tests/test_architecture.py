@@ -6,7 +6,7 @@ import unittest
 from functools import cache
 from graphlib import TopologicalSorter
 
-from challenge.formats.sources import imported_modules, parse_source
+from challenge.formats.sources import imported_modules
 from challenge.games import GAMES
 from challenge.paths import AGENT_DIR, KIT_ROOT, PACKAGE_DIR
 
@@ -26,12 +26,18 @@ LAYERS = (
 
 
 @cache
+def import_statements(path):
+    nodes = ast.walk(ast.parse(path.read_bytes()))
+    return ast.Module([node for node in nodes if isinstance(node, (ast.Import, ast.ImportFrom))], [])
+
+
+@cache
 def imports():
     """Pairs of a module of the kit and one that it imports, each as the parts of its path."""
     pairs = set()
     for path in PACKAGE_DIR.rglob("*.py"):
         parts = path.relative_to(PACKAGE_DIR).with_suffix("").parts
-        for node in ast.walk(parse_source(path.read_bytes(), path)):
+        for node in import_statements(path).body:
             for alias in node.names if isinstance(node, ast.ImportFrom) and node.level else ():
                 package = (*parts[: -node.level], *(node.module.split(".") if node.module else ()))
                 named = ((*package, alias.name), (*package, alias.name, "__init__"), package, (*package, "__init__"))
@@ -65,7 +71,7 @@ class Imports(unittest.TestCase):
     def test_the_kit_and_the_agent_never_import_the_kit_by_name(self):
         """The agent is uploaded without it, and installed it has another name."""
         for path in (*AGENT_DIR.rglob("*.py"), *PACKAGE_DIR.rglob("*.py")):
-            names = {name.partition(".")[0] for name in imported_modules(parse_source(path.read_bytes(), path))}
+            names = {name.partition(".")[0] for name in imported_modules(import_statements(path))}
             self.assertFalse(names & {"challenge", "agent_observer", "tests"}, path)
 
     def test_no_module_of_the_kit_is_there_for_the_tests_alone(self):

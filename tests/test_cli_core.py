@@ -97,7 +97,7 @@ class Commands(unittest.TestCase):
             (("make-scenario", "--out", new, "--seed", 1, "--start-date", "5/10/2026"), 1, "such as 2026-10-05"),
         ):
             with self.subTest(words):
-                result = kit(*words)
+                result = (kit if status == 2 else command)(*words)  # argparse ends the process
                 self.assertEqual((result.returncode, result.stdout), (status, ""))
                 self.assertRegex(result.stderr, f"^error: .*{message}.*\n$")
         self.assertFalse(new.exists())

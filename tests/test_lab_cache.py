@@ -14,7 +14,7 @@ from challenge.lab.api import AgentWarning, compare, find_contestant
 from challenge.lab.store.cache import Store, generate_case
 from challenge.lab.store.digests import run_key
 from tests.lab_support import calm, written
-from tests.support import card, scratch
+from tests.support import FULL, card, scratch
 
 # It waits out a card. While the file TROUBLE exists it first does what that says.
 AGENT = """
@@ -43,6 +43,7 @@ class Runs(unittest.TestCase):
     def play(self, folder):
         return compared(self.agent, "fibre-idle-v1", folder, self.cache)
 
+    @unittest.skipUnless(FULL, "waits for a clock")
     def test_one_whose_real_time_ran_out_is_played_again(self):
         config = shutil.copytree(card(), scratch() / "card") / "config" / "v4_scenario.json"
         settings = json.loads(config.read_text())

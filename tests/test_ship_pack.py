@@ -10,7 +10,7 @@ from unittest import mock
 from challenge.paths import KIT_ROOT
 from tests.agent_folders import GREEDY, NARROW_SEARCH, agent_folder, command
 from tests.lab_support import written
-from tests.support import card, kit, scratch, tiny
+from tests.support import FULL, card, kit, scratch, tiny
 
 SCRIPT = """import json, sys
 for line in sys.stdin:
@@ -133,7 +133,7 @@ class CheckTest(unittest.TestCase):
         self.assertIn("name this file my_strategy.py", result.stderr)
 
     def test_the_quick_starts_example_passes_in_both_languages(self):
-        for name in ("QUICKSTART.md", "QUICKSTART_ZH.md"):
+        for name in ("QUICKSTART.md", "QUICKSTART_ZH.md")[: 2 if FULL else 1]:
             (source,) = re.findall(r"```python\n(.*?)```", (KIT_ROOT / "docs" / name).read_text("utf-8"), re.DOTALL)
             result = command("check", written(NARROW_SEARCH + source, "my_fibre_strategy.py"), "--card", card())
             self.assertEqual((result.returncode, result.stderr), (0, ""), result.stdout)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import ast
 import codecs
 import json
+from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from ..formats.errors import KitError, quote
@@ -13,7 +15,8 @@ from ..formats.sources import parse_source
 _NOT_A_LITERAL = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
 
 
-def assignments(source: bytes, path: Path) -> dict[str, ast.Assign | ast.AnnAssign]:
+@lru_cache(maxsize=16)  # a search asks for the same file at every trial
+def assignments(source: bytes, path: Path) -> Mapping[str, ast.Assign | ast.AnnAssign]:
     """Each name's last assignment at the top level."""
     found: dict[str, ast.Assign | ast.AnnAssign] = {}
     for node in parse_source(source, path).body:

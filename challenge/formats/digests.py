@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -22,4 +23,9 @@ def digest_of_files(files: Iterable[Path], root: Path) -> str:
 
 def kit_digest() -> str:
     """Of all the kit's source. An edit that changes no result costs a cache, but none that does is ever missed."""
-    return digest_of_files(filter(Path.is_file, PACKAGE_DIR.rglob("*.py")), PACKAGE_DIR)
+    sources = {}
+    for folder, _, names in os.walk(PACKAGE_DIR):  # a sweep asks for each run, and pathlib takes five times as long
+        for path in (os.path.join(folder, name) for name in names if name.endswith(".py") and name[0] != "."):
+            with open(path, "rb") as file:
+                sources[path.removeprefix(str(PACKAGE_DIR))] = hashlib.sha256(file.read()).hexdigest()
+    return digest_of(sources)
