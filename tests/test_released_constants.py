@@ -5,9 +5,10 @@ from unittest import mock
 
 from challenge.agents.contestants import RETIRED_CONSTANTS, find_contestant, with_settings
 from challenge.formats.errors import KitError
+from challenge.lab.api import tune
 from challenge.paths import AGENT_DIR
 from tests.agent_folders import command
-from tests.lab_support import written
+from tests.lab_support import GREEDY, calm, written
 from tests.support import card, scratch
 
 FIBRES = """
@@ -43,6 +44,12 @@ class ReleasedConstants(unittest.TestCase):
                 self.assertEqual(warnings, [f"{name} is retired: zones have no age; the setting is ignored"])
             with self.assertRaisesRegex(KitError, "no top-level constant pace.OLD"):
                 find_contestant(AGENT_DIR, {"pace.OLD": 1})
+
+    def test_a_search_goes_on_without_a_retired_one(self):
+        strategy, ranges = written(f"RANK = 0\n{GREEDY}"), {"RANK": "0,1", "hours.WET_NIGHT_SHARE": "0.0:1.0"}
+        with self.assertWarnsRegex(UserWarning, "hours.WET_NIGHT_SHARE is retired"):
+            result = tune(strategy, ranges, [calm(tiles_per_region=1).folder], cache=scratch())
+        self.assertEqual(result["best"], {"RANK": 0})
 
     def test_a_setting_reaches_the_agent_round_a_bare_file_whose_own_constants_come_first(self):
         hooks = written("""

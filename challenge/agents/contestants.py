@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -41,11 +42,9 @@ def with_settings(agent: Agent, settings: Mapping[str, object], warn: Warn = ign
     names: dict[tuple[str, str], str] = {}
     for name, value in settings.items():
         agent, text = with_source(agent), value if isinstance(value, str) else repr(value)
-        try:
-            place = owner, constant = locate_constant(agent, name, warn)
-        except _Retired as retired:
-            warn(f"{retired}; the setting is ignored")
+        if is_retired(agent, name, warn):
             continue
+        place = owner, constant = locate_constant(agent, name, warn)
         if names.setdefault(place, name) != name:
             warn(f"{names[place]} and {name} are the same constant; the last value, {text}, is used")
         changed = override(agent.files[owner], agent.origins[owner], constant, text)
@@ -55,6 +54,16 @@ def with_settings(agent: Agent, settings: Mapping[str, object], warn: Warn = ign
 
 class _Retired(KitError):
     pass
+
+
+def is_retired(agent: Agent, name: str, warn: Warn) -> bool:
+    """If so it warns, by Python's own means where the caller shows no warnings."""
+    try:
+        locate_constant(agent, name)
+    except _Retired as retired:
+        (warnings.warn if warn is ignore else warn)(f"{retired}; the setting is ignored")
+        return True
+    return False
 
 
 def constant_value(agent: Agent, name: str) -> object:

@@ -4,7 +4,9 @@ import os
 import subprocess
 import sys
 import unittest
+from contextlib import redirect_stderr
 from importlib import import_module
+from io import StringIO
 from unittest import mock
 
 from challenge.agents.importing import importing
@@ -104,7 +106,7 @@ class Surroundings(unittest.TestCase):
 
     def test_asked_to_explain_it_gives_each_candidates_figures(self):
         episode = GAMES["tiles"].start(staged(field("A", EVENING), field("B", EVENING + 5), skies=[0.6, 0.6]))
-        with importing({**WRAPPER.files(), "my_strategy.py": OURS}, {}, {}):
+        with importing({**WRAPPER.files(), "my_strategy.py": OURS}, {}, {}), redirect_stderr(StringIO()):
             decide = import_module("minimal_agent").start(episode.initial_payload())
             appraisals = decide({**episode.snapshot(), "explain": True})["appraisals"]
         self.assertEqual(sorted(each["tile_id"] for each in appraisals), ["A", "B"])

@@ -8,7 +8,7 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import Callable
 
-from ...agents.contestants import constant_value, find_contestant, locate_constant, with_settings
+from ...agents.contestants import constant_value, find_contestant, is_retired, locate_constant, with_settings
 from ...agents.record import Agent
 from ...formats.errors import KitError, Warn, ignore
 from ...formats.files import Json, write_json
@@ -58,6 +58,8 @@ def tune(
     selection = select_cases(suite, agent.meant_for, False, limit, seeds)
     term = find_term(selection.game, judge)
     agent.check_plays(selection.game)
+    if not (parameters := {name: text for name, text in parameters.items() if not is_retired(agent, name, warn)}):
+        raise KitError("every constant to be searched is retired; name another")
     space = _Space(agent, parameters, warn)
     with open_arena(selection.game, cache, out, pipe, executor) as arena:
         race = _Race(arena, space, selection, term, status)
