@@ -22,7 +22,7 @@ from ..games.tiles.hindsight.planner import DEFAULT_EFFORT, MAX_EFFORT, Progress
 from ..games.tiles.outputs import score_file
 from ..games.tiles.page.replay import write_replay
 from ..games.tiles.rules.decisions import write_decisions
-from ..interface.game import AnyRun, Run, Shown
+from ..interface.game import Run, Shown
 from ..paths import DECISIONS_FILE, REPLAY_FILE, REPORT_FILE, RUN_FILE
 from ..run.outputs import clear_outputs, run_record
 from ..run.progress import ProgressLine
@@ -36,7 +36,7 @@ PLAN_NAME = "hindsight plan"
 class Planned(NamedTuple):
     """A plan whose trace and report have been written."""
 
-    run: AnyRun
+    run: Run[Any]
     figures: Json  # for the summary: `total`, `upper_bound`, the game's own, and `vs` if there is a run
     files: dict[str, str]
     write_replay: Callable[..., None]

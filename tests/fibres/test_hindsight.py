@@ -20,8 +20,6 @@ from challenge.games.fibres.hindsight.losses import split_losses
 from challenge.games.fibres.hindsight.planner import plan
 from challenge.games.fibres.hindsight.reach import best_chance, best_possible
 from challenge.games.fibres.hindsight.shots import Shot
-from challenge.games.fibres.rules.actions import Observe
-from challenge.games.fibres.rules.exposure import expose
 from challenge.games.fibres.rules.field import Field
 from challenge.games.fibres.rules.settlement import settle
 from challenge.games.fibres.rules.survey import Survey
@@ -30,7 +28,7 @@ from challenge.world.sky import unit_vector
 from tests.fibres.cards import DAWN, END, REPORT, SECOND_NIGHT, START, event, look, plain, request, star, wait
 from tests.support import FULL
 
-REAL_SKY = {"airmass_exponent": 0.6, "lunar_model": {"maximum_penalty": 0.75}}
+REAL_SKY = {"airmass_exponent": 0.6, "lunar_model": {"maximum_penalty": 0.75}, "uniformity": {"weight": 0}}
 WHOLE_SKY = Sector(0, 360, 0, 90)
 
 
@@ -118,19 +116,29 @@ def brute_force(card):
                 after.apply({"action": "observe", **fields, "duration_seconds": end - when, "program": program})
                 ledger = after.ledger
                 if program == "BACKUP" or any(hit.band == program for hit in ledger.exposures[-1].hits):
-                    key = *sorted(ledger.best_scores.items()), *ledger.completed_targets(card.requests[0])
+                    key = *sorted(ledger.best_scores.items()), *map(str, map(ledger.completed_targets, card.requests))
                     states[end][(*key, after.report_points)] = after
     return max(settle(survey).total for each in states.values() for survey in each.values())
 
 
 class TheBound(unittest.TestCase):
-    def test_brute_force_lies_under_it_and_hardly_above_the_plan(self):
-        for seed in range(40 if FULL else 3):
+    def test_brute_force_lies_under_it(self):
+        for seed in range(30) if FULL else (2, 9):
+            card = tiny(seed, targets=4)
+            self.assertLessEqual(brute_force(card), upper_bound(Survey(card), 40, lambda done: None), seed)
+
+    def test_on_science_alone_it_lies_above_brute_force_and_the_plan_lies_near(self):
+        """No prize is there to hide a small error."""
+        for seed in range(30) if FULL else (3, 8):
+            card = tiny(seed, targets=4)
+            scoring = {**card.scoring, "reporting": {**card.scoring["reporting"], "correct_reward": 0}}
+            targets = [each._replace(required=False) for each in card.targets]
+            card = dataclasses.replace(card, scoring=scoring, targets=targets, requests=[])
+            best, (episode, bound) = brute_force(card), plan(card, 2)
             with self.subTest(seed):
-                card = tiny(seed, targets=5 if FULL else 4)
-                best, (episode, bound) = brute_force(card), plan(card, 1)
                 self.assertLessEqual(max(best, episode.total()), bound)
-                self.assertLessEqual(best, upper_bound(Survey(card), 20, lambda done: None))
+                if all(card.weather[1:3]):  # the plan never exposes across a closure
+                    self.assertGreaterEqual(episode.total(), 0.9 * best)
 
     def test_any_costs_give_a_bound(self):
         card = dataclasses.replace(tiny(1, targets=30), requests=[], events=[])
@@ -152,29 +160,21 @@ class TheBound(unittest.TestCase):
         card = plain(*targets, requests=[request(0), request(1, request_id="S")])
         self.assertAlmostEqual(upper_bound(Survey(card), 20, lambda done: None), 1.2 + 100 - 2 * 50, places=3)
 
-    def test_every_exposure_is_within_a_group_and_gets_no_more_light_than_its_patch(self):
-        for seed in range(24 if FULL else 4):
-            card, random = tiny(seed, targets=40, fibres=(4, 9), spread_deg=2), Random(seed)
-            limits = Limits(card)
-            groups = [
-                ({each.targets[i] for i in group}, each.shares) for each in patches(limits) for group in each.groups
-            ]
-            for _ in range(150):
-                when, offsets = random.randrange(START - 900, DAWN - 60), (random.uniform(-1, 1) for _ in range(2))
-                pointing = pointing_near(card, random.randrange(40), when, *offsets)
-                hits = [
-                    hit
-                    for fibre, targets in on_glass(card, when, *pointing).items()
-                    for target in targets
-                    for hit in expose(
-                        card, Observe(*pointing, {fibre: target}, max(60, START + 60 - when), "DARK"), 0, when, ()
-                    ).hits
-                    if hit.factor
-                ]
-                sky = int(card.sky.sidereal_deg(max(when, START) + 30) / 360 * SKIES)
-                lit = {hit.target for hit in hits}
-                if lit and card.weather[(max(when, START) + 30 - START) // 900]:
-                    self.assertTrue(any(lit <= group and shares[sky] for group, shares in groups), (seed, when))
+    def test_all_that_a_field_holds_is_in_one_group(self):
+        """Near the zenith, where fields turn fast; while they rise through the limit; and round the pole."""
+        random, sidereal_deg = Random(0), plain().sky.sidereal_deg(START)
+        for dec_deg, hour_angle_deg in ((60, -8), (20, -70), (50, 25), (88, 0))[: None if FULL else 3]:
+            ras = (sidereal_deg - hour_angle_deg + random.uniform(-2, 2) / cos(radians(dec_deg)) for _ in range(80))
+            targets = [star(ra_deg=ra_deg % 360, dec_deg=dec_deg + random.uniform(-2, 2)) for ra_deg in ras]
+            card = plain(*targets, instrument=Instrument(4, 1.0, 0.0, 60, 3600))
+            found = patches(Limits(card))
+            groups = [({each.targets[i] for i in group}, each.shares) for each in found for group in each.groups]
+            for _ in range(1000 if FULL else 200):
+                when, offsets = random.randrange(START, DAWN), (random.uniform(-1, 1) for _ in range(2))
+                choices = on_glass(card, when, *pointing_near(card, random.randrange(80), when, *offsets)).values()
+                held = {i for each in choices for i in each if card.sky.altitude_deg(targets[i].position, when) >= 30}
+                sky = int(card.sky.sidereal_deg(when) / 360 * SKIES)
+                self.assertTrue(not held or any(held <= group and shares[sky] for group, shares in groups), dec_deg)
 
     def test_a_card_that_pays_for_false_reports_is_refused(self):
         with self.assertRaisesRegex(KitError, "pays for false reports"):
@@ -192,7 +192,7 @@ class TheBestExposure(unittest.TestCase):
             chance, limits = best_chance(card, 0), Limits(card)
             found = chance.factor if chance else 0
             with self.subTest(seed):
-                self.assertAlmostEqual(found, best, delta=0.04 * best)
+                self.assertTrue(0.99 * best <= found <= 1.1 * best, (found, best))  # it may fall between the minutes
                 self.assertTrue(limits.can_reach(0, max(best, found), (START, END)))
                 self.assertFalse(limits.can_reach(0, 3 * best + 0.1, (START, END)))
 

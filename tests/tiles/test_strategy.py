@@ -17,7 +17,7 @@ from challenge.games.tiles.wrapper import WRAPPER
 from challenge.paths import KIT_ROOT
 from challenge.run.play import play
 from tests.lab_support import calm, played, trace
-from tests.support import FULL, generated, hosted, load_module, scratch
+from tests.support import FULL, bundled, generated, hosted, load_module, scratch
 from tests.tiles.skies import DAYTIME, EVENING, MORNING, exposures, field, night_of, staged
 from tests.tiles.worlds import DAY, DUSK, request
 
@@ -92,6 +92,10 @@ class Surroundings(unittest.TestCase):
             ours, stock = played(OURS, scenario), played(GREEDY, scenario)
             self.assert_clean(ours, len(stock.episode.survey.banked) - 2)
             self.assertGreater(facts(ours)["total"], facts(stock)["total"])
+
+    @unittest.skipUnless(FULL, "plays a season")
+    def test_a_bare_file_does_not_charge_a_seasons_waiting_to_the_first_tiles_that_rise(self):
+        self.assertGreater(facts(played(OURS, bundled("dev-reference")))["total"], 16_870)  # 16,725 if it does
 
     def test_an_older_wrapper_or_unknown_keys_change_nothing(self):
         def older(candidates, snapshot):

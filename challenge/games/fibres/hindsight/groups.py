@@ -62,7 +62,7 @@ def patches(limits: Limits) -> Iterator[Patch]:
 
 def _cells_near(spots: list[Position], rows: int, radius_deg: float) -> list[tuple[int, int, int]]:
     """Each cell within the radius of a spot: its row, its column, and its row's columns. None is wider than tall."""
-    height_deg, found = 180 / rows, set()
+    height_deg, found = 180 / rows, set[tuple[int, int, int]]()
     nearest_deg = [max(0.0, abs((row + 0.5) * height_deg - 90) - height_deg / 2) for row in range(rows)]
     counts = [max(1, ceil(360 * cos(radians(each)) / height_deg)) for each in nearest_deg]
     for ra_deg, dec_deg, _, cos_dec in spots:

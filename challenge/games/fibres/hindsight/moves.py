@@ -161,8 +161,8 @@ class Moves:
         gain = sum(each.gain(*draft[:2]) for each, draft in zip(estimates, drafts[:place] + drafts[place + 1 :]))
         return self._if_promising(worth + gain, Splice(first, stop, drafts))
 
-    def chase(self, _: int) -> list[Splice]:
-        """Make room at a time when a prize that the plan lacks can be won."""
+    def chase(self, index: int) -> list[Splice]:
+        """Make room at a time when a prize that the plan lacks can be won, wherever `index` is."""
         timeline, (goal, prize) = self._timeline, self._random.choice(self.missing)
         if not self._lacks(goal, prize):
             return []
