@@ -111,7 +111,7 @@ class Moves:
         for _ in range(SWAP_DRAWS):
             days = round((self._random.choice(self._shots).start_utc - a.start_utc) / SIDEREAL_DAY_SECONDS)
             when = a.start_utc + days * SIDEREAL_DAY_SECONDS + self._random.gauss(0, SWAP_SPREAD_SECONDS)
-            b = self._shots[other := self._timeline.index_at(when)]
+            b = self._shots[(other := self._timeline.index_at(when))]
             if b is not a and when < b.end_utc and SWAP_LIGHT_RATIO * a.light <= b.light <= a.light / SWAP_LIGHT_RATIO:
                 theirs = Estimate(self._timeline, b).gain(a.start_utc, a.end_utc)
                 found.append((own.at(b.start_utc, b.end_utc) + theirs, other))
