@@ -20,7 +20,8 @@ from tests.support import scratch
 
 MAX_MEGABYTES, MAX_OPENING_SECONDS, MAX_STEP_MS = 8, 3, 100
 STEPS = 20
-WARMING_SECONDS = 10  # for the browser to finish starting, which is no cost of the page
+# The browser's own start is no cost of the page. It has finished when it uses next to no CPU for a while.
+QUIET_SECONDS, QUIET_CPU_SECONDS = 10, 0.1
 PAINTED = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
@@ -35,13 +36,14 @@ def write(path, folder, other_folder=None):
 
 
 def browse(path):
-    """The seconds of opening the page, and the ms of a step and of a move to the next night."""
+    """The seconds of opening the page and the renderer's part of them, and the ms of a step and of a night."""
     with sync_playwright() as playwright, launch_chromium(playwright) as browser:
         page, session = browser.new_page(viewport={"width": 1440, "height": 900}), browser.new_browser_cdp_session()
 
-        def cpu_seconds():
+        def cpu_seconds(kind=None):
             page.evaluate(PAINTED)
-            return sum(process["cpuTime"] for process in session.send("SystemInfo.getProcessInfo")["processInfo"])
+            processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
+            return sum(process["cpuTime"] for process in processes if kind in (None, process["type"]))
 
         def key_ms(key):
             page.evaluate("goToStep(RUN.steps.length >> 1)")
@@ -53,17 +55,23 @@ def browse(path):
 
         page.set_default_timeout(1000 * PATIENCE_SECONDS)
         page.goto(scratch().as_uri())
-        time.sleep(WARMING_SECONDS)
-        before = cpu_seconds()
+        earlier, before = -QUIET_SECONDS, cpu_seconds()
+        while before - earlier > QUIET_CPU_SECONDS:
+            time.sleep(QUIET_SECONDS)
+            earlier, before = before, cpu_seconds()
+        own_before = cpu_seconds("renderer")
         page.goto(path.as_uri())
-        return cpu_seconds() - before, key_ms("ArrowRight"), key_ms("n")
+        return cpu_seconds() - before, cpu_seconds("renderer") - own_before, key_ms("ArrowRight"), key_ms("n")
 
 
 if __name__ == "__main__":
     page_path = scratch() / "page.html"
     writing_seconds = write(page_path, *sys.argv[1:])
-    megabytes, (opening_seconds, step_ms, night_ms) = page_path.stat().st_size / 1e6, browse(page_path)
+    megabytes = page_path.stat().st_size / 1e6
+    opening_seconds, rendering_seconds, step_ms, night_ms = browse(page_path)
     print(f"size {megabytes:.2f} MB, target {MAX_MEGABYTES}; written in {writing_seconds:.2f} s")
-    print(f"opened in {opening_seconds:.2f} s, target {MAX_OPENING_SECONDS}")
+    print(
+        f"opened in {opening_seconds:.2f} s, target {MAX_OPENING_SECONDS}; the renderer took {rendering_seconds:.2f} s"
+    )
     print(f"a step {step_ms:.0f} ms, target {MAX_STEP_MS}; the next night {night_ms:.0f} ms")
     sys.exit(megabytes > MAX_MEGABYTES or opening_seconds > MAX_OPENING_SECONDS or step_ms > MAX_STEP_MS)

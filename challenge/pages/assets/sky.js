@@ -50,10 +50,11 @@ function walk(altitude, azimuth, distance, heading) {
 
 /** Whether a place is in a sector of the horizon, whose azimuths may run through north. */
 function isInSector(sector, place, when) {
-  const [altitude, azimuth] = [altitudeDeg(place, when), azimuthDeg(place, when)];
+  const altitude = altitudeDeg(place, when);
+  if (altitude < sector.min_altitude_deg || altitude > sector.max_altitude_deg) return false;
+  const azimuth = azimuthDeg(place, when);
   const [start, end] = [sector.azimuth_start_deg, sector.azimuth_end_deg];
-  const inAzimuth = start <= end ? start <= azimuth && azimuth <= end : start <= azimuth || azimuth <= end;
-  return inAzimuth && sector.min_altitude_deg <= altitude && altitude <= sector.max_altitude_deg;
+  return start <= end ? start <= azimuth && azimuth <= end : start <= azimuth || azimuth <= end;
 }
 
 /** Kasten and Young (1989), scaled to 1 at the zenith. */

@@ -34,7 +34,7 @@ def write_download_page(path: Path, download: Download, other: Download | None =
 
 
 def _scenario_data(download: Download) -> Json:
-    bare = {"utc_offset_hours": None, "footprint": [], "target_ids": download.target_ids, "targets": {}}
+    bare: Json = {"utc_offset_hours": None, "footprint": [], "target_ids": download.target_ids, "targets": {}}
     qualities = _slot_qualities(download)
     slots = (
         (slot.start_utc, slot.end_utc - slot.start_utc, *([qualities[index]] if index in qualities else []))

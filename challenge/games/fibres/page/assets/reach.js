@@ -13,9 +13,9 @@ for (const event of CLOSING_SECTORS) {
 const isHighEnough = (target, when) => altitudeDeg(target, when) >= SCENARIO.minimum_altitude_deg;
 
 /** What kept a target's light out at a time, in words; else undefined. */
-function obstacleAt(target, when) {
-  if (!isNight(when)) return "daylight";
-  const { quality, closingSectors } = slotAt(when);
+function obstacleAt(target, when, slot = slotAt(when)) {
+  const { quality, closingSectors } = slot;
+  if (when < slot.start_utc || when > slot.end_utc) return "daylight";
   if (quality === null) return "the closed dome";
   const sector = closingSectors.find((event) => isDuring(event, when) && isInSector(event.sector, target, when));
   return (
@@ -47,7 +47,7 @@ const couldHaveScored = (row, target) =>
 
 /** The slots in whose middle the target was high enough, with nothing in its way. */
 const chancesOf = (target) =>
-  SLOTS.filter(({ middle_utc }) => isHighEnough(target, middle_utc) && !obstacleAt(target, middle_utc));
+  SLOTS.filter((slot) => isHighEnough(target, slot.middle_utc) && !obstacleAt(target, slot.middle_utc, slot));
 
 /** The exposures that had the target in their field and in reach, and gave it no fibre. */
 const passesOf = (target, assignments) =>
