@@ -132,9 +132,9 @@ class CheckTest(unittest.TestCase):
         self.assertEqual(result.stdout.count("\nok "), 6 if sys.platform == "win32" else 7)
         self.assertIn("name this file my_strategy.py", result.stderr)
 
-    def test_the_quick_starts_example_passes_in_both_languages(self):
-        for name in ("QUICKSTART.md", "QUICKSTART_ZH.md")[: 2 if FULL else 1]:
-            (source,) = re.findall(r"```python\n(.*?)```", (KIT_ROOT / "docs" / name).read_text("utf-8"), re.DOTALL)
+    def test_the_first_strategy_of_the_manual_passes_in_both_languages(self):
+        for name in ("tutorial.md", "QUICKSTART_ZH.md")[: 2 if FULL else 1]:
+            source, *_ = re.findall(r"```python\n(.*?)```", (KIT_ROOT / "docs" / name).read_text("utf-8"), re.DOTALL)
             result = command("check", written(NARROW_SEARCH + source, "my_fibre_strategy.py"), "--card", card())
             self.assertEqual((result.returncode, result.stderr), (0, ""), result.stdout)
 
