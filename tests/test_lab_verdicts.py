@@ -13,9 +13,9 @@ from challenge.lab.comparing.looks import plan_looks
 from challenge.lab.comparing.results import Pair, summarise_pairs
 from challenge.lab.comparing.statistics import UNCLEAR, paired_statistics, scenarios_to_show_small_gain
 from challenge.lab.comparing.suites import SUITE_GAMES, select_cases
-from challenge.lab.comparing.wording import headline
+from challenge.lab.comparing.wording import headline, seeds_of
 from tests.lab_support import ANYWHERE, GREEDY, calm, written
-from tests.support import FULL, kit, scratch
+from tests.support import FULL, card, kit, scratch
 
 CACHE = scratch()
 WORKER = """
@@ -69,6 +69,11 @@ class SeedsTest(unittest.TestCase):
         cases = select_cases("harsh", None, True, None, 121).cases
         first, later = (regenerate(f"gone/{case.name}-0123456789ab") for case in (cases[0], cases[-1]))
         self.assertEqual([GAMES["tiles"].seed_of(each) for each in (first, later)], [12_400, 112_400])
+
+    def test_a_cards_weathers_have_confirmation_seeds_too(self):
+        tuning, confirming = (select_cases([card()], None, confirm, None, 2) for confirm in (False, True))
+        self.assertEqual([case.seed for case in (*tuning.cases, *confirming.cases)], [1, 2, 50_001, 50_002])
+        self.assertEqual(seeds_of(confirming.suite, True, 2), "2 confirmation weathers of card")
 
     def test_bad_numbers_and_terms_are_refused_before_any_run(self):
         cache = scratch() / "cache"

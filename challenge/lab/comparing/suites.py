@@ -13,21 +13,18 @@ from ...interface.game import AnyGame, Case
 
 SUITE_GAMES = {name: game for game in GAMES.values() for name in game.suites}
 MAX_SEEDS = 10_000
+WEATHERS_OF = "weathers of "
 FIRST_WEATHER_SEED, WEATHER_CONFIRMATION_OFFSET = 1, 50_000
 
 
 class Selection(NamedTuple):
     game: AnyGame
     cases: Sequence[Case | Path]
-    suite: str | None  # None for folders
+    suite: str | None  # a suite's name, or WEATHERS_OF and the cards' names; None for folders as they are
     confirm: bool
     limit: int | None
     is_full: bool  # whether it is a whole suite
     seeds: int | None
-
-    @property
-    def has_confirmation_seeds(self) -> bool:
-        return bool(self.suite or self.seeds)
 
 
 def select_cases(
@@ -54,7 +51,9 @@ def select_cases(
     if seeds:
         first = FIRST_WEATHER_SEED + WEATHER_CONFIRMATION_OFFSET * confirm
         cases = [game.weather_case(folders[index % len(folders)], first + index) for index in range(seeds)[:limit]]
-        return Selection(game, cases, None, confirm, limit, False, seeds)
+        return Selection(
+            game, cases, WEATHERS_OF + ", ".join(each.name for each in folders), confirm, limit, False, seeds
+        )
     if confirm:
         raise KitError("only a suite has confirmation seeds, or a card whose weather --seeds draws again")
     return Selection(game, folders[:limit], None, confirm, limit, False, None)

@@ -8,7 +8,7 @@ from ...formats.columns import words
 from ...formats.files import Json
 from .judging import TOTAL
 from .statistics import SMALL_GAIN_PERCENT
-from .suites import SUITE_GAMES
+from .suites import SUITE_GAMES, WEATHERS_OF
 
 
 def with_interval(value: float | None, interval: list[float] | None, form: str) -> str:
@@ -26,9 +26,10 @@ def gain_of(paired: Json) -> str:
 
 
 def seeds_of(suite: str, confirm: bool, count: int) -> str:
-    if suite not in SUITE_GAMES:
-        return f"{count} of your scenarios"
-    return f"{count} {'confirmation' if confirm else 'tuning'} seeds of {suite}"
+    counted = f"{count} {'confirmation' if confirm else 'tuning'}"
+    if suite.startswith(WEATHERS_OF):
+        return f"{counted} {suite}"
+    return f"{counted} seeds of {suite}" if suite in SUITE_GAMES else f"{count} of your scenarios"
 
 
 def game_words(name: str) -> str:

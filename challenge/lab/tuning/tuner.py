@@ -78,7 +78,7 @@ def tune(
             result["confirmation"] = confirmation = compare(
                 space.contestant(search.leader.point),
                 agent,
-                selection.suite or suite,
+                suite,
                 confirm=True,
                 limit=limit,
                 seeds=seeds,
@@ -108,7 +108,7 @@ def _obstacle_to_confirming(confirm: bool, selection: Selection, winner: Trial) 
     flattered = "the winner's gain is flattered by having been chosen on these scenarios"
     if winner.number == 0:
         return "no trial beat the untouched agent, so there is nothing to confirm"
-    if not selection.has_confirmation_seeds:
+    if not selection.suite:
         return f"only a suite has confirmation seeds, and {flattered}"
     return None if confirm else f"the confirmation seeds were not played, and {flattered}"
 
