@@ -21,6 +21,7 @@ from .logs.facts import Fact
 from .pace import Pace
 from .planning.duties import Duties
 from .planning.market import Market
+from .planning.planner import Planner
 from .planning.reserves import Reserves
 from .real_time import RealTime
 from .reporter import Reporter
@@ -28,7 +29,7 @@ from .search.search import Search
 from .search.view import View
 from .sky import Sky
 from .snapshot import Snapshot
-from .targets import Ledger, read_targets
+from .targets import Ledger, Target, read_targets
 from .timing import Timing, Wait
 
 LAST_NIGHTS, LAST_NIGHTS_REPRICE_SECONDS = 6, 7200  # prices move fast at the end; before it once a night will do
@@ -54,6 +55,8 @@ class Strategy:
         self.reserves = Reserves(card, self.targets, self.ledger, self.market, self.duties)
         self.search = Search(card, self.targets, self.reserves)
         self.pace = Pace(card, len(self.targets))
+        parts = card, self.targets, self.ledger, self.reserves, self.duties
+        self.planner = Planner(*parts) if self.pace.is_planning else None
         self.real_time = RealTime(card)
         self.targets_by_id = {target.target_id: target for target in self.targets}
         self._under_way: Exposure | None = None
@@ -73,9 +76,10 @@ class Strategy:
         pace.plan_search(now_utc, snapshot.wallclock, real_time.cpu_seconds)
         if pace.is_exhausted:
             return Wait(self.card.end_utc, "The CPU budget is used up.")
+        self.planner = self.planner if pace.is_planning else None
         self._revalue(snapshot)
         view = self._view(now_utc)
-        candidates = self.search.candidates(view, self.duties.urgent(), pace.steps)
+        candidates = self.search.candidates(view, self.duties.urgent(), pace.steps, self._improved_plan())
         if not candidates and (pace.is_sky_spent or self.conditions.is_startled):
             candidates = self.search.lookouts(view)
         if not candidates:
@@ -114,7 +118,9 @@ class Strategy:
             exposure = exposure._replace(seconds=round(snapshot.now_utc - exposure.start_utc))  # dawn may have cut it
             reading, hits = read_scores(self.card, exposure, result, self.conditions.quality.outlook().quality)
             self.ledger.record(result["observe_index"], hits)
-            self.reserves.note_scores(hit.target for hit in hits)
+            self._note_scores([hit.target for hit in hits])
+            if self.planner:
+                self.planner.note_exposure(exposure.start_utc, exposure.seconds)
             self.pointing.learn(exposure, {hit["target_id"] for hit in result["hits"]})
         self.reporter.note_result(snapshot)
         self.conditions.update(snapshot, reading, facts)
@@ -122,9 +128,20 @@ class Strategy:
             self.reporter.note_reading(snapshot, reading)
         for indices in snapshot.lost_windows:
             lost = self.ledger.lose(indices)
-            self.reserves.note_scores(lost)
+            self._note_scores(lost)
             self.search.note_revived(lost)
             self._reprice_utc = snapshot.now_utc
+
+    def _note_scores(self, targets: list[Target]) -> None:
+        self.reserves.note_scores(targets)
+        if self.planner:
+            self.planner.note_scores(targets)
+
+    def _improved_plan(self) -> Planner | None:
+        """Give the standing plan its share of the steps. Returns it once it is ready for use."""
+        if self.planner:
+            self.planner.improve(self.pace.plan_steps, self.pace.warmth, self.pace.progress)
+        return self.planner if self.pace.warmth >= 1 else None
 
     def _revalue(self, snapshot: Snapshot) -> None:
         card, conditions, now_utc = self.card, self.conditions, snapshot.now_utc
@@ -134,6 +151,8 @@ class Strategy:
             self.reserves.reprice(left)
             qualities = conditions.season.qualities()
             self.reserves.note_stakes(self.duties.weigh_required(now_utc, left, qualities, conditions.obstacles))
+            if self.planner:
+                self.planner.set_open_time(left, conditions.obstacles)
             self._reprice_utc = card.nights[card.night_index(now_utc)].end_utc
             if card.night_index(now_utc) >= len(card.nights) - LAST_NIGHTS:
                 self._reprice_utc = min(self._reprice_utc, now_utc + LAST_NIGHTS_REPRICE_SECONDS)

@@ -58,8 +58,8 @@ class Duties:
         self._windows = Windows(card)
         self._by_id = {target.target_id: target for target in targets}
         self._required = [target for target in targets if target.required]
-        self._penalty: float = card.scoring["required"]["penalty_per_missing"]
-        self._threshold: float = max(LEAST_THRESHOLD, card.scoring["required"]["observed_factor_threshold"])
+        self.penalty: float = card.scoring["required"]["penalty_per_missing"]
+        self.threshold: float = max(LEAST_THRESHOLD, card.scoring["required"]["observed_factor_threshold"])
         self._qualities: Sequence[float] = [1.0] * len(card.nights)
         self._required_stakes: dict[Target, Stake] = {}
         self._urgent: list[Target] = []
@@ -68,12 +68,12 @@ class Duties:
 
     def stakes_of(self, target: Target) -> list[Stake]:
         required = self._required_stakes.get(target) if target.required else None
-        stakes = [required] if required and self._is_missing(target) else []
+        stakes = [required] if required and self.is_missing(target) else []
         return stakes + self._request_stakes.get(target, [])
 
     def urgent(self) -> list[tuple[Target, Stake]]:
         """The duties that the search should look for, rather than wait to come across."""
-        required = ((target, self._required_stakes[target]) for target in self._urgent if self._is_missing(target))
+        required = ((target, self._required_stakes[target]) for target in self._urgent if self.is_missing(target))
         return [*required, *((target, stake) for target, stakes in self._request_stakes.items() for stake in stakes)]
 
     def weigh_required(
@@ -82,8 +82,8 @@ class Duties:
         """`qualities` has what each night should give. Returns the targets whose stakes may have changed."""
         self._qualities = qualities
         self._windows.survey(obstacles)
-        patch_of, threshold, card = self._market.patch_of, self._threshold, self._card
-        missing = list(filter(self._is_missing, self._required))
+        patch_of, threshold, card = self._market.patch_of, self.threshold, self._card
+        missing = list(filter(self.is_missing, self._required))
         open_share = self._open_share(now_utc, card.end_utc, left)
         hours = {target: self._good_hours_of_patch(target, left) for target in missing}
         for target in (target for target in missing if hours[target] < FEW_HOURS):
@@ -100,10 +100,10 @@ class Duties:
             patch = patch_of[target.number]
             risk = _risk(hours[target], PATIENCE_HOURS) + (loads[patch] / CROWDED_LOAD) ** LOAD_POWER
             cost = LATER_COST * patch.price * effort_of(threshold * target.need_seconds)
-            stakes[target] = Stake(threshold, min(self._penalty, risk * self._penalty + cost))
-        self._urgent = [each for each in missing if stakes[each].points > URGENT_SHARE * self._penalty]
+            stakes[target] = Stake(threshold, min(self.penalty, risk * self.penalty + cost))
+        self._urgent = [each for each in missing if stakes[each].points > URGENT_SHARE * self.penalty]
         dawn_utc = card.nights[card.night_index(now_utc)].end_utc
-        scarce = (each for each in self._urgent if stakes[each].points > SCARCE_SHARE * self._penalty)
+        scarce = (each for each in self._urgent if stakes[each].points > SCARCE_SHARE * self.penalty)
         self._scarce = [(each, window) for each in scarce for window in self._windows.within(each, now_utc, dawn_utc)]
         return missing
 
@@ -113,7 +113,7 @@ class Duties:
         """Weigh the requests and set `end_utc`, at the site's present quality. Returns as `weigh_required` does."""
         before, self._request_stakes, self.end_utc = self._request_stakes, {}, inf
         chances = [(each, self._required_stakes[each], window) for each, window in self._scarce]
-        chances = [each for each in chances if self._is_missing(each[0])]
+        chances = [each for each in chances if self.is_missing(each[0])]
         last_chances: dict[Target, Stake] = {}  # the rest of the reward, which puts a due target first
         for request in requests:
             deadline_utc, reward = parse_utc(request["deadline_utc"]), request["completion_reward"]
@@ -170,8 +170,8 @@ class Duties:
                 return Task(target, stake.points, seconds, from_utc, to_utc)
         return None
 
-    def _is_missing(self, target: Target) -> bool:
-        return self._ledger.best_factors[target.number] < self._threshold
+    def is_missing(self, target: Target) -> bool:
+        return self._ledger.best_factors[target.number] < self.threshold
 
     def _prospect(
         self, target: Target, threshold: float, now_utc: float, end_utc: float, present_quality: float = 0.0
@@ -192,7 +192,7 @@ class Duties:
 
     def _good_hours_of_patch(self, target: Target, left: OpenTime) -> float:
         """A quicker count, for a required target that stands at its patch's centre under an average Moon."""
-        needed = PASS_AT * self._threshold * target.need_seconds / self._card.max_seconds / MOON_SHARE
+        needed = PASS_AT * self.threshold * target.need_seconds / self._card.max_seconds / MOON_SHARE
         bins = zip(*left, self._market.patch_of[target.number].clarities)
         good = (seconds * _chance_of(quality * clarity, needed) for seconds, quality, clarity in bins if clarity)
         return fsum(good) / HOUR_SECONDS

@@ -97,6 +97,13 @@ class Market:
         for patch in self.patches:
             patch.survey(self._horizons, obstacles)
 
+    def second_prices(self, left: OpenTime) -> list[float]:
+        """The highest bid for a second of the whole telescope, in each sidereal bin."""
+        efforts = (quality * USEFUL_SHARE * self._fibres / EFFORT_SECONDS for quality in left.qualities)
+        return [
+            effort * max(p.price * p.clarities[index] for p in self.patches) for index, effort in enumerate(efforts)
+        ]
+
     def clear(self, left: OpenTime) -> None:
         """Move the prices, given what is left of each sidereal bin."""
         patches = self.patches

@@ -32,10 +32,11 @@ class Reserves:
         self._card, self._targets, self._ledger = card, targets, ledger
         self._best_multiplier = max(*card.multipliers, card.mismatch_multiplier)
         counts = sorted(map(len, squares(targets, 2 * card.field_rad).values()))
-        self._per_cell = counts[len(counts) * 3 // 4] / 4 / card.fibres  # the emptier squares are on an edge
-        self._tops = [0.0] * len(targets)
+        self.per_cell = counts[len(counts) * 3 // 4] / 4 / card.fibres  # the emptier squares are on an edge
+        self.tops = [0.0] * len(targets)
+        self.costs = [1.0] * len(targets)
         self._efforts = [1.0] * len(targets)
-        self._preferences = [1.0] * len(targets)
+        self.preferences = [1.0] * len(targets)
         self._prices = dict.fromkeys(self.market.patches, 0.0)  # as last passed on
         self._observed = set(self.market.patches)  # since their demand was last counted
         self._worths: list[Worth | None] = [None] * len(targets)
@@ -43,24 +44,21 @@ class Reserves:
 
     def worth(self, number: int) -> Worth:
         if (worth := self._worths[number]) is None:
-            scores = self._ledger.best_scores[number], self._tops[number], self._cost(number)
+            scores = self._ledger.best_scores[number], self.tops[number], self.costs[number]
             stakes = self._duties.stakes_of(self._targets[number])
-            worth = self._worths[number] = Worth(self._targets[number], *scores, stakes, self._preferences[number])
+            worth = self._worths[number] = Worth(self._targets[number], *scores, stakes, self.preferences[number])
         return worth
 
     def appraise(self, target: Target, light: float, multiplier: float, open_chance: float) -> dict[str, float]:
         """The figures behind a target's share of an exposure's surplus, for `explain`."""
         number = target.number
         return {
-            "missing_score": max(0.0, self._tops[number] - self._ledger.best_scores[number]),
+            "missing_score": max(0.0, self.tops[number] - self._ledger.best_scores[number]),
             "price": self._prices[self.market.patch_of[number]],
-            "cost": self._cost(number),
+            "cost": self.costs[number],
             "stake": fsum(stake.points for stake in self._duties.stakes_of(target)),
             "surplus": open_chance * self.worth(number).surplus(light, multiplier),
         }
-
-    def _cost(self, number: int) -> float:
-        return COST_SCALE * self._prices[self.market.patch_of[number]] * self._efforts[number]
 
     def take_changed(self) -> list[int]:
         """The targets whose worth has changed since the last call."""
@@ -80,8 +78,8 @@ class Reserves:
 
     def set_preferences(self, preferences: Sequence[float]) -> None:
         for number, preference in enumerate(preferences):
-            if preference != self._preferences[number]:
-                self._preferences[number] = preference
+            if preference != self.preferences[number]:
+                self.preferences[number] = preference
                 self._revalue(number)
 
     def reprice(self, left: OpenTime) -> None:
@@ -100,15 +98,16 @@ class Reserves:
         most_light = self._card.max_seconds * usual_quality * GOOD_NIGHT * max(LEAST_CLARITY, *patch.clarities)
         wants, unfinished = [], 1.0
         for number, _, _, need_seconds, weight, _ in patch.targets:
-            top = self._tops[number] = weight * self._best_multiplier * min(1.0, most_light / need_seconds)
+            top = self.tops[number] = weight * self._best_multiplier * min(1.0, most_light / need_seconds)
             if (gap := top - self._ledger.best_scores[number]) > LEAST_GAP:
                 self._efforts[number] = effort_of(min(need_seconds, most_light)) * weight**WEIGHT_POWER
                 wants.append((gap, self._efforts[number]))
                 unfinished += gap / top
-        patch.set_demand(wants, self._per_cell * unfinished / len(patch.targets))
+        patch.set_demand(wants, self.per_cell * unfinished / len(patch.targets))
 
     def _revalue(self, number: int) -> None:
         gap = self._targets[number].weight * self._best_multiplier - self._ledger.best_scores[number]
         self.is_finished[number] = gap < LEAST_GAP and not self._duties.stakes_of(self._targets[number])
+        self.costs[number] = COST_SCALE * self._prices[self.market.patch_of[number]] * self._efforts[number]
         self._worths[number] = None
         self._changed.append(number)

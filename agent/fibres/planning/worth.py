@@ -32,18 +32,13 @@ class Stake(NamedTuple):
 
 
 class Worth:
-    __slots__ = "_best", "_cost", "_need", "_preference", "_regret_now", "_stakes", "_top", "_weight"
+    __slots__ = "_best", "_cost", "_need", "_preference", "_regret_now", "_stakes", "_target", "_top", "_weight"
 
     def __init__(
         self, target: Target, best: float, top: float, cost: float, stakes: Sequence[Stake], preference: float
     ) -> None:
-        self._need, self._weight, self._best, self._top, self._cost = (
-            target.need_seconds,
-            target.weight,
-            best,
-            top,
-            cost,
-        )
+        self._target, self._need, self._weight = target, target.need_seconds, target.weight
+        self._best, self._top, self._cost = best, top, cost
         self._stakes, self._preference = stakes, preference
         gap = top - best
         self._regret_now = gap * cost / sqrt(gap * gap + cost * cost) if gap > 0.0 else gap
@@ -76,8 +71,30 @@ class Worth:
         gain = self.gain(light, multiplier)
         return (gain + self._stakes_met(light / self._need)) * self._preference - gain
 
+    def beside(self, assured: float, cost_scale: float, stakes: Sequence[Stake], own_share: float) -> Worth:
+        """Its worth beside a plan that assures it of a score, blended with a share of this one."""
+        figures = assured, self._top, cost_scale * self._cost, [*self._stakes, *stakes], self._preference
+        return _Blend(self, Worth(self._target, *figures), own_share)
+
     def _stakes_met(self, share: float) -> float:
         met = 0.0
         for threshold, points in self._stakes:
             met += points * min(1.0, max(0.0, (share / threshold - PASS_FROM) / (PASS_AT - PASS_FROM)))
         return met
+
+
+class _Blend(Worth):
+    __slots__ = "_other", "_own", "_own_share"
+
+    def __init__(self, own: Worth, other: Worth, own_share: float) -> None:
+        self._own, self._other, self._own_share = own, other, own_share
+
+    def surplus(self, light: float, multiplier: float) -> float:
+        own, other = self._own.surplus(light, multiplier), self._other.surplus(light, multiplier)
+        return other + self._own_share * (own - other)
+
+    def gain(self, light: float, multiplier: float) -> float:
+        return self._own.gain(light, multiplier)
+
+    def bonus(self, light: float, multiplier: float) -> float:
+        return self._own.bonus(light, multiplier)

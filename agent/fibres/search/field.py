@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import cos, degrees, fsum, inf, radians
 from operator import or_
 
 from ..card import Card
 from ..exposure import Exposure, Placed, priority_of
-from ..planning.reserves import Reserves
+from ..planning.worth import Worth
 from ..sky import Sky
 from ..targets import Target
 from .view import View
@@ -32,12 +32,20 @@ class Field:
     """`improve` takes it through one round, so that a hopeless field can be dropped early."""
 
     def __init__(
-        self, card: Card, reserves: Reserves, view: View, aim: tuple[float, float], seconds: float, near: list[Target]
+        self,
+        card: Card,
+        worth_of: Callable[[int], Worth],
+        view: View,
+        aim: tuple[float, float],
+        seconds: float,
+        near: list[Target],
+        reserve: float = 0.0,
     ) -> None:
-        self._card, self._view = card, view
+        """`reserve` is what the standing plan loses if this field is taken out of it."""
+        self._card, self._view, self._reserve = card, view, reserve
         self._aim = min(aim[0], HIGHEST_DEG), aim[1] % 360
         self._spots = project(card, view.sky, self._aim, near, REACH * card.grid_side)
-        self._worths = [reserves.worth(target.number) for _, _, target in self._spots]
+        self._worths = [worth_of(target.number) for _, _, target in self._spots]
         self.centre = centre = view.sky.axes(*self._aim)[0]
         self._field_view = view.of_field(centre)
         may_set = view.may_set(centre)
@@ -59,14 +67,14 @@ class Field:
             for up, row_keys in zip(ups, rows):
                 if (total := _total(zip(map(or_, row_keys, column_keys), surpluses))) > best:
                     best, self._right, self._up = total, right, up
-        self.priority = priority_of(best, self._seconds)
+        self.priority = priority_of(best - self._reserve, self._seconds)
 
         keys = _keys(card, spots, self._right, self._up)
         inside = [index for index in everything if keys[index] != OFF_GLASS]
         for stretch in stretches:
             if (seconds := self._view.allowed(self._seconds * stretch)) != self._seconds:
                 total = _total(sorted(zip([keys[index] for index in inside], self._surpluses(inside, seconds))))
-                if (priority := priority_of(total, seconds)) > self.priority:
+                if (priority := priority_of(total - self._reserve, seconds)) > self.priority:
                     self.priority, self._seconds = priority, seconds
 
     def exposure(self) -> Exposure:
@@ -80,7 +88,7 @@ class Field:
         light, band, multiplier, open_chance = self._field_view.over(seconds)
         gain = fsum(useful[each.target][1].gain(light, multiplier) for each in placed) * open_chance
         bonus = fsum(useful[each.target][1].bonus(light, multiplier) for each in placed) * open_chance
-        surplus = fsum(useful[each.target][0] for each in placed)
+        surplus = fsum(useful[each.target][0] for each in placed) - self._reserve
         sky = light, multiplier, open_chance
         return Exposure(view.now_utc, seconds, *aim, view.sky.axes(*aim)[0], band, placed, gain, surplus, bonus, sky)
 

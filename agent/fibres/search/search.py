@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from heapq import nlargest
 from itertools import chain, islice
 from math import ceil, cos, degrees, radians
 
 from ..card import Card
 from ..exposure import Exposure
+from ..planning.planner import Planner
 from ..planning.reserves import Reserves
-from ..planning.worth import PASS_AT, Stake
+from ..planning.worth import PASS_AT, Stake, Worth
 from ..sky import Vector, dot
 from ..targets import Target
 from .field import ROUNDS, Field, with_probes
@@ -22,11 +23,9 @@ SCAN_SHARE = 0.6  # of the steps; the rest refines
 STEPS_PER_FIELD = 1200.0  # what refining one costs
 ROUND_CUT = 3  # one field in so many goes on to the next round
 CANDIDATES = 4  # each costs one more projection
-APART, FIRST_APART = (
-    0.4,
-    0.55,
-)  # sides of a field between two distinct ones; more before they are nudged
+APART, FIRST_APART = 0.4, 0.55  # sides of a field between two distinct ones; more before nudging
 MAX_SEARCHED_FOR_CHOICE = 60  # fields, among which distinct ones are sought
+PLANNED_FIELDS = 12  # of the standing plan, that are fitted to the sky at each decision
 URGENT_AIMS = 3  # duties that get a pointing of their own at each decision
 MAX_EMPTY_ZONES = 400  # after so many, the sky that is up is taken to be finished
 LEAST_CHANCE, FAIR_CHANCE = 0.02, 0.5  # of an open view: for a zone to be scanned, and for the scan to stop at it
@@ -41,15 +40,19 @@ class Search:
         self._scanner = Scanner(card, reserves, len(targets))
         self._zones = Zones(card, targets, reserves.market.patch_of, self._scanner.zone_side_rad)
 
-    def candidates(self, view: View, urgent: list[tuple[Target, Stake]], steps: float) -> list[Exposure]:
+    def candidates(
+        self, view: View, urgent: list[tuple[Target, Stake]], steps: float, planner: Planner | None = None
+    ) -> list[Exposure]:
         """The best exposures that so many steps find, in order of priority. Ties go to the one found first."""
         self._scanner.forget(self._reserves.take_changed())
+        worth_of = planner.worth if planner else self._reserves.worth
         aims = self._urgent_aims(view, urgent)
         finds = self._scan(view, [self._zones.of(target) for target, _ in aims], SCAN_SHARE * steps)
         finds.sort(key=lambda find: -find.priority)
-        rough = (self._field_of(find, view) for find in finds)
+        rough = (self._field_of(find, view, worth_of) for find in finds)
         fields = self._best(rough, ceil((1 - SCAN_SHARE) * steps / STEPS_PER_FIELD), self.choices)
-        fields += [self._field_for(target, seconds, view) for target, seconds in aims]
+        fields += [self._field_for(target, seconds, view, worth_of) for target, seconds in aims]
+        fields += self._planned_fields(planner, view) if planner else []
         for nudges, stretches in ROUNDS:
             for field in fields:
                 field.improve(nudges, stretches)
@@ -82,17 +85,25 @@ class Search:
         for target in targets:
             self._zones.of(target).forget()
 
-    def _field_of(self, find: Find, view: View) -> Field:
+    def _field_of(self, find: Find, view: View, worth_of: Callable[[int], Worth]) -> Field:
         aim = self._scanner.aim(find, view.sky)
-        return Field(self._card, self._reserves, view, aim, find.seconds, find.zone.unfinished)
+        return Field(self._card, worth_of, view, aim, find.seconds, find.zone.unfinished)
 
-    def _field_for(self, target: Target, seconds: float, view: View) -> Field:
+    def _field_for(self, target: Target, seconds: float, view: View, worth_of: Callable[[int], Worth]) -> Field:
         """With an even grid the field's centre is a corner, so it is aimed half a cell aside."""
         alt_deg, az_deg = view.sky.alt_az_deg(target.direction)
         aside_deg = 0.0 if self._card.grid_side % 2 else degrees(self._card.pitch_rad) / 2
         aim = alt_deg - aside_deg, az_deg - aside_deg / cos(radians(alt_deg - aside_deg))
         near = [each for each in self._zones.of(target).targets if not self._reserves.is_finished[each.number]]
-        return Field(self._card, self._reserves, view, aim, seconds, near)
+        return Field(self._card, worth_of, view, aim, seconds, near)
+
+    def _planned_fields(self, planner: Planner, view: View) -> list[Field]:
+        return [
+            Field(self._card, planner.worth, view, view.sky.alt_az_deg(centre), seconds, near, reserve)
+            for centre, seconds, near, reserve in planner.offers(
+                view.now_utc, view.useful_quality, view.longest, PLANNED_FIELDS
+            )
+        ]
 
     def _best(self, fields: Iterator[Field], count: int, distinct_count: int) -> list[Field]:
         """The first so many, and further ones that are needed to have so many distinct fields."""

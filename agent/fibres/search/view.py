@@ -71,22 +71,27 @@ class View:
     ) -> None:
         """An exposure may last from `shortest` to `longest` seconds."""
         self.now_utc, self.outlook = now_utc, outlook
-        self._card, self._obstacles, self._shortest, self._longest = card, obstacles, shortest, longest
+        self._card, self._obstacles, self._shortest, self.longest = card, obstacles, shortest, longest
         self.sky, self._middle, self._end = (Sky(card, now_utc + share * longest) for share in (0.0, 0.5, 1.0))
         self._usual_middle = Sky(card, now_utc + min(USUAL_MIDDLE_SECONDS, longest / 2))
 
     def allowed(self, seconds: float) -> int:
-        return max(self._shortest, min(self._longest, round(seconds)))
+        return max(self._shortest, min(self.longest, round(seconds)))
 
     def promise(self, direction: Vector) -> float:
         """How a direction compares with the zenith."""
         open_chance, light = self._obstacles.view(self._usual_middle, direction)
         return self._usual_middle.clarity(direction) * open_chance * light
 
+    def useful_quality(self, direction: Vector) -> float:
+        """The quality there, or 0 if something is more likely than not to be in the way."""
+        open_chance, light = self._obstacles.view(self._usual_middle, direction)
+        return self.outlook.quality * self._usual_middle.clarity(direction) * light if open_chance > 1 / 2 else 0.0
+
     def of_zone(self, direction: Vector) -> ZoneView:
         open_chance, light = self._obstacles.view(self._usual_middle, direction)
         open_chance = min(open_chance, self._obstacles.view(self.sky, direction)[0])  # as its fields will be judged
-        clarity, longest = self._usual_middle.clarity(direction), float(self._longest)
+        clarity, longest = self._usual_middle.clarity(direction), float(self.longest)
         if self._end.height(direction) < min(self.sky.lowest_height, self.sky.height(direction)):
             longest = self.allowed(max(SETTING_SECONDS, self.sky.seconds_until_set(direction)))
         band = self._card.band(self.outlook.band_quality * clarity)
@@ -99,4 +104,4 @@ class View:
     def of_field(self, direction: Vector) -> FieldView:
         skies = self.sky, self._middle, self._end
         samples = [(sky.clarity(direction), *self._obstacles.view(sky, direction)) for sky in skies]
-        return FieldView(self._card, self.outlook, self._longest, samples)
+        return FieldView(self._card, self.outlook, self.longest, samples)
