@@ -33,7 +33,7 @@ LAST_SECONDS = 0.5  # with less than this there is only time to wait for the sur
 
 
 class Pace:
-    def __init__(self, card: Card, target_count: int) -> None:
+    def __init__(self, card: Card, target_count: int, suits_a_plan: bool = False) -> None:
         self.steps = self.plan_steps = 0.0  # for this decision: of the search, and of the standing plan
         self.progress = 0.0  # the share of the survey's nights that has passed
         self._affordable_seconds = 0.0  # the shortest exposure, when even the least search is too slow
@@ -41,7 +41,7 @@ class Pace:
         self._card = card
         self._most_steps = min(MAX_STEPS_PER_DECISION, STEPS_PER_TARGET * target_count)
         self.sky_seconds = self.sky_seconds_left(card.nights[0].start_utc)
-        self.is_planning = self._most_steps >= LEAST_STEPS_TO_PLAN
+        self.is_planning = suits_a_plan and self._most_steps >= LEAST_STEPS_TO_PLAN
         self._plan_steps = min(PLAN_STEPS_PER_CARD, PLAN_STEPS_PER_SKY_SECOND * self.sky_seconds)
         self._first_budget_seconds: float | None = None
         self._exposure_seconds = USUAL_EXPOSURE_SECONDS

@@ -21,7 +21,7 @@ from .logs.facts import Fact
 from .pace import Pace
 from .planning.duties import Duties
 from .planning.market import Market
-from .planning.planner import Planner
+from .planning.planner import Planner, suits
 from .planning.reserves import Reserves
 from .real_time import RealTime
 from .reporter import Reporter
@@ -54,7 +54,7 @@ class Strategy:
         self.duties = Duties(card, self.targets, self.ledger, self.market)
         self.reserves = Reserves(card, self.targets, self.ledger, self.market, self.duties)
         self.search = Search(card, self.targets, self.reserves)
-        self.pace = Pace(card, len(self.targets))
+        self.pace = Pace(card, len(self.targets), suits(card, self.reserves))
         parts = card, self.targets, self.ledger, self.reserves, self.duties
         self.planner = Planner(*parts) if self.pace.is_planning else None
         self.real_time = RealTime(card)

@@ -42,6 +42,8 @@ REVISIONS_PER_PRICING = 0.25  # for each field of the plan
 # What a revision costs, in the steps of pace.py.
 STEPS_PER_REVISION, STEPS_PER_TARGET, STEPS_PER_NEAR = 300.0, 9.0, 0.7
 
+Cell = tuple[int, float, float]  # the number of the target that gets its fibre, its value, and the second choice's
+
 
 class Layout(NamedTuple):
     """The targets of a revision as one field sees them, by rising value."""
@@ -64,9 +66,8 @@ class Annealer:
         # A place in ticks counts from a whole field before the field's corner. There is a table for each shift.
         side_ticks, edge = card.grid_side * TICKS, TICKS * (1 - card.glass_share) / 2
         self._most_shift = most = round(MAX_SHIFT * side_ticks)
-        on_glass = [
-            tick // TICKS if edge <= tick % TICKS + 0.5 <= TICKS - edge else OFF_GLASS for tick in range(side_ticks)
-        ]
+        is_glass = [edge <= tick + 0.5 <= TICKS - edge for tick in range(TICKS)]
+        on_glass = [cell if each else OFF_GLASS for cell in range(card.grid_side) for each in is_glass]
         margin = [OFF_GLASS] * (side_ticks + most + 1)
         self._columns = [margin[: side_ticks + shift] + on_glass + margin for shift in range(-most, most + 1)]
         self._rows = [[max(OFF_GLASS, each << ROW_BITS) for each in table] for table in self._columns]
@@ -105,9 +106,8 @@ class Annealer:
         if cost == inf:
             return STEPS_PER_REVISION / TURNS
         self._last_key += 1
-        return self._revise(
-            self._last_key, PlannedField(centre, angle, light, seconds, cost, {}, self._near(centre), centre), 0.0
-        )
+        field = PlannedField(centre, angle, light, seconds, cost, {}, self._near(centre), centre)
+        return self._revise(self._last_key, field, 0.0)
 
     def _revise(self, key: int, field: PlannedField, temperature: float) -> float:
         """Put the field back into the plan, changed, if it pays. Returns the steps that this took."""
@@ -150,10 +150,11 @@ class Annealer:
 
         if value > cost:
             centre = self._moved(centre, axes, right, up)
-            winners = self._winners(layout, right, up, worths.numbers)
-            if len(winners) < self._card.fibres:
-                winners = {**self._spares(near, centre, angle, light), **winners}
-            scores = {number: self._margins.score(number, light) for number in winners.values()}
+            cells = self._cells(layout, right, up, worths.numbers)
+            if len(cells) < self._card.fibres:
+                cells = {**self._spares(near, centre, angle, light), **cells}
+            held_score = self._margins.held_score
+            scores = {number: held_score(number, light, second_value) for number, _, second_value in cells.values()}
             plan.put(key, PlannedField(centre, angle, light, seconds, cost, scores, near, anchor))
         return STEPS_PER_REVISION + STEPS_PER_TARGET * len(directions) + STEPS_PER_NEAR * len(near)
 
@@ -176,18 +177,21 @@ class Annealer:
         best[OFF_GLASS] = 0.0
         return fsum(best.values())
 
-    def _winners(self, layout: Layout, right: int, up: int, numbers: list[int]) -> dict[int, int]:
-        """The number of the target that adds most in each cell, where any adds something."""
+    def _cells(self, layout: Layout, right: int, up: int, numbers: list[int]) -> dict[int, Cell]:
+        """Those in which some target adds something."""
         keys = map(or_, layout.columns(self._columns[right]), layout.rows(self._rows[up]))
-        cells = zip(keys, layout.values, layout.indices)
-        return {key: numbers[index] for key, value, index in cells if value > 0.0 and key != OFF_GLASS}
+        cells: dict[int, Cell] = {}
+        for key, value, index in zip(keys, layout.values, layout.indices):
+            if value > 0.0 and key != OFF_GLASS:
+                cells[key] = numbers[index], value, cells[key][1] if key in cells else 0.0
+        return cells
 
-    def _spares(self, near: list[int], centre: Vector, angle: int, light: float) -> dict[int, int]:
+    def _spares(self, near: list[int], centre: Vector, angle: int, light: float) -> dict[int, Cell]:
         """A target for each cell, though other fields hold it too. That leaves those fields free to move away."""
         numbers = self._margins.spares(near, light)
         _, xs, ys = self._project([self._directions[number] for number in numbers], centre, angle)
         columns, rows = self._columns[self._most_shift], self._rows[self._most_shift]
-        return {key: n for x, y, n in zip(xs, ys, numbers) if (key := columns[x] | rows[y]) != OFF_GLASS}
+        return {key: (n, 0.0, 0.0) for x, y, n in zip(xs, ys, numbers) if (key := columns[x] | rows[y]) != OFF_GLASS}
 
     def _project(
         self, directions: list[Vector], centre: Vector, angle: int

@@ -10,7 +10,7 @@ from ..targets import Ledger, Target
 from .duties import Duties
 from .plan import Plan
 from .reserves import Reserves
-from .worth import PASS_AT, Stake, Worth
+from .worth import PASS_AT, Stake, Worth, regret_of
 
 PLAN_COST_SCALE = 1.5  # what the plan leaves out is dearer to fetch later than the market thinks
 MULTIPLIER_SHARE = 0.985  # of the best multiplier, which a planned exposure gets on average
@@ -45,8 +45,7 @@ class Margins:
         terms = []
         for n in kept:
             top, cost = reserves.tops[n], PLAN_COST_SCALE * reserves.costs[n]
-            gap = top - assured[n]
-            regret = gap * cost / sqrt(gap * gap + cost * cost) if gap > 0.0 else gap
+            regret = regret_of(top - assured[n], cost)
             terms.append((self._rates[n], self._fulls[n], assured[n], top, cost, regret, reserves.preferences[n]))
         duties = [
             (index, self._passing_share() * self._targets[n].need_seconds, self._stake.points)
@@ -55,8 +54,18 @@ class Margins:
         ]
         return Values(kept, terms, duties)
 
-    def score(self, number: int, light: float) -> float:
-        return min(self._fulls[number], self._rates[number] * light)
+    def held_score(self, number: int, light: float, second_value: float) -> float:
+        """The score at which a field holds a target.
+
+        If another field took the target, the fibre would go to its second choice. So the score is lowered until taking
+        the target is worth that much, which lets chains of swaps come about one step at a time.
+        """
+        score = min(self._fulls[number], self._rates[number] * light)
+        if not second_value or self._is_required[number]:
+            return score
+        gap, cost = max(0.0, self._reserves.tops[number] - score), PLAN_COST_SCALE * self._reserves.costs[number]
+        regret = regret_of(gap, cost) + second_value
+        return max(0.0, score + gap - regret * cost / sqrt(cost * cost - regret * regret)) if regret < cost else 0.0
 
     def spares(self, numbers: Iterable[int], light: float) -> list[int]:
         """Those whose best scores this light would raise, whatever is planned, from the least rise to the greatest."""

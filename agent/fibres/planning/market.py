@@ -100,9 +100,8 @@ class Market:
     def second_prices(self, left: OpenTime) -> list[float]:
         """The highest bid for a second of the whole telescope, in each sidereal bin."""
         efforts = (quality * USEFUL_SHARE * self._fibres / EFFORT_SECONDS for quality in left.qualities)
-        return [
-            effort * max(p.price * p.clarities[index] for p in self.patches) for index, effort in enumerate(efforts)
-        ]
+        bids = (max(patch.price * patch.clarities[index] for patch in self.patches) for index in range(BINS))
+        return list(map(mul, efforts, bids))
 
     def clear(self, left: OpenTime) -> None:
         """Move the prices, given what is left of each sidereal bin."""

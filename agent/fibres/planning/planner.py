@@ -20,8 +20,17 @@ from .reserves import Reserves
 from .worth import Worth
 
 FIRST_TEMPERATURE, WARM_TEMPERATURE, LAST_TEMPERATURE = 0.4, 0.15, 0.08  # at first, once it is in use, and at the end
+# Where a plan pays. With other figures it gained nothing, or lost.
+LEAST_NIGHTS = 20  # so that there is a choice of fields at each sidereal angle
+LEAST_FIBRES, MOST_FIBRES = 9, 36
+MOST_PER_CELL = 4.0  # targets. With more, any pointing fills every fibre
 NEAREST_FIELDS = 150  # by sidereal angle, among which the offers are chosen
 TURN_LOSS = 0.02  # the share of a field's priority that is lost for each degree by which its grid has turned
+
+
+def suits(card: Card, reserves: Reserves) -> bool:
+    is_thin = reserves.per_cell <= MOST_PER_CELL
+    return is_thin and len(card.nights) >= LEAST_NIGHTS and LEAST_FIBRES <= card.fibres <= MOST_FIBRES
 
 
 class Offer(NamedTuple):

@@ -24,6 +24,10 @@ LIGHT_DOUBT = 0.05  # an exposure's light is as likely to be this much more than
 PASS_FROM, PASS_AT = 0.94, 1.09
 
 
+def regret_of(gap: float, cost: float) -> float:
+    return gap * cost / sqrt(gap * gap + cost * cost) if gap > 0.0 else gap
+
+
 class Stake(NamedTuple):
     """Points that hang on a target's factor reaching a threshold in one exposure."""
 
@@ -40,8 +44,7 @@ class Worth:
         self._target, self._need, self._weight = target, target.need_seconds, target.weight
         self._best, self._top, self._cost = best, top, cost
         self._stakes, self._preference = stakes, preference
-        gap = top - best
-        self._regret_now = gap * cost / sqrt(gap * gap + cost * cost) if gap > 0.0 else gap
+        self._regret_now = regret_of(top - best, cost)
 
     def surplus(self, light: float, multiplier: float) -> float:
         """`light` is an exposure's seconds times its quality."""

@@ -98,11 +98,10 @@ class Search:
         return Field(self._card, worth_of, view, aim, seconds, near)
 
     def _planned_fields(self, planner: Planner, view: View) -> list[Field]:
+        offers = planner.offers(view.now_utc, view.useful_quality, view.longest, PLANNED_FIELDS)
         return [
             Field(self._card, planner.worth, view, view.sky.alt_az_deg(centre), seconds, near, reserve)
-            for centre, seconds, near, reserve in planner.offers(
-                view.now_utc, view.useful_quality, view.longest, PLANNED_FIELDS
-            )
+            for centre, seconds, near, reserve in offers
         ]
 
     def _best(self, fields: Iterator[Field], count: int, distinct_count: int) -> list[Field]:
