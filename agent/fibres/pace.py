@@ -1,6 +1,6 @@
 """How much to search for each decision.
 
-The effort is counted in steps, not in seconds, so a run repeats exactly. The clock only lowers it, and only when the
+The work is counted in *steps*, not in seconds, so a run repeats exactly. The clock only lowers it, and only when the
 budget would otherwise run out before the survey does.
 """
 
@@ -10,13 +10,13 @@ from math import fsum, inf
 
 from .card import Card, Json
 
-STEP_SECONDS = 1e-6  # roughly. scan.py, search.py and annealing.py say what their work costs in steps
-STEPS_PER_CARD = 340e6  # with the rest of the work, about a third of the usual budget
+STEP_SECONDS = 1.5e-6  # roughly. scan.py, search.py and annealing.py say what their work costs in steps
+STEPS_PER_CARD = 340e6  # of the search, on a card that has no standing plan
 MAX_STEPS_PER_DECISION = 90e3  # beyond this, breadth gains little
 STEPS_PER_TARGET = 8.0  # a small sky has few zones to scan
 # The standing plan. A card that is allowed fewer steps a decision than the first of these does without one.
 LEAST_STEPS_TO_PLAN = 40e3
-PLAN_STEPS_PER_SKY_SECOND, PLAN_STEPS_PER_CARD = 150.0, 400e6  # the smaller of the two holds
+PLAN_STEPS_PER_SKY_SECOND, PLAN_STEPS_PER_CARD = 100.0, 300e6  # the smaller of the two holds
 STEPS_BESIDE_PLAN = 8e3  # of a search, while the plan supplies most of the candidates
 WARMING_SHARE, WARMING_STEPS_SHARE = 0.04, 0.4  # of the survey in which the plan is first made, and of its steps
 LAST_PLAN_RATE = 0.2  # of the first rate after that, at which steps go to the plan at the end: it is small by then

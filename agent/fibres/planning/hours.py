@@ -33,7 +33,7 @@ def open_time(
 
     `pauses` are the starts and ends of times that are known to be lost, in order.
     """
-    seconds, lights = [0.0] * BINS, [0.0] * BINS
+    seconds, quality_sums = [0.0] * BINS, [0.0] * BINS
     nights = slice(card.night_index(start_utc), card.night_index(end_utc) + 1)
     for night, quality in zip(card.nights[nights], qualities[nights]):
         for from_utc, to_utc in _between(pauses, max(start_utc, night.start_utc), min(end_utc, night.end_utc)):
@@ -42,8 +42,8 @@ def open_time(
             for index in range(floor(first), floor(last) + 1):
                 part = BIN_SECONDS * share * (min(last, index + 1) - max(first, index))
                 seconds[index % BINS] += part
-                lights[index % BINS] += part * quality
-    return OpenTime(seconds, [light / left if left else 0.0 for light, left in zip(lights, seconds)])
+                quality_sums[index % BINS] += part * quality
+    return OpenTime(seconds, [total / left if left else 0.0 for total, left in zip(quality_sums, seconds)])
 
 
 def _between(pauses: Sequence[tuple[float, float]], start_utc: float, end_utc: float) -> Iterator[tuple[float, float]]:

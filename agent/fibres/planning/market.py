@@ -1,8 +1,28 @@
-"""The price of fibre time in each patch of sky.
+"""The shadow price of fibre time in each patch of sky, found by tatonnement: prices move until supply meets demand.
 
-Patches bid for the sidereal bins in which they are up, and a bin goes mostly to the highest price times clarity.
-Each price moves until the time that its patch wins is the time that its targets would buy. So a patch that sets early,
-or that shares its hours with many others, becomes dear by itself.
+Patches bid for the sidereal bins in which they are up. So a patch that sets early, or that shares its hours with many
+others, becomes dear by itself. Supply and demand are amounts of *effort*: the light of one fibre, in EFFORT_SECONDS.
+
+    p_j    the price of patch j, in points for a unit of effort      n_j   its number of targets
+    c_jb   its clarity in bin b, or 0 if it is not up                K     KEENNESS
+    E_b    the effort left in bin b: USEFUL_SHARE x fibres x open seconds x quality / EFFORT_SECONDS
+
+A bin goes mostly to the highest bid, p_j c_jb. Patch j wins the share w_jb of it, and so has the supply S_j:
+
+    w_jb = n_j (p_j c_jb)^K / sum over patches k of n_k (p_k c_kb)^K
+    S_j  = sum over bins b of w_jb c_jb E_b
+
+A target i has a gap g_i and needs the effort e_i, so to finish it later costs p_j e_i. Its regret (see `worth.py`) is
+g_i p_j e_i / sqrt(g_i^2 + (p_j e_i)^2). What it buys is the slope of that regret against the price, which is the first
+term below. The second stands for the fibres that idle in half-empty fields once the patch has been thinned out.
+
+    r_i = (g_i / (p_j e_i))^2
+    D_j = sum over its targets i of e_i [(r_i / (1 + r_i))^1.5 + THINNING / m_j x ln(1 + r_i) / 2]
+
+Here m_j is the number of unfinished targets in a fibre's cell. With s_j = -d ln D_j / d ln p_j, a round is one step of
+Newton's method for each patch, and a smaller one for all patches together, with their sums D and S and their mean s:
+
+    ln p_j += ln(D_j / S_j) / (K + s_j) + SHARED_MOVE x ln(D / S) / (s + LEAST_SLOPE)
 """
 
 from __future__ import annotations
@@ -23,12 +43,14 @@ NEED_POWER = 0.88  # below 1, since even a short visit has a cost
 PATCH_DEG = 8.0  # about the sky's turn in one bin
 KEENNESS = 12.0  # a bin is shared as this power of the bids: the ranker's choice between near bids is luck
 USEFUL_SHARE = 0.75  # of the fibres' time, while there are targets enough to fill every cell
-THINNING = 0.52  # what it takes to thin the targets out by a factor of e, in exposures of each cell
-LOG_PRICE_STEP = 0.3  # demand is tabulated at these steps
+THINNING = 0.52  # the idle exposures of each cell that it takes to thin a patch's targets out by a factor of e
+LOG_RUNG = 0.3  # demand is tabulated on a ladder of prices, whose logarithms are this far apart
 LEAST_PRICE, FIRST_PRICE, GREATEST_PRICE = 3e-4, 0.5, 25.0  # from time to spare to none at all
 FIRST_ROUNDS, ROUNDS = 200, 25  # later nights start from the last night's prices
 MAX_LOG_MOVE = 0.3  # of a price, in one round
 SHARED_MOVE = 0.3  # bidding only sorts the prices, so all of them also move together, by this share of the excess
+LEAST_DEMAND, LEAST_SUPPLY = 1e-3, 1e-6  # so that both have a logarithm, and a patch that is never up is dear
+LEAST_SLOPE = 0.1  # keeps the shared move finite where every target buys at any price
 
 
 def effort_of(need_seconds: float) -> float:
@@ -65,23 +87,23 @@ class Patch:
         """`wants` has each target's gap and effort, and `per_cell` is how many unfinished ones a cell holds."""
         self._bids, self._log_demands, self._thinning = {}, {}, THINNING / per_cell
         for gap, effort in wants:
-            step, beyond = _steps(gap / effort)
-            self._bids[step] = self._bids.get(step, 0.0) + effort * (1 - beyond)
-            self._bids[step + 1] = self._bids.get(step + 1, 0.0) + effort * beyond
+            rung, beyond = _rung_of(gap / effort)
+            self._bids[rung] = self._bids.get(rung, 0.0) + effort * (1 - beyond)
+            self._bids[rung + 1] = self._bids.get(rung + 1, 0.0) + effort * beyond
 
     def demand(self) -> tuple[float, float]:
         """The effort that its targets would buy at its price, and by what power of the price that falls."""
-        step, beyond = _steps(self.price)
-        here, there = self._log_demand(step), self._log_demand(step + 1)
-        return exp(here + beyond * (there - here)), (here - there) / LOG_PRICE_STEP
+        rung, beyond = _rung_of(self.price)
+        here, there = self._log_demand(rung), self._log_demand(rung + 1)
+        return exp(here + beyond * (there - here)), (here - there) / LOG_RUNG
 
-    def _log_demand(self, step: int) -> float:
-        """A target buys as far as its regret follows the price. The last few cost more, in half-empty fields."""
-        if step not in self._log_demands:
-            ratios = ((effort, exp(2 * LOG_PRICE_STEP * (bid - step))) for bid, effort in self._bids.items())
+    def _log_demand(self, rung: int) -> float:
+        """The logarithm of D_j at one rung's price. The targets are grouped by the rung of their gap / effort."""
+        if rung not in self._log_demands:
+            ratios = ((effort, exp(2 * LOG_RUNG * (bid - rung))) for bid, effort in self._bids.items())
             bought = (effort * ((r / (1 + r)) ** 1.5 + self._thinning * log1p(r) / 2) for effort, r in ratios)
-            self._log_demands[step] = log(fsum(bought) + 1e-3)
-        return self._log_demands[step]
+            self._log_demands[rung] = log(fsum(bought) + LEAST_DEMAND)
+        return self._log_demands[rung]
 
 
 class Market:
@@ -107,6 +129,7 @@ class Market:
         """Move the prices, given what is left of each sidereal bin."""
         patches = self.patches
         efforts = [seconds * quality * self._fibres / EFFORT_SECONDS for seconds, quality in zip(*left)]
+        # A pull is n_j c_jb^K, and a bid is p_j^K.
         pulls = [[len(patch.targets) * each**KEENNESS for each in patch.clarities] for patch in patches]
         pulls_by_bin = list(zip(*pulls))
         yields = [list(map(mul, pull, patch.clarities)) for pull, patch in zip(pulls, patches)]
@@ -114,19 +137,20 @@ class Market:
             bids = [patch.price**KEENNESS for patch in patches]
             totals = (fsum(map(mul, bids, pull)) for pull in pulls_by_bin)
             per_bid = [USEFUL_SHARE * effort / total if total else 0.0 for effort, total in zip(efforts, totals)]
-            supplies = [bid * fsum(map(mul, per_bid, each)) + 1e-6 for bid, each in zip(bids, yields)]
+            supplies = [bid * fsum(map(mul, per_bid, each)) + LEAST_SUPPLY for bid, each in zip(bids, yields)]
             demands, slopes = zip(*(patch.demand() for patch in patches))
             slope = fsum(map(mul, demands, slopes)) / fsum(demands)
-            shared = _limited(SHARED_MOVE * log(fsum(demands) / fsum(supplies)) / (slope + 0.1))
+            shared = _limited(SHARED_MOVE * log(fsum(demands) / fsum(supplies)) / (slope + LEAST_SLOPE))
             for patch, demand, supply, own_slope in zip(patches, demands, supplies, slopes):
                 move = shared + _limited(log(demand / supply) / (KEENNESS + own_slope))
                 patch.price = min(GREATEST_PRICE, max(LEAST_PRICE, patch.price * exp(move)))
         self._rounds = ROUNDS
 
 
-def _steps(price: float) -> tuple[int, float]:
-    steps = log(price) / LOG_PRICE_STEP
-    return floor(steps), steps - floor(steps)
+def _rung_of(price: float) -> tuple[int, float]:
+    """The rung below a price, and how far the price is towards the next."""
+    rungs = log(price) / LOG_RUNG
+    return floor(rungs), rungs - floor(rungs)
 
 
 def _limited(log_move: float) -> float:

@@ -20,6 +20,7 @@ from ..targets import Ledger, Target
 from .hours import BIN_DEG, BIN_SECONDS, BINS, OpenTime
 from .windows import SECONDS_PER_DEG
 
+USUAL_MIDDLE_DEG = 2  # of the sky's turn, from an exposure's start to the middle of a usual one
 ANGLES = 360  # a field's sidereal angle is a whole degree
 PLANNED_SHARE = 0.92  # of the usual quality: the Moon takes some, and an exposure is made a little longer than needed
 LONGEST_SHARE = 1.15  # of the longest exposure. A field that needs more than the whole of it waits for a good night
@@ -30,7 +31,7 @@ CLEAR_OF_HILLS = 0.5  # the chance that a planned field must have
 SLACK_SECONDS = 3000.0  # added to a bin's load and to what is left of it, so that one field does not swing its price
 CROWDING_POWER = 0.5  # a second's price follows this power of its bin's load at once
 PRICE_RATE = 0.025  # and this power of it for good, each time that the prices are adjusted
-LEAST_PRICE = 1e-5  # points a second
+LEAST_PRICE, SHUT_PRICE = 1e-5, 1e3  # points a second; the second is for a bin far from any open time
 EMPTY_BIN_MARKUP = 3.0  # for a bin that has less than a tenth of an hour left
 EMPTY_BIN_SECONDS = 360.0
 
@@ -105,12 +106,18 @@ class Plan:
 
     def set_prices(self, prices: list[float]) -> None:
         self._prices = [max(LEAST_PRICE, price) for price in prices]
+        self.adjust_prices()
 
     def adjust_prices(self) -> None:
         for index, left_seconds in enumerate(self._left_seconds):
             if left_seconds:
                 crowding = (self._loads[index] + SLACK_SECONDS) / (left_seconds + SLACK_SECONDS)
                 self._prices[index] = max(LEAST_PRICE, self._prices[index] * crowding**PRICE_RATE)
+        for index in (index for index, left_seconds in enumerate(self._left_seconds) if not left_seconds):
+            beside = (each % BINS for each in (index - 1, index + 1))
+            self._prices[index] = max(
+                (self._prices[each] for each in beside if self._left_seconds[each]), default=SHUT_PRICE
+            )
 
     def charge(self, centre: Vector, angle: int, light: float) -> tuple[float, float]:
         """The points that a field's time costs, and its seconds. The cost is infinite if it cannot be taken."""
@@ -118,7 +125,9 @@ class Plan:
         ux, uy, uz = start.up
         if (first_height := x * ux + y * uy + z * uz) < self._lowest_height:
             return inf, 0.0
-        quality = self._qualities[int(angle / BIN_DEG)] * self.horizons[(angle + 2) % ANGLES].clarity(centre)
+        quality = self._qualities[int(angle / BIN_DEG)] * self.horizons[(angle + USUAL_MIDDLE_DEG) % ANGLES].clarity(
+            centre
+        )
         if light >= quality * card.max_seconds * LONGEST_SHARE:
             return inf, 0.0
         seconds = max(card.min_seconds, light / quality)

@@ -22,6 +22,8 @@ COST_SCALE = 1.1  # tuned; far above 1 leaves no reserve, and the ranker is a pl
 GOOD_NIGHT = 1.25  # a faint target can wait for a night this much better than usual
 REPRICE_RATIO = 0.03  # a smaller change of a price is not worth the time that it takes to pass on
 LEAST_GAP = 1e-4  # points; less is rounding
+SQUARE_FIELDS = 2  # the side of the squares in which the targets' density is measured
+INNER_QUANTILE = 0.75  # of those squares, by their counts. The emptier ones lie on the footprint's edge
 LEAST_CLARITY = 0.6  # about that of the lowest altitude
 
 
@@ -31,8 +33,8 @@ class Reserves:
         self.is_finished = [False] * len(targets)  # nothing more can be gained
         self._card, self._targets, self._ledger = card, targets, ledger
         self._best_multiplier = max(*card.multipliers, card.mismatch_multiplier)
-        counts = sorted(map(len, squares(targets, 2 * card.field_rad).values()))
-        self.per_cell = counts[len(counts) * 3 // 4] / 4 / card.fibres  # the emptier squares are on an edge
+        counts = sorted(map(len, squares(targets, SQUARE_FIELDS * card.field_rad).values()))
+        self.per_cell = counts[int(len(counts) * INNER_QUANTILE)] / SQUARE_FIELDS**2 / card.fibres  # targets
         self.tops = [0.0] * len(targets)
         self.costs = [1.0] * len(targets)
         self._efforts = [1.0] * len(targets)

@@ -11,7 +11,7 @@ from ..sky import DAY_SECONDS, SIDEREAL_DEG_PER_DAY, Horizon, Sky, sidereal_deg
 from ..targets import Target
 
 SECONDS_PER_DEG = DAY_SECONDS / SIDEREAL_DEG_PER_DAY  # of the sky's turn
-HILL_STEP_DEG = 1.5  # of that turn, between two looks at the terrain
+HILL_STRIDE_DEG = 1.5  # of that turn, between two looks at the terrain
 OPEN_ENOUGH = 0.3  # the chance of being clear of the hills from which a window counts, so that a doubt is tried out
 RISEN_SECONDS = 2.0  # a window is this much shorter at each end, against rounding
 
@@ -65,9 +65,9 @@ class Windows:
         half_deg = 0.0 if missing >= swing else 180.0 if missing <= -swing else degrees(acos(missing / swing))
         rise_deg, set_deg = -half_deg, half_deg
         while rise_deg < set_deg and self._is_behind_hill(target, rise_deg):
-            rise_deg += HILL_STEP_DEG
+            rise_deg += HILL_STRIDE_DEG
         while rise_deg < set_deg and self._is_behind_hill(target, set_deg):
-            set_deg -= HILL_STEP_DEG
+            set_deg -= HILL_STRIDE_DEG
         return rise_deg, set_deg
 
     def _is_behind_hill(self, target: Target, hour_angle_deg: float) -> bool:

@@ -1,4 +1,4 @@
-"""Every pointing and duration of a zone at once, with one big integer as a vector of 16-bit lanes.
+"""Every pointing and duration of a zone at once, with one big integer as a vector of 16-bit lanes (SWAR).
 
 The zone is a square grid of bins, several to a fibre's cell, and each bin has a lane for each duration. Shifting the
 integer moves the whole grid. A few shifts with a lane-wise maximum give each cell's best target for every pointing,
@@ -51,11 +51,11 @@ class LaneGrid:
         """Each field's sum, in the bin of its first corner. `bins` goes row by row."""
         grid, tops = int.from_bytes(b"".join(bins), "little"), self._tops
         column_bits, row_bits = self._bin_bits, self._bin_bits * self.side
-        for step_bits in (column_bits, row_bits):
+        for stride_bits in (column_bits, row_bits):
             covered = 1
             while covered < self._bins_per_glass:
                 more = min(covered, self._bins_per_glass - covered)
-                grid = _lane_max(grid, grid >> more * step_bits, tops)
+                grid = _lane_max(grid, grid >> more * stride_bits, tops)
                 covered += more
         grid = _run_sum(grid, self._grid_side, self._bins_per_cell * row_bits) & self._rows
         return _run_sum(grid, self._grid_side, self._bins_per_cell * column_bits) & self._pointings
@@ -81,10 +81,10 @@ def _lane_max(one: int, other: int, tops: int) -> int:
     return other + (excess & (flags - (flags >> TOP_BIT)))
 
 
-def _run_sum(grid: int, count: int, step_bits: int) -> int:
-    """The sum of `count` copies, each shifted one step further, by doubling."""
+def _run_sum(grid: int, count: int, stride_bits: int) -> int:
+    """The sum of `count` copies, each shifted one stride further, by doubling."""
     if count == 1:
         return grid
-    half = _run_sum(grid, count // 2, step_bits)
-    total = half + (half >> count // 2 * step_bits)
-    return total + (grid >> (count - 1) * step_bits) if count % 2 else total
+    half = _run_sum(grid, count // 2, stride_bits)
+    total = half + (half >> count // 2 * stride_bits)
+    return total + (grid >> (count - 1) * stride_bits) if count % 2 else total

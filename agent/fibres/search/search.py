@@ -157,7 +157,9 @@ class Search:
         for target, stake in urgent:
             if view.sky.height(target.direction) > view.sky.lowest_height:
                 zone_view = view.of_zone(target.direction)
-                seconds = PASS_AT * stake.threshold * target.need_seconds / max(zone_view.quality, 1e-9)
+                if zone_view.quality <= 0:
+                    continue
+                seconds = PASS_AT * stake.threshold * target.need_seconds / zone_view.quality
                 if seconds < zone_view.longest_seconds * PASS_AT:
                     rated.append((stake.points * zone_view.open_chance / view.allowed(seconds), target, seconds))
         return [(target, seconds) for _, target, seconds in nlargest(URGENT_AIMS, rated, key=lambda each: each[0])]
