@@ -34,7 +34,7 @@ class Exposure(NamedTuple):
     gain: float  # what it is expected to add to the best scores
     surplus: float  # what the gain and the bonus add over leaving its targets for later
     bonus: float = 0.0  # the stakes that it should win, and what `target_worth` adds or takes away
-    sky: tuple[float, float, float] = (0.0, 1.0, 1.0)  # as expected: its light, multiplier and chance of an open view
+    shares: tuple[float, ...] = ()  # of the surplus, for each placed target; none once probes are added
 
     @property
     def priority(self) -> float:

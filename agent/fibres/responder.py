@@ -123,8 +123,13 @@ class Responder:
     def _appraise(self, exposure: Exposure) -> list[Json]:
         appraise = self.strategy.reserves.appraise
         return [
-            {"fibre": each.fibre, "target_id": each.target.target_id, **appraise(each.target, *exposure.sky)}
-            for each in sorted(exposure.placed)
+            {
+                "fibre": each.fibre,
+                "target_id": each.target.target_id,
+                **appraise(each.target),
+                "surplus": share * exposure.surplus,
+            }
+            for each, share in sorted(zip(exposure.placed, exposure.shares))
         ]
 
     def _next_slot_utc(self, now_utc: float) -> float:

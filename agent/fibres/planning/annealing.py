@@ -27,7 +27,9 @@ from .plan import ANGLES, Plan, PlannedField
 NEW_SHARE = 0.25  # of the revisions, which try a new field
 TURNS = 8  # in a revision. Each has some shifts, and then a change of the light or of the angle
 SHIFTS = 5
+HOPELESS_SHARE = 0.7  # of its cost. A field that is worth less halfway through a revision is dropped at once
 SHORT_SHIFT, LONG_SHIFT, MAX_SHIFT = 0.06, 0.25, 0.3  # the most of one shift, and of a turn's, in sides of the field
+HOTTEST_COSTS = 2.0  # a field's heat follows its value up to this many times its cost, beyond which it holds a duty
 LIGHT_CHANGE = 0.5  # the most, of its logarithm
 SHORT_TURN_DEG, LONG_TURN_DEG, LONG_TURN_SHARE = 10.0, 70.0, 0.3  # the most of a change of angle
 REACH, DRIFT = 0.9, 0.15  # in sides of the field: of the targets that a revision sees, and until they are sought anew
@@ -40,7 +42,7 @@ NEW_LIGHT_SECONDS = 0.7  # a new field's light is at most this share of the long
 MAX_DRAWS = 60  # in search of a target that the plan leaves out
 REVISIONS_PER_PRICING = 0.25  # for each field of the plan
 # What a revision costs, in the steps of pace.py.
-STEPS_PER_REVISION, STEPS_PER_TARGET, STEPS_PER_NEAR = 300.0, 9.0, 0.7
+STEPS_PER_REVISION, STEPS_PER_TARGET, STEPS_PER_NEAR = 440.0, 7.0, 0.7
 
 Cell = tuple[int, float, float]  # the number of the target that gets its fibre, its value, and the second choice's
 
@@ -122,9 +124,12 @@ class Annealer:
         values = worths.at(light)
         layout, right, up = _layout(values, xs, ys), self._most_shift, self._most_shift
         value, (cost, seconds) = self._total(layout, right, up), plan.charge(centre, angle, light)
-        heat = temperature * min(value, 2 * cost) / max(1, len(scores))  # a stake would make it far too hot
+        heat = temperature * min(value, HOTTEST_COSTS * cost) / max(1, len(scores))
 
+        steps = STEPS_PER_REVISION + STEPS_PER_TARGET * len(directions) + STEPS_PER_NEAR * len(near)
         for turn in range(TURNS):
+            if turn == TURNS // 2 and value < HOPELESS_SHARE * cost:
+                return steps * (1 + turn) / TURNS
             value, right, up = self._shifted(layout, value, right, up, heat)
             least = value - cost + heat * log(1 - random())
             if turn % 2:
@@ -156,7 +161,7 @@ class Annealer:
             held_score = self._margins.held_score
             scores = {number: held_score(number, light, second_value) for number, _, second_value in cells.values()}
             plan.put(key, PlannedField(centre, angle, light, seconds, cost, scores, near, anchor))
-        return STEPS_PER_REVISION + STEPS_PER_TARGET * len(directions) + STEPS_PER_NEAR * len(near)
+        return steps
 
     def _shifted(self, layout: Layout, value: float, right: int, up: int, heat: float) -> tuple[float, int, int]:
         """`right` and `up` are indices of the tables of shifts."""
@@ -166,7 +171,7 @@ class Annealer:
             new_right, new_up = right + round(most * (random() - random())), up + round(most * (random() - random()))
             if 0 <= new_right < end and 0 <= new_up < end:
                 new_value = self._total(layout, new_right, new_up)
-                if new_value >= value + heat * log(1 - random()):
+                if new_value >= value or new_value > value + heat * log(1 - random()):
                     value, right, up = new_value, new_right, new_up
         return value, right, up
 
@@ -202,7 +207,8 @@ class Annealer:
         scale = TICKS / self._card.pitch_rad / sqrt(max(1e-9, 1 - height * height))
         bx, by, bz = scale * (ux - height * x), scale * (uy - height * y), scale * (uz - height * z)
         ax, ay, az = y * bz - z * by, z * bx - x * bz, x * by - y * bx
-        middle, last = 1.5 * self._card.grid_side * TICKS, 3 * self._card.grid_side * TICKS - 1
+        side_ticks = self._card.grid_side * TICKS
+        middle, last = side_ticks + side_ticks / 2, 3 * side_ticks - 1  # no near target is further out
         xs = [int(middle + px * ax + py * ay + pz * az) % last for px, py, pz in directions]
         ys = [int(middle + px * bx + py * by + pz * bz) % last for px, py, pz in directions]
         return ((ax, ay, az), (bx, by, bz)), xs, ys

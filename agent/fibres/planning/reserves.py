@@ -51,7 +51,7 @@ class Reserves:
             worth = self._worths[number] = Worth(self._targets[number], *scores, stakes, self.preferences[number])
         return worth
 
-    def appraise(self, target: Target, light: float, multiplier: float, open_chance: float) -> dict[str, float]:
+    def appraise(self, target: Target) -> dict[str, float]:
         """The figures behind a target's share of an exposure's surplus, for `explain`."""
         number = target.number
         return {
@@ -59,7 +59,6 @@ class Reserves:
             "price": self._prices[self.market.patch_of[number]],
             "cost": self.costs[number],
             "stake": fsum(stake.points for stake in self._duties.stakes_of(target)),
-            "surplus": open_chance * self.worth(number).surplus(light, multiplier),
         }
 
     def take_changed(self) -> list[int]:

@@ -88,9 +88,10 @@ class Field:
         light, band, multiplier, open_chance = self._field_view.over(seconds)
         gain = fsum(useful[each.target][1].gain(light, multiplier) for each in placed) * open_chance
         bonus = fsum(useful[each.target][1].bonus(light, multiplier) for each in placed) * open_chance
-        surplus = fsum(useful[each.target][0] for each in placed) - self._reserve
-        sky = light, multiplier, open_chance
-        return Exposure(view.now_utc, seconds, *aim, view.sky.axes(*aim)[0], band, placed, gain, surplus, bonus, sky)
+        total = fsum(useful[each.target][0] for each in placed)
+        surplus, shares = total - self._reserve, tuple(useful[each.target][0] / total for each in placed)
+        centre = view.sky.axes(*aim)[0]
+        return Exposure(view.now_utc, seconds, *aim, centre, band, placed, gain, surplus, bonus, shares)
 
     def _surpluses(self, indices: Iterable[int], seconds: float) -> list[float]:
         light, _, multiplier, open_chance = self._field_view.over(seconds)
@@ -132,7 +133,7 @@ def with_probes(card: Card, exposure: Exposure, near: list[Target]) -> Exposure:
     brightest = [each for each in place(card, spots) if each.fibre not in taken][:1]
     taken.update(each.fibre for each in brightest)
     faintest = [each for each in place(card, spots[::-1]) if each.fibre not in taken]
-    return exposure._replace(placed=sorted([*exposure.placed, *brightest, *faintest]))
+    return exposure._replace(placed=sorted([*exposure.placed, *brightest, *faintest]), shares=())
 
 
 def _cells(card: Card, places: list[float], nudge: float, shift_bits: int) -> list[int]:

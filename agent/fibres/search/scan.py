@@ -1,4 +1,4 @@
-"""The broad part of the search: a zone's best pointing and duration, to within a bin, and a lane of a ladder of lights."""
+"""The broad part of the search: a zone's best pointing and duration, to within a bin and a lane."""
 
 from __future__ import annotations
 
