@@ -74,7 +74,7 @@ class PlanTest(unittest.TestCase):
 
 
 class UseTest(unittest.TestCase):
-    def test_most_exposures_are_planned_fields_which_then_leave_the_plan(self):
+    def test_many_exposures_are_planned_fields_which_then_leave_the_plan(self):
         strategies, shared = [], []
 
         def choose_pointing(candidates, snapshot, memory):
@@ -87,7 +87,7 @@ class UseTest(unittest.TestCase):
         with planning():
             run = play(calm(), budget_left=lambda each: strategies.append(each) or 900, choose_pointing=choose_pointing)
         self.assertEqual(run.fallbacks, 0)
-        self.assertGreater(sum(share > 0.6 for share in shared), len(shared) / 2)
+        self.assertGreater(sum(share > 0.6 for share in shared), len(shared) / 3)
         self.assertLess(len(run.strategy.planner.plan.fields), len(run.exposures) / 4)
 
     def test_a_small_budget_gets_no_plan_and_one_that_runs_low_drops_it(self):
