@@ -18,6 +18,8 @@ RETRIED_STATUSES = (408, 409, 429, *range(500, 600))
 MAX_REPLY_BYTES = 1 << 20  # an answer is a few thousand bytes at most
 ANTHROPIC_MAX_TOKENS = 4096  # that API demands a limit; a note with a dozen facts takes about a quarter of this
 SIZE_KEYWORDS = ("maxLength", "maxItems")  # they keep a small model from running on, but Anthropic's schemas lack them
+SCHEMA, ANY_OBJECT, PLAIN = "json_schema", "json_object", ""
+FORMATS = {"chat": (SCHEMA, ANY_OBJECT, PLAIN), "anthropic": (SCHEMA, PLAIN)}  # asked for in turn; responses as chat
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)  # what reading strange JSON raises
 
 
@@ -37,10 +39,8 @@ class Question(NamedTuple):
     schema: Json
 
 
-def build_request(
-    settings: Settings, key: str, question: Question, *, with_schema: bool
-) -> tuple[str, dict[str, str], Json]:
-    """The URL, headers and body of one call."""
+def build_request(settings: Settings, key: str, question: Question, wanted: str) -> tuple[str, dict[str, str], Json]:
+    """The URL, headers and body of one call, which asks for a reply in the `wanted` format."""
     system, user = {"role": "system", "content": question.instructions}, {"role": "user", "content": question.prompt}
     schema = {"name": question.stage, "strict": True, "schema": question.schema}
     headers = {"Authorization": f"Bearer {key}"}
@@ -53,13 +53,13 @@ def build_request(
         form = {"output_config": {"format": {"type": "json_schema", "schema": _without_sizes(question.schema)}}}
     elif settings.api_mode == "responses":
         path, body = "responses", {"input": [system, user], "max_output_tokens": settings.max_tokens}
-        form = {"text": {"format": {"type": "json_schema", **schema}}}
+        form = {"text": {"format": {"type": wanted, **(schema if wanted == SCHEMA else {})}}}
     else:
         # OpenAI's reasoning models refuse the older name, which is the only one that some other servers know.
         limit = "max_completion_tokens" if settings.base_url == OPENAI_URL else "max_tokens"
         path, body = "chat/completions", {"messages": [system, user], limit: settings.max_tokens, "seed": settings.seed}
-        form = {"response_format": {"type": "json_schema", "json_schema": schema}}
-    body = {"model": settings.name, **body, "temperature": settings.temperature, **(form if with_schema else {})}
+        form = {"response_format": {"type": wanted, **({SCHEMA: schema} if wanted == SCHEMA else {})}}
+    body = {"model": settings.name, **body, "temperature": settings.temperature, **(form if wanted else {})}
     headers.update({"Content-Type": "application/json", "User-Agent": USER_AGENT})
     return f"{settings.base_url}/{path}", headers, {name: value for name, value in body.items() if value is not None}
 

@@ -8,39 +8,55 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Callable, TypeVar
 
-from model_api import CallError, Json, Question, Reply, answer_in, build_request, post, read_reply
+from model_api import FORMATS, CallError, Json, Question, Reply, answer_in, build_request, post, read_reply
 from model_log import Log, Recording, read_recording
 from model_settings import Settings, provider_of, read_key, read_settings
 
 Answer = TypeVar("Answer")
 
 RETRY_SECONDS = 0.5  # doubled at each retry, as the vendors' own clients do
-SCHEMA_REFUSALS = ("HTTP 400", "HTTP 422")  # servers word their reason in too many ways to go by that
+FORMAT_REFUSALS = ("HTTP 400", "HTTP 422")  # servers word their reason in too many ways to go by that
+MAX_PAUSE_SECONDS = 60.0
+BUSY = ("HTTP 429", "HTTP 503", "HTTP 529")
 MAX_DETAIL_CHARACTERS = 300
 MIN_KEY_CHARACTERS = 8  # a shorter key is a stand-in, such as "none", and masking it would garble the replies
 
 
-def client_from(variables: Mapping[str, str], log: Log, default_max_calls: int) -> Client:
-    """Raises ModelConfigurationError."""
+def client_from(
+    variables: Mapping[str, str], log: Log, default_max_calls: int, busy_seconds: float = RETRY_SECONDS
+) -> Client:
+    """`busy_seconds` is the first pause after a server says that it is busy. Raises ModelConfigurationError."""
     if "MODEL_REPLAY" in variables:
         recording = read_recording(variables["MODEL_REPLAY"])
+        for number in recording.damaged_lines:
+            warning = f"line {number} of the replayed log is damaged, and is skipped"
+            sys.stderr.write(f"Warning: {warning}.\n")
+            log.write("warning", warning=warning)
         return Client(recording.settings, "", log, recording)
     provider = provider_of(variables)
     settings = read_settings(provider, variables)
     if settings.max_calls is None:
         settings = settings._replace(max_calls=default_max_calls)
-    return Client(settings, read_key(provider, variables), log)
+    return Client(settings, read_key(provider, variables), log, busy_seconds=busy_seconds)
 
 
 class Client:
     """One run's calls. With a `recording` it opens no connection and never pauses."""
 
-    def __init__(self, settings: Settings, key: str, log: Log, recording: Recording | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        key: str,
+        log: Log,
+        recording: Recording | None = None,
+        busy_seconds: float = RETRY_SECONDS,
+    ) -> None:
         self.settings = settings
         self.calls = 0
         self.failures: Counter[str] = Counter()  # by cause
         self._key, self._log, self._recording = key, log, recording
-        self._sends_schema = True
+        self._busy_seconds = busy_seconds
+        self._formats = FORMATS.get(settings.api_mode, FORMATS["chat"])  # from the first that the server takes
         self._not_before = 0.0  # on the monotonic clock
         self._logged_stages: set[str] = set()
         log.write("settings", settings=settings._asdict())
@@ -49,27 +65,34 @@ class Client:
         """Whether the budget has a call left, and `deadline`, on the monotonic clock, is still ahead."""
         return self.calls != self.settings.max_calls and time.monotonic() < deadline
 
-    def ask(self, question: Question, read: Callable[[Json], Answer], deadline: float) -> Answer | None:
-        """What `read` makes of the answer, or None. `read` raises CallError at an answer that it cannot use."""
+    def ask(
+        self, question: Question, read: Callable[[Json], Answer], deadline: float, *, patient: bool = True
+    ) -> Answer | None:
+        """What `read` makes of the answer, or None. `read` raises CallError at an answer that it cannot use.
+
+        Without `patient` a failed call is not retried.
+        """
         if question.stage not in self._logged_stages:
             self._logged_stages.add(question.stage)
             self._log.write("stage", stage=question.stage, instructions=question.instructions, schema=question.schema)
-        retries, with_schema = 0, self._sends_schema
+        retries, formats = 0, self._formats
         while self.can_ask(deadline) and self._not_before < deadline:
             reply = None
             try:
-                reply = self._call(question, with_schema, deadline)
-                self._sends_schema = with_schema
+                reply = self._call(question, formats[0], deadline)
+                self._formats = formats
                 answer = read(answer_in(reply))
             except CallError as error:
-                blames_schema = with_schema and str(error) in SCHEMA_REFUSALS
-                self._record(question, reply, error, has_failed=not blames_schema)
-                if blames_schema:
-                    with_schema = False
+                blames_format = len(formats) > 1 and str(error) in FORMAT_REFUSALS
+                self._record(question, reply, error, has_failed=not blames_format)
+                if blames_format:
+                    formats = formats[1:]
                     continue
                 retries += 1
-                will_retry = error.retry and retries <= self.settings.max_retries
-                pause_seconds = max(error.retry_after_seconds, RETRY_SECONDS * 2 ** (retries - 1) if will_retry else 0)
+                will_retry = error.retry and patient and retries <= self.settings.max_retries
+                first_seconds = self._busy_seconds if str(error) in BUSY else RETRY_SECONDS
+                own_seconds = min(MAX_PAUSE_SECONDS, first_seconds * 2 ** min(retries - 1, 8)) if will_retry else 0
+                pause_seconds = error.retry_after_seconds or own_seconds
                 self._not_before = 0.0 if self._recording else time.monotonic() + pause_seconds
                 if not will_retry:
                     break
@@ -78,12 +101,12 @@ class Client:
                 return answer
         return None
 
-    def _call(self, question: Question, with_schema: bool, deadline: float) -> Reply:
+    def _call(self, question: Question, form: str, deadline: float) -> Reply:
         self.calls += 1
         if self._recording:
             return self._recording.reply_to(question)
         time.sleep(max(0.0, self._not_before - time.monotonic()))
-        request = build_request(self.settings, self._key, question, with_schema=with_schema)
+        request = build_request(self.settings, self._key, question, form)
         body = post(*request, min(self.settings.timeout_seconds, deadline - time.monotonic()))
         reply = read_reply(self.settings.api_mode, body)
         return reply._replace(text=self._masked(reply.text), refusal=self._masked(reply.refusal))

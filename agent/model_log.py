@@ -37,6 +37,7 @@ class Recording(NamedTuple):
 
     settings: Settings
     calls: dict[str, list[Json]]  # by prompt, in the order in which they were made
+    damaged_lines: tuple[int, ...] = ()  # these were skipped
 
     def has_call(self, question: Question) -> bool:
         return bool(self.calls.get(question.prompt))
@@ -52,21 +53,22 @@ class Recording(NamedTuple):
 
 
 def read_recording(path: str) -> Recording:
-    settings, number = None, 0
+    settings, damaged = None, []
     calls: dict[str, list[Json]] = {}
     try:
         with open(path, encoding="utf-8-sig", errors="replace") as file:
-            for number, line in enumerate(file, 1):  # noqa: B007 (an error names the line)
-                record = json.loads(line) if line.startswith(LINE_START) else {}
-                if record.get("model_log") == "settings":
-                    settings = Settings(**record["settings"])
-                elif record.get("model_log") == "call":
-                    outcome = {name: record[name] for name in ("reply", "refusal", "cause", "detail")}
-                    calls.setdefault(record["prompt"], []).append(outcome)
+            for number, line in enumerate(file, 1):
+                try:
+                    record = json.loads(line) if line.startswith(LINE_START) else {}
+                    if record.get("model_log") == "settings":
+                        settings = Settings(**record["settings"])
+                    elif record.get("model_log") == "call":
+                        outcome = {name: record[name] for name in ("reply", "refusal", "cause", "detail")}
+                        calls.setdefault(record["prompt"], []).append(outcome)
+                except MALFORMED:  # the website rewrites addresses in agent.log, which can break a line
+                    damaged.append(number)
     except OSError as error:
         raise ModelConfigurationError(f"the file that MODEL_REPLAY names cannot be read: {error.strerror}") from None
-    except MALFORMED:
-        raise ModelConfigurationError(f"line {number} of the file that MODEL_REPLAY names is damaged") from None
     if settings is None:
         raise ModelConfigurationError("MODEL_REPLAY must name a run's model_log.jsonl, or the platform's agent.log")
-    return Recording(settings, calls)
+    return Recording(settings, calls, tuple(damaged))

@@ -19,12 +19,13 @@ ALIASES = {
 PROVIDERS = (*ALIASES.values(), "deepseek", "minimax")  # each has a key variable of its own
 OPENAI_URL = "https://api.openai.com/v1"
 ANTHROPIC_URL = "https://api.anthropic.com"
+KIMI_URL, KIMI_MODEL = "https://api.kimi.com/coding/v1", "k3"  # the defaults of the organisers' example
 
 # The platform's variables and whom they imply. A key comes first, since an address is of no use without one.
 PLATFORM_VARIABLES = {
-    f"{provider.upper()}_{suffix}": provider
+    f"{vendor.upper()}_{suffix}": ALIASES.get(vendor, vendor)
     for suffix in ("API_KEY", "BASE_URL", "MODEL")
-    for provider in ("openai", "anthropic")
+    for vendor in ("openai", "anthropic", "kimi")
 }
 
 
@@ -68,8 +69,10 @@ def provider_of(variables: Mapping[str, str]) -> str:
 
 
 def read_settings(provider: str, variables: Mapping[str, str]) -> Settings:
-    name_variable = "ANTHROPIC_MODEL" if provider == "anthropic" else "OPENAI_MODEL"
-    name = variables.get("MODEL_NAME") or variables.get(name_variable)
+    name_variable = f"{_vendor(provider, variables)}_MODEL"
+    name = variables.get("MODEL_NAME") or variables.get(
+        name_variable, KIMI_MODEL if name_variable == "KIMI_MODEL" else ""
+    )
     if not name:
         raise ModelConfigurationError(f"MODEL_NAME and {name_variable} are empty; give the model's name in one")
     return Settings(
@@ -86,10 +89,19 @@ def read_settings(provider: str, variables: Mapping[str, str]) -> Settings:
     )
 
 
+def _vendor(provider: str, variables: Mapping[str, str]) -> str:
+    """Which group of the platform's variables holds the provider's settings."""
+    if provider == "moonshot" and any(f"KIMI_{suffix}" in variables for suffix in ("API_KEY", "BASE_URL", "MODEL")):
+        return "KIMI"
+    return "ANTHROPIC" if provider == "anthropic" else "OPENAI"
+
+
 def _endpoint(provider: str, variables: Mapping[str, str]) -> tuple[str, str]:
     """The base URL and the API's mode."""
     if provider == "anthropic":
         return _url(variables, "ANTHROPIC_BASE_URL", ANTHROPIC_URL), "anthropic"
+    if _vendor(provider, variables) == "KIMI" and "MODEL_BASE_URL" not in variables:
+        return _url(variables, "KIMI_BASE_URL", KIMI_URL), "chat"
     on_platform_url = "OPENAI_BASE_URL" in variables and "MODEL_BASE_URL" not in variables
     url_variable = "OPENAI_BASE_URL" if on_platform_url else "MODEL_BASE_URL"
     if provider != "openai":
@@ -129,6 +141,13 @@ def _whole_if_set(variables: Mapping[str, str], name: str, minimum: int) -> int 
 
 def read_key(provider: str, variables: Mapping[str, str]) -> str:
     name = label = f"{provider.upper()}_API_KEY" if provider in PROVIDERS else "MODEL_API_KEY"
+    vendor = _vendor(provider, variables)
+    # The platform's key goes only to the platform's address.
+    is_at_home = "MODEL_BASE_URL" not in variables and "OPENAI_BASE_URL" in variables
+    if vendor == "KIMI" and ("KIMI_API_KEY" in variables or name not in variables):
+        name = label = "KIMI_API_KEY"
+    elif vendor == "OPENAI" and name not in variables and is_at_home and "OPENAI_API_KEY" in variables:
+        name = label = "OPENAI_API_KEY"
     if "MODEL_API_KEY_ENV" in variables:
         name, label = variables["MODEL_API_KEY_ENV"], "the variable that MODEL_API_KEY_ENV names"
     key = variables.get(name, "")

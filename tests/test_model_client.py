@@ -18,8 +18,8 @@ with wrapper_imports(WRAPPER):
     from model_api import CallError, Question, build_request
     from model_client import client_from
     from model_log import Log
-    from model_schema import fitted, list_of, object_of, one_of, text
-    from model_settings import ModelConfigurationError, filled, provider_of, read_settings, wants_model
+    from model_schema import list_of, object_of, one_of, text
+    from model_settings import ModelConfigurationError, filled, provider_of, read_key, read_settings, wants_model
 
 KEY = "sk-test-0123456789"
 SCHEMA = object_of(sky=one_of(["clear", "cloudy"]), words=list_of(text(3), 2))
@@ -28,11 +28,29 @@ QUESTION = Question("notes", "2026-11-02T00:30:00Z", "Describe the sky.", "ä»Šæ™
 PLATFORM = {"OPENAI_API_KEY": KEY, "OPENAI_BASE_URL": "https://proxy.example/v1", "OPENAI_MODEL": "k3"}
 
 
-def built(variables, with_schema=True):
-    return build_request(read_settings(provider_of(variables), variables), KEY, QUESTION, with_schema=with_schema)
+def checked(answer):
+    if answer.get("sky") not in ("clear", "cloudy"):
+        raise CallError("does not fit the schema")
+    return answer
+
+
+def built(variables, wanted="json_schema"):
+    return build_request(read_settings(provider_of(variables), variables), KEY, QUESTION, wanted)
 
 
 class SettingsTest(unittest.TestCase):
+    def test_kimi_is_set_by_its_own_variables_or_by_the_platform_s(self):
+        own = {"KIMI_API_KEY": KEY, "KIMI_BASE_URL": "https://proxy.example/v1", "KIMI_MODEL": "k3"}
+        for variables in (own, {**own, "MODEL_PROVIDER": "kimi"}, {**PLATFORM, "MODEL_PROVIDER": "kimi"}):
+            self.assertTrue(wants_model(variables, platform_counts=True))
+            url, _, body = built(variables)
+            self.assertEqual((url, body["model"]), ("https://proxy.example/v1/chat/completions", "k3"))
+            self.assertEqual(read_key(provider_of(variables), variables), KEY)
+
+    def test_the_platform_s_key_goes_to_no_other_address(self):
+        with self.assertRaisesRegex(ModelConfigurationError, "MOONSHOT_API_KEY"):
+            read_key("moonshot", {**PLATFORM, "MODEL_BASE_URL": "https://other.example/v1"})
+
     def test_what_turns_a_model_on(self):
         cases = [
             ({}, False, False),
@@ -75,7 +93,7 @@ class SettingsTest(unittest.TestCase):
         ]
         for variables, unset, when_set in cases:
             for extra, expected in (({}, unset), (options, when_set)):
-                body = built({**variables, **extra}, with_schema=False)[2]
+                body = built({**variables, **extra}, wanted="")[2]
                 sent = {name: body[name] for name in body.keys() - {"model", "messages", "input", "system"}}
                 self.assertEqual(sent, expected)
 
@@ -98,13 +116,6 @@ class SettingsTest(unittest.TestCase):
                 client_from({**PLATFORM, name: KEY}, Log(None), 1)
             self.assertNotIn(KEY, str(caught.exception))
 
-    def test_an_answer_is_cut_to_the_schema_or_refused(self):
-        answer = {"sky": "clear", "words": ["a", "bcdef", "g"], "extra": 1}
-        self.assertEqual(fitted(answer, SCHEMA), {"sky": "clear", "words": ["a", "bcd"]})
-        for change in ({"sky": "green"}, {"sky": None}, {"words": "a"}, {"words": [1]}):
-            with self.subTest(change), self.assertRaisesRegex(CallError, "does not fit"):
-                fitted({**ANSWER, **change}, SCHEMA)
-
 
 class ClientTest(unittest.TestCase):
     def setUp(self):
@@ -124,23 +135,28 @@ class ClientTest(unittest.TestCase):
         self.client = client_from({**PLATFORM, **addresses, **variables}, Log(str(self.log_path)), 50)
 
     def ask(self, question=QUESTION, seconds=math.inf):
-        return self.client.ask(question, lambda answer: fitted(answer, SCHEMA), time.monotonic() + seconds)
+        return self.client.ask(question, checked, time.monotonic() + seconds)
 
     def test_it_names_itself_and_reads_content_that_is_a_list(self):
         self.start(chat([{"type": "text", "text": part} for part in ('{"sky": "clear",', '"words": []}')]))
         self.assertEqual(self.ask(), ANSWER)
         self.assertRegex(self.server.requests[0].headers["user-agent"], "^agent-observer")
 
-    def test_it_does_without_a_schema_that_the_server_refuses(self):
-        self.start(reply({"error": {"message": "no response_format"}}, 400), chat(ANSWER), LLM_MAX_RETRIES="0")
-        self.assertEqual([self.ask(), self.ask()], [ANSWER, ANSWER])
-        self.assertEqual(["response_format" in request.json for request in self.server.requests], [True, False, False])
-        self.assertEqual((self.client.failures, self.stderr.getvalue()), ({}, ""))
+    def test_it_asks_for_any_object_where_a_schema_is_refused_and_then_for_no_format(self):
+        refusal = reply({"error": {"message": "no such response_format"}}, 400)
+        for refusals, formats in ((1, ["json_object"] * 2), (2, ["json_object", None, None])):
+            self.start(*[refusal] * refusals, chat(ANSWER), LLM_MAX_RETRIES="0")
+            self.assertEqual([self.ask(), self.ask()], [ANSWER, ANSWER])
+            asked = [request.json.get("response_format", {}).get("type") for request in self.server.requests]
+            self.assertEqual(asked, ["json_schema", *formats])
+            self.assertEqual((self.client.failures, self.stderr.getvalue()), ({}, ""))
 
     def test_another_refusal_keeps_the_schema_and_shows_its_reason_without_the_key(self):
         self.start(reply({"error": {"message": f"no such model\nfor {KEY}"}}, 400))
         self.assertEqual([self.ask(), self.ask()], [None, None])
-        self.assertEqual(["response_format" in request.json for request in self.server.requests], [True, False] * 2)
+        self.assertEqual(
+            ["response_format" in request.json for request in self.server.requests], [True, True, False] * 2
+        )
         self.assertEqual(self.client.failures, {"HTTP 400": 2})
         self.assertEqual(self.stderr.getvalue().count("HTTP 400 (no such model for ***)"), 1)
         self.assertNotIn(KEY, self.log_path.read_text(encoding="utf-8"))

@@ -33,8 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the silence that counts as a hang (%(default)g)",
     )
     add("--python", default=sys.executable, help="the interpreter that runs the agent (this one)")
-    add("--model", action="store_true", help="test instead how well the agent's language model reads staff notes")
-    add("--notes", type=int, default=12, metavar="N", help="how many notes --model sends, one call each (12)")
+    add("--model", action="store_true", help="test instead how well the agent's language model reads duty logs")
+    add("--notes", type=int, default=6, metavar="N", help="how many logs --model sends, one call each (6)")
     add("--quiet", action="store_true", help="show no progress")
 
 

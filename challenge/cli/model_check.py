@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import math
 import os
 import tempfile
-from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Callable
@@ -15,74 +13,87 @@ from ..agents.files import DOTENV_FILE
 from ..agents.importing import wrapper_imports
 from ..agents.record import Agent
 from ..formats.errors import KitError, Warn
-from ..formats.files import Json
-from ..games.fibres.notes.marking import NIGHTS, OFFSET_SECONDS, Marks, mark, sample_months
+from ..formats.timestamps import format_utc
+from ..games.fibres.notes.marking import Marks, Sample, mark, samples
+from ..games.fibres.notes.reading import fact_record, read_logs
 from ..games.fibres.wrapper import WRAPPER
 from ..run.model_log import MODEL_LOG_FILE, failure_warning, read_model_log
 
-CALLS_PER_NOTE = 10  # the budget, unless LLM_MAX_CALLS is set: room for any usual number of retries
 
-
-def check_model(agent: Agent, note_count: int, say: Callable[[str], None], warn: Warn) -> bool:
-    """Whether every note got a reply that fits the schema. How good the replies were is only reported."""
+def check_model(agent: Agent, log_count: int, say: Callable[[str], None], warn: Warn) -> bool:
+    """Whether the model is of use: it must answer, find facts that the rules miss, and add more right than wrong."""
     folder = agent.folder
-    ours = WRAPPER.files()
-    files = {name: folder / name if (folder / name).is_file() else path for name, path in ours.items()}
+    files = {name: folder / name if (folder / name).is_file() else path for name, path in WRAPPER.files().items()}
+    alone, together = [], []
     with wrapper_imports(WRAPPER._replace(files=lambda: files)), tempfile.TemporaryDirectory() as scratch:
-        log = import_module("model_log").Log(os.path.join(scratch, MODEL_LOG_FILE))
-        client = _client(folder / DOTENV_FILE, log, CALLS_PER_NOTE * note_count, warn)
-        say(f"asking {client.settings.name} at {client.settings.base_url} to read {note_count} model-written notes")
-        calendar = import_module("fibres.logs.note_times").Calendar(OFFSET_SECONDS, NIGHTS)
-        truths: list[Json] = []
-        for month in sample_months(note_count):
-            notebook = import_module("fibres.logs.notes").Notebook(client, log, calendar)
-            for truth in month:
-                notebook.read({**truth, "reason": truth["text"]}, math.inf)
-                truths.append(truth)
-                record = read_model_log(Path(scratch)) or {}
-                say(_line_for_note(len(truths), truth, record["notes"][-1]))
-    marks = mark(truths, record["notes"])
-    for line in _summary(marks):
-        say(line)
+        variables = {**_variables(folder / DOTENV_FILE, warn), "MODEL_LOG": os.path.join(scratch, MODEL_LOG_FILE)}
+        say(f"asking {_model_named(variables)} to read {log_count} model-written logs, reworded to defeat the rules")
+        for sample in samples(log_count, reworded=True):
+            by_rules = read_logs(sample.logs, sample.utc_offset_hours, sample.nights)
+            alone.append(mark(sample, by_rules["faults"] + by_rules["pauses"]))
+            facts = _read(sample, variables, Path(scratch), say)
+            together.append(mark(sample, [fact_record(fact) for fact in facts if fact.is_sure or fact.by_model]))
+        record = read_model_log(Path(scratch)) or {}
+    rules, both = (Marks(*map(sum, zip(*marks))) for marks in (alone, together))
+    for name, marks in (("the rules alone", rules), ("with the model", both)):
+        say(f"{name}: recall {_share(marks.right, marks.true)}, precision {_share(marks.right, marks.found)}")
     if trouble := failure_warning(record):
         warn(trouble)
-    return marks.notes_read == marks.notes
+    gained = both.right - rules.right
+    is_of_use = gained > max(0, both.found - rules.found - gained)
+    if not is_of_use:
+        say(
+            "this model is of no use: it adds "
+            + ("more wrong facts than right ones" if gained > 0 else "no right fact")
+        )
+    return is_of_use and all(note["read"] for note in record["notes"])
 
 
-def _client(dotenv_path: Path, log: Any, max_calls: int, warn: Warn) -> Any:
+def _read(sample: Sample, variables: dict[str, str], log_folder: Path, say: Callable[[str], None]) -> Any:
+    """The facts that the agent's own adviser has after the sample's last log."""
+    nights = [
+        {"observing_start_utc": format_utc(start_utc), "observing_end_utc": format_utc(end_utc)}
+        for start_utc, end_utc in sample.nights
+    ]
+    publication = {"site": {"utc_offset_hours": sample.utc_offset_hours}, "survey": {"nights": nights}}
+    adviser, facts = import_module("fibres.logs.adviser").Adviser(publication, variables), ()
+    for log in sample.logs:
+        request = {
+            "record_type": "observation_request",
+            **{key: log[key] for key in ("request_id", "issued_at_utc", "reason")},
+        }
+        facts = adviser.advise({"now_utc": log["issued_at_utc"], "new_messages": [request]})
+        notes = (read_model_log(log_folder) or {})["notes"]
+        note = next((each for each in notes if each["request_id"] == log["request_id"]), None)
+        outcome = "nothing was left for the model" if not note else "no usable reply"
+        if note and note["read"]:
+            outcome = f"{len(note['facts'])} facts from the model, and {len(note['dropped'])} dropped"
+        say(f"log {log['request_id']}: {outcome}")
+    return facts
+
+
+def _variables(dotenv_path: Path, warn: Warn) -> dict[str, str]:
     """The settings come from `.env` or else from the shell, never from both, so that a key stays with its address."""
     settings = import_module("model_settings")
     dotenv = settings.filled(read_dotenv(dotenv_path, warn))
-    variables = (
-        dotenv if settings.wants_model(dotenv, platform_counts=True) else settings.filled({**os.environ, **dotenv})
-    )
+    is_in_dotenv = settings.wants_model(dotenv, platform_counts=True)
+    variables: dict[str, str] = dotenv if is_in_dotenv else settings.filled({**os.environ, **dotenv})
     if not settings.wants_model(variables, platform_counts=True):
         raise KitError(
             f"no model is switched on; set OPENAI_API_KEY, OPENAI_BASE_URL and OPENAI_MODEL in {dotenv_path} or in "
             "your shell, and leave out MODEL_PROVIDER=deterministic and OBSERVER_MODEL_DISABLED"
         )
+    return variables
+
+
+def _model_named(variables: dict[str, str]) -> str:
+    log = import_module("model_log").Log(variables["MODEL_LOG"])
     try:
-        return import_module("model_client").client_from(variables, log, max_calls)
-    except settings.ModelConfigurationError as error:
+        settings = import_module("model_client").client_from(variables, log, 0).settings
+    except import_module("model_settings").ModelConfigurationError as error:
         raise KitError(str(error)) from None
+    return f"{settings.name} at {settings.base_url}"
 
 
-def _line_for_note(number: int, truth: Json, reading: Json) -> str:
-    if not reading["read"]:
-        return f"note {number}: no usable reply"
-    marks = mark([truth], [{**reading, "withdrawn": []}])
-    wrong = marks.found_facts - marks.right_facts
-    return f"note {number}: {marks.right_facts} of its {marks.true_facts} facts found, and {wrong} wrong"
-
-
-def _summary(marks: Marks) -> Iterator[str]:
-    def share(part: int, whole: int) -> str:
-        return f"{part} of {whole}" + (f" ({part / whole:.0%})" if whole else "")
-
-    yield f"replies that fit the schema: {share(marks.notes_read, marks.notes)}"
-    for what, right, found, true in (
-        ("facts", marks.right_facts, marks.found_facts, marks.true_facts),
-        ("withdrawals", marks.right_withdrawals, marks.found_withdrawals, marks.true_withdrawals),
-    ):
-        yield f"{what}: precision {share(right, found)}, recall {share(right, true)}"
-    yield f"right facts that also have the right certainty: {share(marks.right_certainties, marks.right_facts)}"
+def _share(part: int, whole: int) -> str:
+    return f"{part} of {whole}" + (f" ({part / whole:.0%})" if whole else "")

@@ -96,9 +96,9 @@ def _read(path: Path, offset_hours: float | None, card_name: str | None) -> tupl
         raise KitError(f"--card picks a card of a download, and {path} is none")
     path = path / MESSAGES_FILE if path.is_dir() else path
     requests = list(_requests(path))
-    card = _card_of_run(path.parent) if path.name == MESSAGES_FILE else None
-    if card and offset_hours in (None, calendar_of(card)[0]):
-        return read_logs(requests, *calendar_of(card)), calendar_of(card)[0]
+    played = _card_of_run(path.parent) if path.name == MESSAGES_FILE else None
+    if played and offset_hours in (None, calendar_of(played)[0]):
+        return read_logs(requests, *calendar_of(played)), calendar_of(played)[0]
     if offset_hours is None and requests:
         warn("the site's clock is taken to be UTC; give its offset as --utc-offset HOURS")
     return read_logs(requests, offset_hours or 0), offset_hours or 0

@@ -23,7 +23,7 @@ from ..interface.clocks import RealTime
 from ..interface.game import AGENT_FAILURES, AnyRun, Scenario
 from ..paths import AGENT_DIR, LOG_FILE, REPLAY_FILE
 from ..run.interrupts import Interrupts
-from ..run.model_log import failure_warning, read_model_log
+from ..run.model_log import failure_warning, idle_remark, read_model_log
 from ..run.outputs import summarise, write_outputs
 from ..run.play import Player
 from ..run.progress import ProgressLine, describe_run
@@ -142,7 +142,10 @@ def _write_replay(run: AnyRun, path: Path) -> bool:
 def _explain_trouble(run: AnyRun, log_path: Path, quiet: bool) -> None:
     if run.fallbacks:
         warn(f"the strategy failed {run.fallbacks} times, and rank 1 was taken instead; {log_path} has the first cause")
-    if trouble := failure_warning(read_model_log(log_path.parent) or run.model):
+    model_log = read_model_log(log_path.parent)
+    if trouble := failure_warning(model_log or run.model) or (
+        "" if run.model and "accepted" in run.model else idle_remark(model_log)
+    ):
         warn(trouble)
     if run.interrupted:
         warn("interrupted; the decisions committed so far are kept and scored")

@@ -26,7 +26,7 @@ def read_model_log(folder: Path) -> Json | None:
     path = folder / MODEL_LOG_FILE
     if not path.is_file():
         return None
-    record: Json = {"provider": "", "name": "", "error": "", "calls": 0, "notes": [], "plans": []}
+    record: Json = {"provider": "", "name": "", "error": "", "calls": 0, "notes": [], "plans": [], "warnings": []}
     failed: list[Json] = []
     with path.open(encoding="utf-8-sig", errors="replace") as lines:
         for number, line in enumerate(lines, 1):
@@ -49,8 +49,15 @@ def _take_entry(entry: Json, record: Json, failed: list[Json]) -> None:
         record["calls"] += 1
         if entry["failed"]:
             failed.append({key: entry[key] for key in ("stage", "now_utc", "cause", "detail")})
-    elif kind in ("note", "plan"):
-        record[f"{kind}s"].append(entry)
+    elif kind == "note":  # one that failed may be asked about again
+        is_again = [not each["read"] and each["request_id"] == entry["request_id"] for each in record["notes"]]
+        record["notes"] = [*(each for each, again in zip(record["notes"], is_again) if not again), entry]
+    elif kind == "plan":  # only in logs of version 0.1.0
+        record["plans"].append(entry)
+    elif kind == "warning":
+        record["warnings"].append(str(entry["warning"]))
+    elif kind == "stopped":
+        record["warnings"].append(f"from {entry['now_utc']} the model was not asked, since {entry['why']}")
 
 
 def failure_warning(record: Json | None) -> str:
@@ -59,7 +66,7 @@ def failure_warning(record: Json | None) -> str:
         return ""
     if record.get("error"):
         return f"the model was not used: {record['error']}"
-    troubles = []
+    troubles = list(record.get("warnings", ()))
     if isinstance(causes := record.get("failure_causes"), dict) and causes:
         details = {call["cause"]: f" ({call['detail']})" for call in record.get("failed_calls", ()) if call["detail"]}
         listed = "; ".join(f"{count} with {cause}{details.get(cause, '')}" for cause, count in causes.items())
@@ -69,15 +76,29 @@ def failure_warning(record: Json | None) -> str:
     return "".join(each if each.isprintable() else " " for each in "; ".join(troubles))  # a server wrote some of it
 
 
+def idle_remark(record: Json | None) -> str:
+    """One sentence if a run of the fibre game had a working model and nothing to ask it, or ""."""
+    if not record or record["calls"] or record["notes"] or record["error"] or record["warnings"]:
+        return ""
+    return "the model was not called: the card had no note to read, or the rules read all of its notes"
+
+
 def model_lines(record: Json) -> Iterator[str]:
-    """For `inspect`: the model, what went wrong, and each note's facts with the tools that were picked for them."""
+    """For `inspect`: the model, what went wrong, and what it found in each note or was dropped from its answer."""
     yield f"Model {record['name']}: {record['calls']} calls"
     if trouble := failure_warning(record):
         yield f"  warning: {trouble}"
+    if remark := idle_remark(record):
+        yield f"  {remark}"
     tools = {step["fact"]: step["tool"] for plan in record["plans"] for step in plan["steps"]}
     withdrawn = {fact_id for note in record["notes"] for fact_id in note["withdrawn"]}
     for note in record["notes"]:
         for fact in note["facts"]:
-            fate = tools.get(fact["id"], "not acted on") + (", later withdrawn" if fact["id"] in withdrawn else "")
+            fate = tools.get(fact["id"], "not acted on" if record["plans"] else fact["quote"]) + (
+                ", later withdrawn" if fact["id"] in withdrawn else ""
+            )
             what = f"{fact['kind']} ({fact['certainty']}) from {fact['start_utc']}"
             yield f"  {note['request_id']} {fact['id']}: {what}: {fate}"
+        yield from (
+            f"  {note['request_id']} dropped, as {each['why']}: {each['quote']}" for each in note.get("dropped", ())
+        )

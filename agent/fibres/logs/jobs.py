@@ -25,7 +25,7 @@ def read_job(times: Times, is_sure: bool, kind: str = JOB) -> Iterator[Statement
         yield Claim(JOB, counted_utc, is_sure=is_sure)
     elif v.IF_RAIN.search(text):
         yield from _if_it_rains(times, spans, is_sure, kind)
-    elif kind or times.clocks or not v.RAIN.search(text):
+    elif kind or times.clocks or not (v.RAIN.search(text) or _by_clock(times, is_sure)):
         yield from _timed(times, _of_the_job(spans), is_sure, kind)
 
 

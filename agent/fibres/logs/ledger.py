@@ -193,7 +193,7 @@ class Ledger:
         first_utc, last_utc = move.window
         postponed = [each for each in self.entries if each.planned_utc and first_utc <= each.planned_utc < last_utc]
         olds = postponed or self._referred_to(move.kind, move.window)
-        if move.is_sure:
+        if move.is_sure and (olds or move.kind):
             self._strike(move.kind, move.window, lines[0], by_model)
         for old in olds if move.kind == TEST else olds[-1:]:
             claim, planned_utc = old.claim, (old.planned_utc if postponed else None) or old.claim.start_utc

@@ -29,20 +29,20 @@ class Notebook:
     def facts(self) -> tuple[Fact, ...]:
         return self.ledger.facts()
 
-    def read(self, request_id: str, issued_utc: float, reason: str) -> list[Line]:
-        """Take in one log. Returns the lines whose subject the rules could not tell, if any of them has a time."""
+    def read(self, request_id: str, issued_utc: float, reason: str) -> tuple[list[Line], list[Line]]:
+        """Take in one log. Returns its lines, and those that are left for a model: none, unless one has a time."""
         self.ledger.turn_to(issued_utc)
         lines = [line for line in self._lines(request_id, issued_utc, reason) if not self._takes_back_quote(line)]
         reading = read_lines(lines, self.calendar)
-        before = {entry: entry.claim for entry in self.ledger.entries}
+        before = set(self.ledger.entries)
         self.ledger.take(reading.said)
-        has_removed = not set(before).issubset(self.ledger.entries)
+        has_removed = not before.issubset(self.ledger.entries)
         used = {line for entry in self.ledger.entries for line in entry.lines}
         self.unread += [
             line for line in reading.unread if line not in used and not (has_removed and line in reading.changes)
         ]
         self.legends += [line for line in reading.unknown if line.text.count('"') > 1 and line not in reading.unread]
-        return reading.unknown if set(reading.unknown) & set(reading.unread) else []
+        return lines, reading.unknown if set(reading.unknown) & set(reading.unread) else []
 
     def _lines(self, request_id: str, issued_utc: float, reason: str) -> Iterator[Line]:
         for number, whole in enumerate(reason[:MAX_LOG_CHARACTERS].split("\n"), 1):

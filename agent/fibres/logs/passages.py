@@ -115,17 +115,17 @@ def _joined(lines: Sequence[list[Passage]]) -> tuple[int, list[Passage]]:
 
 def _finishes(begun: Passage, reply: Passage) -> bool:
     first, second = begun.times, reply.times
-    if begun.subject in (DROP, HEARSAY, CHATTER, HILL) or reply.subject in (DROP, HILL):
+    if begun.subject in (DROP, HEARSAY, CHATTER, WEATHER, HILL) or reply.subject in (DROP, HILL):
         return False
     lacks_height = begun.subject in ("", SECTOR) and arcs_in(first.text) and not heights_in(first.text)
     tells_height = (heights_in(second.text) or v.HOW_HIGH.search(second.text)) and not arcs_in(second.text)
     if lacks_height and tells_height and not second.all:
         return True
     if not begun.subject:
-        is_fragment = first.all and (is_bare(first) or first.text.endswith("…"))
+        is_fragment = first.all and (first.text.endswith("…") or (is_bare(first) and v.GOES_ON.search(second.text)))
         return bool(is_fragment and reply.subject and not second.all)
     if reply.subject == HEARSAY:
-        return not second.all and begun.subject != WEATHER and bool(v.THAT.search(second.text))
+        return not second.all and bool(v.THAT.search(second.text))
     if reply.subject not in ("", begun.subject) or not (second.all or second.lengths):
         return False
     statements = list(_statements(begun))
@@ -134,7 +134,8 @@ def _finishes(begun: Passage, reply: Passage) -> bool:
             v.UNTIL_OR_FOR.search(second.text) and len(second.all) < 2 and not v.SINCE.search(second.text)
         )
     if not statements:
-        return not first.clocks and bool(second.clocks) and is_bare(second) and not second.text.endswith("…")
+        is_own = second.text.endswith("…") or (first.all and any(time.is_dated for time in second.all))
+        return not first.clocks and bool(second.clocks) and is_bare(second) and not is_own
     return is_bare(second) and is_change(second.text) and not any(time.is_dated for time in second.all)
 
 

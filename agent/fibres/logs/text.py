@@ -41,6 +41,7 @@ LETTER_PER_CENT = (
 )
 LOG_PER_CENT = {letter: log(float(share)) for letter, share in zip(ascii_lowercase, LETTER_PER_CENT.split())}
 MIN_CIPHER_LETTERS, CIPHER_MARGIN = 12, 12.0  # with less, names and abbreviations would pass for a cipher
+CIPHER = words("凯撒|恺撒|シーザー|加密|密码|密文|caesar|cipher")
 LATIN_WORD = words("[a-z]+")
 
 DEFINITION = words(r'"([^"]{2,30})" ?(?:=|means|stands for|就是|表示|代表|意思是|指的是|指|とは) ?([^;。"]{1,60})')
@@ -104,6 +105,6 @@ def _deciphered(text: str) -> str:
         return known + sum(count * LOG_PER_CENT[letter.translate(shift)] for letter, count in counts.items())
 
     best = max(SHIFTS, key=likeness)
-    if likeness(best) < likeness(SHIFTS[0]) + CIPHER_MARGIN:
+    if likeness(best) < likeness(SHIFTS[0]) + (0 if CIPHER.search(text) else CIPHER_MARGIN):
         return text
     return LATIN_WORD.sub(lambda word: word[0] if word[0] == "utc" else word[0].translate(best), text)

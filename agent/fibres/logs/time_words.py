@@ -14,6 +14,7 @@ from .script import words
 
 EPOCH = date(1970, 1, 1).toordinal()
 LIKELY_DAYS = range(-14, 75)  # from a log to a date in it; 3/4 is read as day/month only if that alone falls here
+MAX_DAYS_AWAY = 800  # no survey is so long
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:r?uary|ch|il|e|y|ust|t|(?:t?em|o)ber)?\b\.?"
@@ -159,7 +160,8 @@ def _day(kind: str, found: re.Match[str], today: int, tonight: int) -> int | Non
     if kind == "weekday":
         return _weekday(found[1] or "", [name[:3] for name in WEEKDAYS].index(found[2]), today, tonight)
     if kind == "date1":
-        return _date(*map(int, parts))
+        day = _date(*map(int, parts))
+        return day if day and abs(day - today) <= MAX_DAYS_AWAY else None
     if kind == "date7":
         near = range(today - 7, today + 25)
         return next((day for day in near if date.fromordinal(EPOCH + day).day == int(parts[0])), None)

@@ -63,6 +63,10 @@ class Times:
     def are_named(self) -> bool:
         return bool(self.all) or self.is_unreadable
 
+    def put_in_zone(self, zone_seconds: int | None) -> None:
+        self.all = [time._replace(zone_seconds=zone_seconds) for time in self.all]
+        self.clocks = [time for time in self.all if time.clock_seconds is not None]
+
     def start_utc(self, time: Time) -> float:
         """Of something that is announced. A day alone means its dusk."""
         if time.clock_seconds is None:

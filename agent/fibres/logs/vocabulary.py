@@ -58,7 +58,7 @@ STOP = words(
 )
 DOME_SHUT = words(
     r"关(?:闭|上)?(?:圆顶|穹顶|天窗)|[圆穹]顶.{0,3}(?:关|不开)|封顶|关闭|不开顶|閉鎖|ドーム.{0,3}閉",
-    r"\bclos(?:e[sd]?|ure|ing)\b(?! to| by)|\bshut\b",
+    r"\bclos(?:e[sd]?|ure|ing)\b(?! to\b| by\b)|\bshut\b",
 )
 IDLE = words(r"不能用|用不了|没有?数据|指望|没得拍|别排|不[用要]排|不开|使えま?[せな]|\bdown\b|unavailable|no data")
 ROOF_SHUT = words("关顶")  # said of rain far more often than of work
@@ -226,6 +226,7 @@ FILLER = words(
     r"[嗯呃啊吧呢哦的是在从到了说听]|[ぁ-ん]|\b(?:at|on|the|from|to|of|and|utc|local|it|is|for|until|yes|no)\b",
 )
 THAT = words(r"[那这][是个条]|それ|\bthat\b")
+GOES_ON = words(THAT.pattern, r"^…|接[上着]|补[一1充]|刚才|那段|意思|就是|続き|つまり|\b(?:meaning|then)\b")
 HOW_HIGH = words(r"多高|高さ|how high")
 
 # How one time depends on another.
