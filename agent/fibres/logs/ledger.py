@@ -182,7 +182,7 @@ class Ledger:
 
         other = max(self._referred_to(JOB, job.other), key=nearness, default=None)
         midnight_utc = self._calendar.midnight_utc(job.day)
-        return other and (midnight_utc + (other.claim.start_utc + job.seconds - midnight_utc) % DAY, other)
+        return (midnight_utc + (other.claim.start_utc + job.seconds - midnight_utc) % DAY, other) if other else None
 
     def _move(self, move: Move, lines: tuple[Line, ...], by_model: bool) -> bool:
         """A postponement that is told twice counts from the same planned start."""

@@ -40,7 +40,9 @@ class Reading(NamedTuple):
 def read_lines(lines: Sequence[Line], calendar: Calendar) -> Reading:
     passages = [_passages(Times(line.text, calendar, line.issued_utc)) for line in lines]
     said: list[Said] = []
-    remarks, understood, harmless, index = [], set(), set(), 0
+    understood: set[Line] = set()
+    harmless: set[Line] = set()
+    remarks, index = [], 0
     while index < len(lines):
         count, parts = _joined(passages[index : index + MAX_JOINED_LINES])
         group, talk = tuple(lines[index : index + count]), ""

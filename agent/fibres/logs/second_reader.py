@@ -65,7 +65,8 @@ class SecondReader:
         question = reading_question(task.lines, task.to_read, notebook.legends, ledger.entries)
         answer = self._client.ask(question, _with_facts, deadline, patient=self._failures_in_a_row < OUTAGE_TRIES)
         self._failures_in_a_row = 0 if answer else self._failures_in_a_row + 1
-        before, dropped = set(ledger.entries), []
+        before = set(ledger.entries)
+        dropped: list[Json] = []
         if answer:
             said, dropped = self._said(answer["facts"], task)
             legends = answer.get("legend_lines")

@@ -61,7 +61,7 @@ def is_change(text: str) -> bool:
 def spare_characters(times: Times) -> int:
     """How much it says beside its times and how they change."""
     text = times.text
-    for first, last, *_ in (*times.all, *times.lengths):
+    for first, last in (*(each[:2] for each in times.all), *(each[:2] for each in times.lengths)):
         text = f"{text[:first]}{' ' * (last - first)}{text[last:]}"
     for pattern in (*CHANGES, v.FILLER, KINDS["zone1"], KINDS["zone3"]):
         text = pattern.sub(" ", text)
@@ -80,8 +80,9 @@ def _is_stop(times: Times, names_job: bool) -> bool:
         return False
     if names_job and (v.REPORT_THEN.search(text) or v.CONSEQUENCE.search(text)) and len(times.clocks) < 2:
         return False
-    is_idle = (
-        is_upkeep and not (names_job and len(times.clocks) < 2) and (v.IDLE.search(text) or v.ROOF_SHUT.search(text))
-    )
-    is_idle = is_idle or (is_upkeep and not names_job and times.all and not times.clocks and is_bare(times))
-    return bool(v.STOP.search(text) or v.DOME_SHUT.search(text) or is_idle)
+    if v.STOP.search(text) or v.DOME_SHUT.search(text):
+        return True
+    if not is_upkeep or (names_job and len(times.clocks) < 2):
+        return False
+    is_whole_night = times.all and not times.clocks and is_bare(times)  # "maintenance tonight"
+    return bool(v.IDLE.search(text) or v.ROOF_SHUT.search(text) or is_whole_night)

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from ....formats.files import Json
 from ....formats.timestamps import parse_utc
+from ..cards.designs import station_design
 from ..cards.generate.draft import draw_card
 from ..cards.troubles import FAULTS, PAUSES, Trouble, told_troubles, trouble_of
-from ..suites import Case, miniature, station_design, varied
+from ..suites import Case, miniature, varied
 
 FIRST_SEED = 77_000  # of no suite
 NIGHTS = 14
