@@ -177,6 +177,7 @@ class PlainCardTest(PageTest):
     def test_a_note_stands_with_what_the_model_made_of_it(self):
         text, now = f"{MARKUP} 今晚十点起圆顶关闭 and stays shut", format_utc(START)
         fact = {"id": "F1", "kind": "closure", "certainty": "likely", "start_utc": now, "end_utc": "soon"}
+        dropped = {"quote": MARKUP, "why": "it is not in the log"}
         entries = [
             {
                 "model_log": "call",
@@ -187,6 +188,7 @@ class PlainCardTest(PageTest):
                 "detail": MARKUP,
             },
             {"model_log": "note", "request_id": "R", "read": True, "withdrawn": [], "facts": [fact]},
+            {"model_log": "note", "request_id": "R", "read": True, "facts": [], "dropped": [dropped]},
             {"model_log": "plan", "now_utc": now, "steps": [{"tool": "wait_out", "fact": "F1", "reason": MARKUP}]},
         ]
         (folder := scratch()).joinpath(MODEL_LOG_FILE).write_text("".join(json.dumps(each) + "\n" for each in entries))
@@ -196,6 +198,7 @@ class PlainCardTest(PageTest):
         self.assertEqual(page.text_content("#notes blockquote > div > :first-child"), text)
         for part in ("F1: closure from night 1, 00:00", f"chose to wait out: {MARKUP}", f"HTTP 429 {MARKUP}"):
             self.assertIn(part, page.inner_text("#notes"))
+        self.assertIn(f"Dropped {MARKUP}: it is not in the log", page.text_content("#notes"))
         self.assertIn("no requests", page.inner_text("#requests"))
         page.keyboard.type(" .,n")
         self.assert_no_stray_value(page)

@@ -25,22 +25,26 @@ function factItem(fact) {
     {},
     html("b", {}, `${fact.id}: ${words(fact.kind)}`),
     where,
-    [" from ", loggedTime(fact.start_utc), fact.end_utc && [" to ", loggedTime(fact.end_utc)], " "],
+    [" from ", loggedTime(fact.start_utc), fact.end_utc !== fact.start_utc && [" to ", loggedTime(fact.end_utc)], " "],
     badge(fact.certainty, fact.certainty === "confirmed" ? "good" : ""),
     fact.quote && [" ", html("q", {}, fact.quote)],
     html("ul", {}, steps.map(stepItem)),
   );
 }
 
+/** A long log is put to the model in parts, and one that the rules read whole is not put to it at all. */
 function modelReading({ id }) {
-  const reading = MODEL.notes.find((each) => each.request_id === id);
-  if (!reading?.read) return note("The model did not read it.");
-  const items = [
-    ...(reading.withdrawn ?? []).map((factId) => html("li", {}, `It takes back ${factId}.`)),
-    ...reading.facts.map(factItem),
-    ...(reading.dropped ?? []).map(({ quote, why }) => html("li", {}, "Dropped ", html("q", {}, quote), `: ${why}`)),
-  ];
-  return items.length ? [note("The model read:"), html("ul", {}, items)] : note("The model found no fact in it.");
+  const parts = MODEL.notes.filter((each) => each.request_id === id);
+  if (!parts.length) return note("The model was not asked about it.");
+  const items = parts.flatMap(({ read, withdrawn = [], facts, dropped = [] }) => [
+    !read && html("li", {}, "A question about it got no usable answer."),
+    ...withdrawn.map((factId) => html("li", {}, `It takes back ${factId}.`)),
+    ...facts.map(factItem),
+    ...dropped.map(({ quote, why }) => html("li", {}, "Dropped ", html("q", {}, quote), `: ${why}`)),
+  ]);
+  return items.some(Boolean)
+    ? [note("From the model:"), html("ul", {}, items)]
+    : note("The model found no fact in it.");
 }
 
 /** A fact that takes several lines stands under the last of them in this log. */
