@@ -34,7 +34,7 @@ SAVED_NIGHTS = 3  # an unused ration is kept for this long
 class Turn(NamedTuple):
     """What one took, or the fading sums of many."""
 
-    count: float = 0.0
+    turns: float = 0.0
     sky_seconds: float = 0.0
     own_seconds: float = 0.0
     wanted_hits: float = 0.0
@@ -76,7 +76,7 @@ class RealTime:
         turn = Turn(1, sky_seconds, own_seconds, wanted_hits, checks, seconds, checks * checks, checks * seconds)
         self._sums = Turn(*(total * (1 - 1 / MEMORY_TURNS) + new for total, new in zip(self._sums, turn)))
         self._save_hits(sky_seconds, hits)
-        if self._sums.count >= LEAST_TURNS and self._sums.sky_seconds:
+        if self._sums.turns >= LEAST_TURNS and self._sums.sky_seconds:
             charged_share = clock.get("elapsed_seconds", own) / own if own else 1.0
             usable_seconds = USED_SHARE * max(0.0, real_left - self._kept_seconds)
             self._plan(now_utc, sky_seconds_left, usable_seconds, sky_seconds, charged_share)
@@ -91,7 +91,7 @@ class RealTime:
         """`charged` is the share of the agent's own real time that its budget pays for."""
         card, sums = self._card, self._sums
         turn_seconds, check_seconds = _fit(sums)
-        hits_per_turn, nights_done = sums.wanted_hits / sums.count, card.night_index(now_utc)
+        hits_per_turn, nights_done = sums.wanted_hits / sums.turns, card.night_index(now_utc)
         day_rows = (card.nights[-1].end_utc - now_utc - sky_left) / card.max_seconds
         new_requests = self._requests * (len(card.nights) - nights_done) / (nights_done + PRIOR_NIGHTS)
 
@@ -102,10 +102,10 @@ class RealTime:
             return turns * turn_seconds + (turns + day_rows) * checks * check_seconds
 
         def fits(turns: float, new_hits: float) -> bool:
-            own_seconds = min(OWN_SHARE * real_left, turns * sums.own_seconds / sums.count)
+            own_seconds = min(OWN_SHARE * real_left, turns * sums.own_seconds / sums.turns)
             return engine_seconds(turns, new_hits) + own_seconds <= real_left
 
-        usual_turns = sky_left * sums.count / sums.sky_seconds
+        usual_turns = sky_left * sums.turns / sums.sky_seconds
         most_turns = _greatest(usual_turns / PRESSED_SHARE, lambda turns: fits(turns, turns * hits_per_turn))
         is_pressed, turns = most_turns < usual_turns / PRESSED_SHARE, min(most_turns, usual_turns)
         needed_seconds = engine_seconds(turns, turns * hits_per_turn)
@@ -140,8 +140,8 @@ def _greatest(most: float, fits: Callable[[float], bool]) -> float:
 
 def _fit(sums: Turn) -> tuple[float, float]:
     """The engine's seconds for a turn and for a check, by least squares. Neither is below 0."""
-    checks, seconds = sums.checks / sums.count, sums.engine_seconds / sums.count
-    variance = sums.checks_squared / sums.count - checks * checks + LEAST_CHECKS_SPREAD**2
-    slope = max(0.0, sums.checks_by_seconds / sums.count - checks * seconds) / variance
+    checks, seconds = sums.checks / sums.turns, sums.engine_seconds / sums.turns
+    variance = sums.checks_squared / sums.turns - checks * checks + LEAST_CHECKS_SPREAD**2
+    slope = max(0.0, sums.checks_by_seconds / sums.turns - checks * seconds) / variance
     slope = min(slope, seconds / checks) if checks else 0.0
     return seconds - slope * checks, slope

@@ -43,7 +43,7 @@ CLOUD_EFFECT, CLOUD_SPREAD = -1.4, 0.9  # a thick cloud lets through 0.03 to 0.6
 CLOUD_COMES, CLOUD_GOES = 0.001, 0.1  # in a slot
 CLOUD_GOES_BY_DAY = 0.9
 THICK_OVERCAST = 0.1  # the chance that an announced overcast is such a cloud
-OTHER_CAUSE = 0.02  # the chance that what looks like a fault is none, and no cloud either
+OTHER_CAUSE = 0.3  # the chance that what looks like a fault is none, and no cloud either
 JOB_DEPTH = 0.36  # a fault that is this deep is likely a job on the guide camera
 # The engine's repair overshoots in a job's first hour: the efficiency is then 1, whatever earthquakes have left.
 OVERSHOOT_SECONDS = 3600
