@@ -8,7 +8,9 @@ from math import fsum
 from unittest import mock
 
 from challenge.games.fibres.rules.field import Field
+from tests.fibres.odd_cards import odd_card, with_holes
 from tests.fibres.ranker import agent, calm, hours_of, play, publication, strategy_at
+from tests.support import FULL
 
 
 def planning(rate=6.0):
@@ -89,6 +91,13 @@ class UseTest(unittest.TestCase):
         self.assertEqual(run.fallbacks, 0)
         self.assertGreater(sum(share > 0.6 for share in shared), len(shared) / 3)
         self.assertLess(len(run.strategy.planner.plan.fields), len(run.exposures) / 4)
+
+    def test_no_odd_card_draws_an_invalid_answer_or_a_fallback(self):
+        any_size = mock.patch.object(agent.pace, "STEPS_PER_TARGET", 800)
+        any_density = mock.patch.object(agent.planning.planner, "MOST_PER_CELL", 1e9)
+        for seed in range(60 if FULL else 4):
+            with self.subTest(seed=seed), planning(rate=1.0), any_size, any_density:
+                self.assertEqual(play(odd_card(seed), tamper=with_holes(seed)).fallbacks, 0)
 
     def test_a_small_budget_gets_no_plan_and_one_that_runs_low_drops_it(self):
         card = agent.card.Card(publication(calm()))
