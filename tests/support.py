@@ -24,6 +24,7 @@ FULL = os.environ.get("AGENT_OBSERVER_FULL_TESTS") == "1"
 _ROOT = Path(tempfile.mkdtemp(prefix="agent-observer-tests-"))
 atexit.register(shutil.rmtree, _ROOT, ignore_errors=True)
 os.environ["XDG_CACHE_HOME"] = str(_ROOT / "cache")  # where the bundled cards are generated
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every process compiles the kit again
 
 
 def scratch():

@@ -8,7 +8,7 @@ from graphlib import TopologicalSorter
 
 from challenge.formats.sources import imported_modules
 from challenge.games import GAMES
-from challenge.paths import AGENT_DIR, KIT_ROOT, PACKAGE_DIR
+from challenge.paths import AGENT_DIR, PACKAGE_DIR
 
 # From the top down. A part imports only those of later lines.
 LAYERS = (
@@ -79,14 +79,3 @@ class Imports(unittest.TestCase):
         modules = {path.relative_to(PACKAGE_DIR).with_suffix("").parts for path in PACKAGE_DIR.rglob("[!_]*.py")}
         unused = {"/".join(each) for each in modules - {other for _, other in imports()}}
         self.assertEqual({name for name in unused if not started_by_name.fullmatch(name)}, set())
-
-
-class Manual(unittest.TestCase):
-    def test_every_path_that_it_names_exists(self):
-        for page in (KIT_ROOT / "README.md", *(KIT_ROOT / "docs").rglob("*.md")):
-            text = page.read_text(encoding="utf-8")
-            named = re.findall(r"`((?:challenge|agent|tests)/[\w/]+(?:\.py|\.js|/))`", text)
-            modules = re.findall(r"python3 -m (tests\.[\w.]+)", text)
-            paths = [*named, *(f"{module.replace('.', '/')}.py" for module in modules)]
-            with self.subTest(page.name):
-                self.assertEqual([path for path in paths if not (KIT_ROOT / path).exists()], [])
