@@ -7,10 +7,10 @@ from math import inf
 
 from . import vocabulary as v
 from .nights import DAY, NOON
-from .spans import NEAR_CHARACTERS, Span, replaced_in, shift_seconds, spans_in
+from .spans import NEAR_CHARACTERS, Span, index_in_night, replaced_in, shift_seconds, spans_in
 from .statements import JOB, AfterTest, ByClock, Claim, Move, Statement, Withdrawal
 from .time_phrases import Time
-from .times import Times
+from .times import HENCE, Times
 
 MAX_PAST_SECONDS = 7 * DAY  # an older job was long since reported, or its date was misread
 
@@ -33,10 +33,11 @@ def after_test(times: Times, is_sure: bool = True) -> AfterTest | None:
     """A job that is timed by one of a night's lamp tests."""
     text = times.text
     length = next((each for each in times.lengths if each.seconds < NOON), None)
-    nth = v.NTH.search(text) or v.FIRST.search(text) or v.LAST.search(text)
-    if times.clocks or not times.all or not v.TEST.search(text) or not (nth or (length and v.AFTER.search(text))):
+    index = index_in_night(text)
+    if index is None and length and v.AFTER.search(text):
+        index = -1
+    if times.clocks or not times.all or not v.TEST.search(text) or index is None:
         return None
-    index = int(nth[nth.lastindex]) - 1 if nth and nth.lastindex else 0 if v.FIRST.search(text) else -1
     is_before = bool(length and (v.BEFORE.match(text, length.last) or text.endswith("前", 0, length.first)))
     start, end = v.ITS_START.search(text), v.ITS_END.search(text)
     from_its_start = bool(start and not (end and end.start() < start.end())) or (is_before and not end)
@@ -87,6 +88,9 @@ def _of_the_job(spans: list[Span]) -> list[Span]:
 def _timed(times: Times, spans: list[Span], is_sure: bool, kind: str) -> Iterator[Statement]:
     text, shift = times.text, shift_seconds(times)
     old = replaced_in(times, spans)
+    if kind and not shift and len(spans) == len(times.clocks) == 1 and (wait_seconds := _wait_seconds(times)):
+        yield Claim(JOB, times.start_utc(spans[0].start) + wait_seconds, is_sure=is_sure)
+        return
     if shift and spans and not any(span.is_new for span in spans) and len(old) in (0, len(spans)):
         yield Move(kind, times.window_utc(spans[0].start), shift, is_sure=is_sure)
         if kind and spans[0].start.clock_seconds is not None:
@@ -108,6 +112,13 @@ def _timed(times: Times, spans: list[Span], is_sure: bool, kind: str) -> Iterato
         previous = previous if old else span.start
     if is_sure:
         yield from (Withdrawal(kind, times.window_utc(span.start)) for span in gone if span not in old or not standing)
+
+
+def _wait_seconds(times: Times) -> int:
+    """As in "they come at ten, and half an hour later they start on the guider"."""
+    camera = v.GUIDE_CAMERA.search(times.text)
+    between = [each for each in times.lengths if camera and times.clocks[0].last <= each.first < camera.start()]
+    return next((each.seconds for each in between if HENCE.match(times.text, each.last)), 0)
 
 
 def _is_off(span: Span, text: str) -> bool:

@@ -83,7 +83,10 @@ class Ledger:
                 self._enter(Entry(statement, lines, by_model))
             elif isinstance(statement, Withdrawal):
                 self._strike(statement.kind, statement.window, lines[0], by_model)
-                for entry in self._referred_to(statement.kind, statement.window):
+                meant = self._referred_to(statement.kind, statement.window)
+                if statement.only_index is not None:
+                    meant = sorted(meant, key=lambda each: each.claim.start_utc)[statement.only_index :][:1]
+                for entry in meant:
                     self._remove(entry, lines[0], by_model)
             elif isinstance(statement, Rain):
                 self._hear_of_rain(statement, lines)

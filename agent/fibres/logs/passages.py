@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from . import vocabulary as v
 from .drops import read_drops, remark_of
+from .entries import MISREMEMBERED_SECONDS
 from .jobs import read_job
 from .nights import Calendar
 from .pauses import read_hills, read_pause, read_sector
@@ -101,7 +102,8 @@ def _merged(parts: Sequence[Passage], joint: str = "") -> Passage:
     first = parts[0].times
     times = Times(joint.join(part.times.text for part in parts), first.calendar, first.issued_utc)
     own, whole = next((part.subject for part in parts if part.subject and part.times.are_named), ""), subject_of(times)
-    is_wider = not own or HEARSAY in (own, whole) or (own, whole) in WIDER_SUBJECTS
+    is_void = HEARSAY in (own, whole) or (whole == CHATTER and own in (JOB, STOP) and len(times.clocks) < 3)
+    is_wider = not own or is_void or (own, whole) in WIDER_SUBJECTS
     return Passage(whole if is_wider else own, times)
 
 
@@ -138,7 +140,19 @@ def _finishes(begun: Passage, reply: Passage) -> bool:
     if not statements:
         is_own = second.text.endswith("…") or (first.all and any(time.is_dated for time in second.all))
         return not first.clocks and bool(second.clocks) and is_bare(second) and not is_own
-    return is_bare(second) and is_change(second.text) and not any(time.is_dated for time in second.all)
+    if any(time.is_dated for time in second.all):
+        return not reply.subject and _gives_new_hour(first, second)
+    return is_bare(second) and is_change(second.text)
+
+
+def _gives_new_hour(first: Times, second: Times) -> bool:
+    """Whether a line with a date and no subject corrects the one hour of the line before."""
+    if not len(first.clocks) == len(second.clocks) == len(second.all) == 1:
+        return False
+    if v.THE_ONE_ABOVE.search(second.text) and v.NEW_BEFORE.search(second.text):
+        return True
+    apart_seconds = abs(second.start_utc(second.clocks[0]) - first.start_utc(first.clocks[0]))
+    return bool(v.MISTAKE.search(second.text)) and 0 < apart_seconds <= MISREMEMBERED_SECONDS
 
 
 def _statements(passage: Passage) -> Iterator[Statement]:

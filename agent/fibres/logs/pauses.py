@@ -8,7 +8,7 @@ from math import inf
 from . import vocabulary as v
 from .nights import DAY, HOUR
 from .places import arcs_in, heights_in
-from .spans import Span, replaced_in, shift_seconds, spans_in
+from .spans import CLAUSE_END, Span, index_in_night, replaced_in, shift_seconds, spans_in
 from .statements import END, HILL, SECTOR, START, STOP, TEST, Claim, Move, Statement, Withdrawal
 from .times import Times
 
@@ -20,6 +20,9 @@ MAX_HILL_DEG = 60.0
 
 
 def read_pause(times: Times, kind: str, is_sure: bool) -> Iterator[Statement]:
+    if kind == TEST and (withdrawal := cancelled_test(times)):
+        yield withdrawal
+        return
     spans = spans_in(times)
     old = replaced_in(times, spans)
     overrules = bool(v.CORRECTION.search(times.text))
@@ -38,6 +41,15 @@ def read_pause(times: Times, kind: str, is_sure: bool) -> Iterator[Statement]:
         elif claim:
             previous_utc = claim.start_utc
             yield claim._replace(is_sure=is_sure, overrules=overrules)
+
+
+def cancelled_test(times: Times) -> Withdrawal | None:
+    """One of a night's lamp tests is called off by its place among them."""
+    if times.clocks or len(times.all) != 1 or v.GUIDE_CAMERA.search(times.text) or v.IF.search(times.text):
+        return None
+    indices = (index_in_night(each) for each in CLAUSE_END.split(times.text) if v.CANCELLED.search(each))
+    index = next(indices, None)
+    return None if index is None else Withdrawal(TEST, times.window_utc(times.all[0]._replace(is_night=True)), index)
 
 
 def read_sector(times: Times, is_sure: bool) -> Iterator[Statement]:

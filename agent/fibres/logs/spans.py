@@ -86,6 +86,13 @@ def shift_seconds(times: Times) -> float | None:
     return DAY if is_put_off else None
 
 
+def index_in_night(text: str) -> int | None:
+    """Which of a night's lamp tests it names: from 0, or -1 for the last."""
+    if (nth := v.NTH.search(text)) and nth.lastindex:
+        return int(nth[nth.lastindex]) - 1
+    return 0 if v.FIRST.search(text) else -1 if v.LAST.search(text) else None
+
+
 def _sign_of(text: str, length: Length) -> int:
     """From the nearest word for later or earlier, if that is near."""
     if v.NO_SHIFT_AFTER.match(text, length.last) or v.NO_SHIFT_BEFORE.search(text[: length.first][-NEAR_CHARACTERS:]):

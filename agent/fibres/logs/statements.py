@@ -40,6 +40,7 @@ class Withdrawal(NamedTuple):
 
     kind: str
     window: Window
+    only_index: int | None = None  # of those in the window: from 0, or -1 for the last
 
 
 class Move(NamedTuple):

@@ -6,7 +6,9 @@ import re
 
 from . import vocabulary as v
 from .jobs import after_test
+from .pauses import cancelled_test
 from .places import arcs_in, heights_in
+from .spans import CLAUSE_END
 from .statements import DROP, HILL, JOB, SECTOR, STOP, TEST
 from .time_words import KINDS
 from .times import Times
@@ -26,13 +28,18 @@ def subject_of(times: Times) -> str:
         return HEARSAY
     names_job = bool(v.GUIDE_CAMERA.search(text) or (v.INSTRUMENT.search(text) and v.WORK.search(text)))
     is_ahead = any(time.is_dated and times.start_utc(time) > times.issued_utc for time in times.clocks)
+    if _is_of_no_account(times, is_ahead):
+        return CHATTER
     is_announced = is_ahead or v.WILL.search(text) or (names_job and not v.HAPPENED.search(text))
     if v.LAMP_TEST.search(text) and len(times.clocks) > 1 and not v.QUAKE.search(text):
         return TEST
-    if (v.FALL.search(text) or v.QUAKE.search(text)) and not is_announced:
+    stays_low = v.LIGHT.search(text) and v.NOT_RECOVERED.search(text)
+    if (v.FALL.search(text) or stays_low or v.QUAKE.search(text)) and not is_announced:
         return DROP
     if (names_job or v.ENGINEERS.search(text)) and after_test(times):
         return JOB
+    if v.TEST.search(text) and cancelled_test(times):
+        return TEST
     if v.LAMP_TEST.search(text) and not (names_job and len(times.clocks) == 1):
         return TEST
     if arcs_in(text) and (v.LAUNCH.search(text) or (v.WIND.search(text) and v.SECTOR_SHUT.search(text))):
@@ -41,7 +48,8 @@ def subject_of(times: Times) -> str:
         is_one_side = arcs_in(text) and not any(each.search(text) for each in (v.UPKEEP, v.STOP, v.WEATHER))
         return SECTOR if is_one_side else STOP
     if names_job:
-        return CHATTER if v.FALSE_ALARM.search(text) and not v.WORK.search(text) else JOB
+        is_paperwork = v.PAPERWORK.search(text) and not (v.CONSEQUENCE.search(text) or v.REPORT_THEN.search(text))
+        return CHATTER if (is_paperwork or v.FALSE_ALARM.search(text)) and not v.WORK.search(text) else JOB
     if is_ahead and (v.REPORT_THEN.search(text) or (v.FALL.search(text) and not v.WEATHER.search(text))):
         return JOB
     if v.HARDWARE.search(text) and not is_ahead:
@@ -72,13 +80,24 @@ def is_bare(times: Times) -> bool:
     return spare_characters(times) <= MAX_BARE_CHARACTERS
 
 
+def _is_of_no_account(times: Times, is_ahead: bool) -> bool:
+    """Work that leaves observing alone, or a job that is over and has been dealt with."""
+    text = times.text
+    if not times.clocks or is_change(text) or v.WEATHER.search(text):
+        return False
+    if v.GUIDE_CAMERA.search(text) and v.REPAIRED.search(text) and not is_ahead:
+        return True
+    return any(v.UNAFFECTED.search(each) and not v.OTHER_HOURS.search(each) for each in CLAUSE_END.split(text))
+
+
 def _is_stop(times: Times, names_job: bool) -> bool:
     """A job has a start and no end, and weather shuts the dome without being a stop."""
     text = times.text
     is_upkeep = v.UPKEEP.search(text)
     if (v.FOUL_WEATHER.search(text) or v.WIND.search(text)) and not is_upkeep:
         return False
-    if names_job and (v.REPORT_THEN.search(text) or v.CONSEQUENCE.search(text)) and len(times.clocks) < 2:
+    is_to_report = v.CALL.search(v.DO_NOT_REPORT.sub("", text)) or v.REPORT_THEN.search(text)
+    if names_job and (is_to_report or v.CONSEQUENCE.search(text)) and len(times.clocks) < 2:
         return False
     if v.STOP.search(text) or v.DOME_SHUT.search(text):
         return True

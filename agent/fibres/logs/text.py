@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from math import log
 from string import ascii_lowercase
 
-from .numerals import unsung, with_digits
+from .numerals import NOTE, unsung, with_digits
 from .script import SIMPLIFIED, words
 
 SPEAKER = words(r"^ ?(?:【[^】\d]{0,24}】|\[[^\]\d]{0,24}\])[ :]*")
@@ -17,6 +17,12 @@ PUNCTUATION = str.maketrans(
     {**dict.fromkeys("–—―−‐〜~", "-"), **dict.fromkeys("「」『』“”", '"'), "’": "'", "、": ",", "∶": ":", "♪": " "}
 )
 BRACKETS = words(r"(?:(?<![a-z])m(?=\(_)|[┐ヽヾ╮╰٩σ\\])?\(([^()]{0,120})\)(?:(?<=_\))m|(?<=\^\))[/v]|[┌ノ╭╯۶وゞ✧])?")
+# A face with no brackets matters only inside a time. Elsewhere "orz" may be a word under a Caesar shift.
+_FACE = r"(?:orz|otl|qaq|xd|[t^>=@-]_+[t^<=@-]|\^\^|囧|[\u2600-\u2668\U0001f300-\U0001faff])"
+BARE_FACE = words(
+    rf"(?<=[\d:/点时月十]){_FACE}(?![a-z])|(?<![a-z]){_FACE}(?=[\d:/点时月十])",
+    rf"(?:(?<=do)|(?<=re)|(?<=mi)|(?<=fa)|(?<=sol)|(?<=la)|(?<=si)|(?<![a-z])){_FACE}(?= ?(?:{NOTE.pattern}|:))",
+)
 HAS_WORDS = words(r"\d|[a-z]{2}|[一-鿿]{2}|^[月火水木金土日]$")
 # What stands in brackets is an aside, unless it bears on a time or on what happens.
 BEARS_ON_FACTS = words(
@@ -55,7 +61,7 @@ def clean(line: str) -> str:
     text = unicodedata.normalize("NFKC", line).lower().translate(SIMPLIFIED).translate(PUNCTUATION)
     text = "".join(each for each in text if unicodedata.category(each) not in ("Cf", "Mn", "Cs"))
     text = SPEAKER.sub("", " ".join(text.split()))
-    text = BRACKETS.sub(_without_face, text)
+    text = BARE_FACE.sub("", BRACKETS.sub(_without_face, text))
     text = BRACKETS.sub(_without_aside, _deciphered(unsung(text)))
     text = re.sub(r"\.{2,}[ .]*", "…", " ".join(text.split()))
     text = re.sub(r"(?<=[^ -~]) | (?=[^ -~])", "", text)

@@ -82,7 +82,7 @@ PATTERNS = {
     "clock1": r"\b(half|quarter|\d\d?(?: minutes)?) (past) (\d\d?)\b|\b(quarter|\d\d? minutes) (to) (\d\d?)\b",
     "clock2": r"(?<![\d.])(?<!\d:)(\d\d?)(?::(\d\d)(?!\d)(?::\d\d)?(?:(z\b)|(\+\d\d:?\d\d|(?:(?<=\d:\d\d:\d\d)"
     r"|(?<=\dt\d\d:\d\d))-[01]\d:[034][05](?!:)))?)",
-    "clock3": r"(?<![\d.第])(\d\d?)(?:点钟?|时(?![间刻段候区]))(?:(半)|([差过又])?(\d\d?)(?![\d:点/月]|个"
+    "clock3": r"(?<![\d.第])(?!0点[过以之]后[,的]*\d)(\d\d?)(?:点钟?|时(?![间刻段候区]))(?:(半)|([差过又])?(\d\d?)(?![\d:点/月]|个"
     r"|小时)(?:分钟?(前(?!后))?)?|整|正)?",
     "clock4": r"(?<![\d.:])(\d\d?)(?:[. h](\d\d))? ?(?=[ap]\.?m\b|o'clock)(?:o'clock)?|(?<![\d.:])(\d\d)h(\d\d)\b",
     "clock5": r"(?:(?<=\bat )|(?<=\bfrom )|(?<=\buntil )|(?<=day )|(?<=\bsince ))(?:(\d\d?)(?:[. ](\d\d))?"
@@ -96,12 +96,12 @@ PATTERNS = {
     "local": r"(?:当地|本地|现地|台址|站上|山上|本站|站里)(?:时间|时|(?=的?\d))|地方时|\blocal\b|\bsite time",
     "unknown_zone": r"(?:纽约|伦敦|巴黎|柏林|悉尼|美[东西国]|欧洲|太平洋|莫斯科|印度)时间"
     r"|\b(?:new york|london|paris|sydney|eastern|pacific) time|\b(?:cst|ist|bst)\b",
-    "midnight": r"\bmidnight|(?:午夜|子夜|真夜中)(?!\d)",
+    "midnight": r"\bmidnight|(?:午夜|子夜|真夜中)(?!\d|[过以之]后[,的]*\d)",
     "noon": r"\bnoon\b|\bmidday|(?:中午|正午)(?!\d)",
     "dusk": r"\bdusk|\bsunset|\bnightfall|天黑|日落|黄昏|入夜(?!后?\d)|日没|日暮",
     "dawn": r"\bdawn|\bsunrise|\bdaybreak|天亮|日出|黎明|破晓|夜明け|日の出|明け方",
     "am": r"(?<![a-z])a\.?m\b\.?|\bmorning|small hours|early hours|凌晨|早上|早晨|清晨|清早|上午|午前|未明"
-    r"|早?朝(?![东南西北向])",
+    r"|早?朝(?![东南西北向])|(?:过了(?:0点|午夜)|(?:0点|午夜)[过以之]后|(?:past|after) midnight)(?=[,的 ]*(?:at )?\d)",
     "pm": r"(?<![a-z])p\.?m\b\.?|\bafternoon|下午|傍晚|午后|夕方|中午",
     "night": rf"\b(?:over)?night\b(?! (?:assist|shift|crew|staff|log))|\bevening|[那当这同整]1?一?{_NIGHTLY}"
     r"|晚[上间]|(?<![熬过])夜(?![班宵餐])[里间晚]?|(?<=[\d日号) の])晚(?!了?\d+(?:\.\d+)?个?半?(?:分|小时|钟头))",

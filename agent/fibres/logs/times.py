@@ -23,6 +23,9 @@ WRITTEN_EARLIER = words(
     r"[写记]于([昨前])[天晚日]|(昨)[日夜]のメモ",
     r"(?:written|wrote(?: this)?|noted|drafted|dated) (yesterday|last night)|(yesterday)'s (?:note|entry)",
 )
+TOLD_EARLIER = words(  # it dates an earlier remark, and not the thing that was told of
+    r"(?:[昨前][天晚]|上周)(?:[说讲提]|通知)(?:过的?|到的|的)|昨日お?(?:伝え|知らせ)|(?:mentioned|announced) yesterday"
+)
 AGO = words(r" ago|[以之]?前(?!后)")
 HENCE = words(r"[以之]?后| from now")
 NOW = words(r"\b(?:just |right )?now\b|刚才|刚刚|现在|此刻|即刻|马上|さっき|先ほど|たった今")
@@ -43,6 +46,7 @@ class Times:
         if earlier := WRITTEN_EARLIER.search(text):
             written_utc -= (2 if "前" in earlier.groups() else 1) * DAY
             text = text.replace(earlier[0], " " * len(earlier[0]))
+        text = TOLD_EARLIER.sub(lambda found: " " * len(found[0]), text)
         self._tonight = calendar.day_of(written_utc - SMALL_HOURS * HOUR)
         tokens = list(tokens_in(text, calendar.day_of(written_utc), self._tonight))
         zones = [token.value for token in tokens if token.kind == "zone"]

@@ -45,9 +45,9 @@ LAMP_TEST = words(
     r"校正(?:灯|光源)",
     r"\bflats?\b|flat-?field|\blamps?\b|(?:mirror|lens)[ -](?:cover|cap)|calibration",
 )
-TEST = words(LAMP_TEST.pattern, r"测试|試験|テスト|\btest")
+TEST = words(LAMP_TEST.pattern, r"测试|[灯段]测|試験|テスト|\btest")
 STOP = words(
-    r"(?<![不没未别无])(?<!不[会用必需])(?<!不需要)(?:停[机止运摆观测工电用]|断电|暂停|歇业|封台"
+    r"(?<![不没未别无])(?<!不[会用必需])(?<!不需要)(?:停[机止运摆观测工电用]|断电|暂停|歇业|趴窝|停用|封台"
     r"|关机)(?!し?[なま][いせ])",
     r"[都全要也还仍得会就是续天晚夜]停(?![了车在]|下来)|整台.{0,3}停|停[着到至掉]|停望远镜|停\d",
     r"(?:不|无法|不能|没法|没有|取消)观测|观测取消|不开(?:机|工|张)|不工作|[,:]停[,。]",
@@ -97,6 +97,18 @@ ELSEWHERE = words(
     r"neighbou?r|next door|(?:other|another) (?:observatory|site|mountain|telescope)|across the valley|\bnot us\b",
     r"not ours",
 )
+UNAFFECTED = words(  # whatever the line tells of, observing goes on
+    r"不(?:会)?(?:影响|耽误|妨?碍)(?:夜间|晚上|科学)?的?(?:观测|数据|望远镜|拍)|(?:观测|望远镜|数据)都?不受影响",
+    r"[跟和与对](?:夜间|科学)?(?:观测|数据|望远镜)(?:无|没有?)(?:关|影响)|(?:本[台站]|我们|咱们)(?:这边)?照[常拍]",
+    r"(?:観測|データ)(?:に|への)は?(?:影響|支障)[はも]?(?:な|ありま)",
+    r"no (?:effect|impact) on|(?:not|n't) affect (?:observ|the (?:data|telescope))|(?:observing|telescope) is unaffected",
+)
+PAPERWORK = words(
+    r"开个?.?会|[例短组]会|会议|培训|讲座|手册|说明书|文档|图纸|照片|打ち?合わ?せ|講習|マニュアル|説明書|写真",
+    r"meeting|training|seminar|\bmanual\b|handbook|\bphotos?\b",
+)
+OTHER_HOURS = words(r"其[余他它]|[之以此][前后外]|[前后]半夜|以外|以降|other|\brest of|before|after")
+REPAIRED = words(r"已经?(?:报过?修|报过|修好|修复|处理)|报过修?了|报修过|(?:報告|修理|対応)済|already (?:been )?(?:reported|fixed)")
 FALSE_ALARM = words(
     r"万一|哪天|撑不[了住]|快不行|电机|制冷|冷却|不太?稳|不安定|声音不对|异响|有点飘|噪声|多留意|異音",
     r"sounds? (?:odd|wrong)",
@@ -149,8 +161,8 @@ CORRECTION = words(
     r"\bnot (?=\d|at |on )",
 )
 WRONG_BEFORE = words(
-    r"不是|并非|而非|不在|[写记说念抄看]成了?|别[按信管看]|不要按|忘[掉了]|划掉|辟谣",
-    r"\bnot(?: at| on| from)? ?$|instead of|rather than|cross out|forget|ignore|disregard|scratch",
+    r"不是|并非|而非|不在|[写记说念抄看]成了?|别[按信管看]|不要按|(?<![别要勿莫])忘[掉了]|划掉|辟谣",
+    r"\bnot(?: at| on| from)? ?$|instead of|rather than|cross out|(?<!n't )(?<!not )forget|ignore|disregard|scratch",
 )
 WRONG_AFTER = words(
     r"不对|(?<!别)[是记说写弄搞]错|(?<!别.)错[了的]|^错$|有误|误[传记]|不[准符]|不[算作]数?$|是旧|别[信管]|瞎|没这回事",
@@ -158,7 +170,7 @@ WRONG_AFTER = words(
 )
 PLANNED = words(
     r"原[定计来本先订]|本来|本[定应该]|[之先此]前|上次|当初|元々|もともと|original",
-    r"(?:was|had been) (?:planned|due|set|sched)|\bsaid|\bwas:? ?$|[说写记讲]的?是?$",
+    r"(?:was|had been) (?:planned|due|set|sched)|\bsaid|\bwas:? ?$|(?<!通知)(?<!通知[上里])[说写记讲]的?是?$",
 )
 NEW_BEFORE = words(
     r"(?:改|挪|移|调|推|延|[推延][迟后期]|顺延|提[前早]|更正|变更?|调整|改期)(?:到了?|至|成了?|为|在)(?!utc)",
@@ -179,7 +191,7 @@ NO_SHIFT_BEFORE = words(
     r"(?:比(?:我们|咱们|这[边里]|[当本]地|utc)[早晚迟]|[别勿]提前)了?$"
 )  # a zone's offset, or advice
 NO_SHIFT_AFTER = words(r"通知|报|提单|[就都]|说|准备|打招呼| (?:ahead|behind)|(?: of)? notice")
-PUT_OFF = words(r"推迟|延[后期]|顺延|先送|postponed|put off|deferred")
+PUT_OFF = words(r"推迟|延[后期]|顺延|暂缓|搁置|待定|另行通知|先送|保留に|未定|postponed|put off|deferred|on hold")
 EARLIER = words(
     r"(?<![别要能勿必用])提[前早](?!报|通知|说|打|准备|做|告)|[往向]前|前[移挪]",
     r"早[了上个]?(?=[\d.]+个?半?多?(?:分|小时|钟头|天))|前倒|繰り?上",
@@ -279,9 +291,10 @@ _LIGHT = (
     r"|counts?\b|efficiency|signal|flux"
 )
 _FALLS = (
-    r"掉|跌|降|只[剩有]|剩|低|往下|下[滑去来]|少了|减|腰斩|砍|塌|[缩变][水差弱少]|不到|落ち|低下|下が|減"
+    r"掉|跌|降|只[剩有]|仅[为有剩]|剩|低|往下|下[滑去来]|少了|弱|暗了|减|腰斩|砍|塌|[缩变][水差弱少]|不到|落ち|低下|下が|減"
     r"|半分|割|drop(?!s)|f[ae]ll|down|\blow|halved|\bs[au]nk|lost|only"
 )
+LIGHT = words(_LIGHT)
 FALL = words(
     rf"(?:{_LIGHT})[^。;]{{0,30}}?(?:{_FALLS})|(?:drop|fall|loss) (?:in|of) (?:{_LIGHT})|[突骤陡]降|[一1]大?截",
     r"台阶|急落|急減|[一1]段.{0,3}(?:落|下が)",
@@ -296,7 +309,7 @@ HAPPENED = words(
     r"fell|\bhas\b",
 )
 CALL = words(
-    r"提个?单|[开提报]个?(?:工|故障|维修)单|报修|报故障|报障|上报|申报",
+    r"提个?单|(?:[开提报填]个?|提交)(?:工|故障|维修)单|报修|报故障|报障|上报|申报",
     r"[叫喊找请让催联系通知]{1,2}(?:工程|维修|白班|人)|打.{0,3}电话|电话.{0,3}打|走流程|按流程|单子?.{0,4}[提开]",
     r"(?:赶紧|马上|快|现在就?|立[刻即])报",
     r"故障報告|報告(?:し|を|す)|連絡(?:し|を|す)|チケット|起票|呼[んびべぶ]|電話[しをす]",
