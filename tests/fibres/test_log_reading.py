@@ -217,3 +217,10 @@ class OddText(unittest.TestCase):
             with self.subTest(logs):
                 for fact in (reading := read(*logs))["pauses"] + reading["sectors"]:
                     self.assertLess(fact["start_utc"], fact["end_utc"])
+
+    def test_a_log_is_cut_off_at_its_limit_whatever_it_repeats(self):
+        job_line = "11/5 22:00 动导星相机。"
+        for piece in ("1", "十", "1:", "(", "re ", "明晚", "1小时", "orz", "推迟", "_")[:: 1 if FULL else 5]:
+            with self.subTest(piece):
+                reason = f"{job_line}\n{piece * 1_000_000}\n{job_line.replace('11/5', '11/7')}"
+                self.assertEqual(sure_facts(reason), ["F 11-05 22:00"])

@@ -50,7 +50,7 @@ def _by_clock(times: Times, is_sure: bool) -> ByClock | None:
     spans, shift = spans_in(times, with_ends=False), shift_seconds(times)
     if shift is None and v.SAME_HOUR.search(times.text):
         shift = 0
-    if shift is None or abs(shift) >= DAY:
+    if shift is None or abs(shift) >= DAY or v.IF_RAIN.search(times.text):
         return None
     if (
         len(spans) == 1

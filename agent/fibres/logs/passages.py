@@ -19,6 +19,7 @@ from .times import Times
 
 # A semicolon between two hours only separates the items of a list.
 SENTENCE = re.compile(r".+?(?:[。!?]+|;(?! ?\d\d?[:点时])|(?<![\d分半整点]);|(?<!\bno)(?<![ap]\.m)\. (?!\d)|$)")
+HOUR = re.compile(r"\d[:点时]")
 NEXT_LINE = " ; "
 MAX_JOINED_LINES = 3
 MAX_MENTION_CHARACTERS = 11  # a longer remark on the guide camera must also speak of work, to be sure of a job
@@ -158,7 +159,7 @@ def _gives_new_hour(first: Times, second: Times) -> bool:
 def _statements(passage: Passage) -> Iterator[Statement]:
     subject, times = passage
     if subject == JOB:
-        is_mention = spare_characters(times) > MAX_MENTION_CHARACTERS and not any(
+        is_mention = (spare_characters(times) > MAX_MENTION_CHARACTERS or _times_something_else(times)) and not any(
             each.search(times.text)
             for each in (v.WORK, v.ENGINEERS, v.CALL, v.CONSEQUENCE, v.RESTATED, v.TEST, *CHANGES)
         )
@@ -178,12 +179,18 @@ def _statements(passage: Passage) -> Iterator[Statement]:
         yield from _rain(times)
 
 
+def _times_something_else(times: Times) -> bool:
+    """As in "I leave at eleven, so ask Li about the guider"."""
+    clauses = [each for each in times.text.split(",") if HOUR.search(each) and not v.GUIDE_CAMERA.search(each)]
+    return any(spare_characters(Times(each, times.calendar, times.issued_utc)) > 2 for each in clauses)
+
+
 def _is_sure(text: str) -> bool:
     """A doubt counts if it stands with a time or alone, and a reply that corrects it settles it."""
     *asked, reply = text.split(NEXT_LINE)
     if asked and (is_change(reply) or asked[-1].endswith("?")):
         text = reply
-    elif is_change(answer := text.rpartition("?")[2]) and not v.HEDGE.search(answer):
+    elif (is_change(answer := text.rpartition("?")[2]) or HOUR.search(answer)) and not v.HEDGE.search(answer):
         text = answer
     return not any(
         v.HEDGE.search(each) and (re.search(r"\d|[晚夜]|night", each) or (len(each) < 24 and "?" not in each))

@@ -11,6 +11,7 @@ from .time_phrases import Time
 from .times import Length, Times
 
 CLAUSE_END = re.compile(r"[,。;!?]|:|\. ")
+DENIED_AFTER = re.compile(".{0,4}ではな|有误|不对|是错")
 NEAR_CHARACTERS = 24  # a word that says what a time is for stands within so many of it
 
 
@@ -65,6 +66,7 @@ def replaced_in(times: Times, spans: list[Span]) -> list[Span]:
         for span, then in zip(spans, [*spans[1:], None])
         if span.is_wrong
         or (then and not span.is_new and not then.is_wrong and (then.is_new or v.WRONG_AFTER.search(span.rest)))
+        or (then and _is_answered(times, span, then))
     ]
     if wrong or len(spans) != 2 or any(span.is_cancelled for span in spans):
         return wrong
@@ -107,10 +109,16 @@ def _sign_of(text: str, length: Length) -> int:
     return sign if distance <= (2 * NEAR_CHARACTERS if text.isascii() else NEAR_CHARACTERS // 3) else 0
 
 
+def _is_answered(times: Times, span: Span, then: Span) -> bool:
+    """As in "At eight? The guider is at ten."."""
+    is_asked = span.start.last <= times.text.rfind("?") < then.start.first
+    return is_asked and not span.start.is_day and not then.start.is_day and not then.is_wrong
+
+
 def _is_denied_day(times: Times, time: Time) -> bool:
     """As in "from Friday, and not from the day after, until Monday"."""
     before = CLAUSE_END.split(times.text[: time.first])[-1]
-    is_denied = v.WRONG_BEFORE.search(before[-NEAR_CHARACTERS:]) or re.match(".{0,4}ではな", times.text[time.last :])
+    is_denied = v.WRONG_BEFORE.search(before[-NEAR_CHARACTERS:]) or DENIED_AFTER.match(times.text, time.last)
     return time.is_day and bool(is_denied) and (time.is_next_day or times.all[0] != time != times.all[-1])
 
 

@@ -61,7 +61,7 @@ def clean(line: str) -> str:
     text = unicodedata.normalize("NFKC", line).lower().translate(SIMPLIFIED).translate(PUNCTUATION)
     text = "".join(each for each in text if unicodedata.category(each) not in ("Cf", "Mn", "Cs"))
     text = SPEAKER.sub("", " ".join(text.split()))
-    text = BARE_FACE.sub("", BRACKETS.sub(_without_face, text))
+    text = " ".join(BARE_FACE.sub("", BRACKETS.sub(_without_face, text)).split())
     text = BRACKETS.sub(_without_aside, _deciphered(unsung(text)))
     text = re.sub(r"\.{2,}[ .]*", "…", " ".join(text.split()))
     text = re.sub(r"(?<=[^ -~]) | (?=[^ -~])", "", text)

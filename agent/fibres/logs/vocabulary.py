@@ -29,11 +29,11 @@ ENGINEERS = words(r"工程[组师队部]|技术组|维修组|工務|技術|エ�
 CONSEQUENCE = words(
     r"废|效率|吞吐|通光|无效|[报提]了?单|無効|だめ|使え|使い物|效率|useless|worthless|junk|efficiency|throughput"
 )
-RESTATED = words(r"同[一1]|件事|再[念说]|重复|提醒|通知|换算|时间|utc|念のため|remind|again|same")
+RESTATED = words(r"同[一1]|件事|再[念说写抄]|[一\d]遍|重复|提醒|通知|换算|时间|utc|念のため|remind|again|same")
 DO_NOT_REPORT = words(
-    r"(?<![前早])(?<!前[先都请])(?:别|勿|不[必用要]|无[需须])[再去]?(?:报|提单)(?![早晚错])",
+    r"(?<![前早])(?<!前[先都请])(?:别|勿|不[必用要]|无[需须])[再去]?(?:报|提单)(?![早晚错重]|[两2][遍次回])",
     r"報告[はの]?(?:不要|必要はな|しないで)",
-    r"(?:not|n't|no need to) (?:report|file)(?! (?:it )?(?:before|early|until))",
+    r"(?:not|n't|no need to) (?:report|file)(?! (?:it )?(?:before|early|until))|no (?:report|ticket) (?:is )?needed",
 )
 REPORT_THEN = words(
     rf"(?:到点|到时|届时|准时|按时|那个?(?:时间|时刻|点)|那一时刻){CLAUSE}{{0,8}}(?:报|提单)",
@@ -49,7 +49,7 @@ TEST = words(LAMP_TEST.pattern, r"测试|[灯段]测|試験|テスト|\btest")
 STOP = words(
     r"(?<![不没未别无])(?<!不[会用必需])(?<!不需要)(?:停[机止运摆观测工电用]|断电|暂停|歇业|趴窝|停用|封台"
     r"|关机)(?!し?[なま][いせ])",
-    r"[都全要也还仍得会就是续天晚夜]停(?![了车在]|下来)|整台.{0,3}停|停[着到至掉]|停望远镜|停\d",
+    r"[都全要也还仍得会就是续天晚夜样旧]停(?![了车在]|下来)|整台.{0,3}停|停[着到至掉]|停望远镜|停\d",
     r"(?:不|无法|不能|没法|没有|取消)观测|观测取消|不开(?:机|工|张)|不工作|[,:]停[,。]",
     r"休止|運休|休業|止ま[りる]|止め[るま]|観測[はをも]?(?:でき[なま]|不可|中止|休|なし|ありません|しな|しません|お休)",
     r"shut ?down|shut us|\bstop|offline|off-line|downtime|out of (?:service|action)|no observ|nothing on sky|outage",
@@ -101,16 +101,19 @@ UNAFFECTED = words(  # whatever the line tells of, observing goes on
     r"不(?:会)?(?:影响|耽误|妨?碍)(?:夜间|晚上|科学)?的?(?:观测|数据|望远镜|拍)|(?:观测|望远镜|数据)都?不受影响",
     r"[跟和与对](?:夜间|科学)?(?:观测|数据|望远镜)(?:无|没有?)(?:关|影响)|(?:本[台站]|我们|咱们)(?:这边)?照[常拍]",
     r"(?:観測|データ)(?:に|への)は?(?:影響|支障)[はも]?(?:な|ありま)",
-    r"no (?:effect|impact) on|(?:not|n't) affect (?:observ|the (?:data|telescope))|(?:observing|telescope) is unaffected",
+    r"no (?:effect|impact) on|(?:not|n't) affect (?:observ|the (?:data|telescope))",
+    r"(?:observing|telescope) is unaffected",
 )
 PAPERWORK = words(
     r"开个?.?会|[例短组]会|会议|培训|讲座|手册|说明书|文档|图纸|照片|打ち?合わ?せ|講習|マニュアル|説明書|写真",
     r"meeting|training|seminar|\bmanual\b|handbook|\bphotos?\b",
 )
 OTHER_HOURS = words(r"其[余他它]|[之以此][前后外]|[前后]半夜|以外|以降|other|\brest of|before|after")
-REPAIRED = words(r"已经?(?:报过?修|报过|修好|修复|处理)|报过修?了|报修过|(?:報告|修理|対応)済|already (?:been )?(?:reported|fixed)")
+REPAIRED = words(
+    r"已经?(?:报过?修|报过|修好|修复|处理)|报过修?了|报修过|(?:報告|修理|対応)済|already (?:been )?(?:reported|fixed)"
+)
 FALSE_ALARM = words(
-    r"万一|哪天|撑不[了住]|快不行|电机|制冷|冷却|不太?稳|不安定|声音不对|异响|有点飘|噪声|多留意|異音",
+    r"万一(?![^,。]{0,8}雨)|哪天|撑不[了住]|快不行|电机|制冷|冷却|不太?稳|不安定|声音不对|异响|有点飘|噪声|多留意|異音",
     r"sounds? (?:odd|wrong)",
     r"keep an eye",
 )
@@ -121,10 +124,11 @@ RUMOUR = words(
     r"|随口|风闻"
     r"|别人说|没个?准信|没发话|通知还没)",
     r"[没未待][有经]?(?:人|被|得到|正式)?(?:确认|证实|核实)|[没未].{0,3}(?:正式)?(?:通知|工单)(?![你我])",
-    r"[别不][太要]?(?:当真|信)|真假",
+    r"[别不][太要]?(?:当真|信)|真假|消息[称说]|非正式|[尚暂还]无.{0,3}(?:通知|确认|工单)|[暂先]不[作算]数",
     r"噂|うわさ|らしい|未確認|と聞い|確認.{0,4}(?:ない|ません)|真に受け|という話|だそう|正式.{0,8}(?:ない|ません)",
     r"rumou?r|gossip|hearsay|(?:some(?:1|one|body)|they) (?:said|says?|mentioned|thinks)|i heard|word is|unconfirmed",
     r"(?:not|nobody has|n't)(?: been| yet)* confirmed|no (?:official|work order)|thinks that|supposedly|allegedly",
+    r"\btalk of|nothing (?:official|in writing)|unofficial|apparently|reportedly",
 )
 CONFIRMED = words(
     r"(?<![没未待不])(?<![没未][有经人被])(?:确认|证实|核实)(?:了|过了|属实)|已经?(?:正式)?(?:确认|证实)",
@@ -133,7 +137,7 @@ CONFIRMED = words(
 )
 HEDGE = words(
     r"好像|似乎|貌似|可能[会要]?[停关]|记得(?![报提到在按不])|印象|可能不[对准]|不太?确定|说不[准好]|记不[清太得]",
-    r"没记错|也许|或许",
+    r"没记错|也许|或许|不一定[对准是]|我记的|拿不准|不敢[肯确保]",
     r"八成(?!左右)|多半|8成[排会要是]|大概率|是不是|应该是.{0,40}吧|[吧吗][?…]|\?",
     r"たぶん|多分|かも|かな|だっけ|気がし|と思[うい]|確か(?!め)|はず",
     r"\bi (?:think|guess|believe|seem)|maybe|perhaps|probably|not sure|if i (?:remember|recall)|\bmight\b",
@@ -161,7 +165,7 @@ CORRECTION = words(
     r"\bnot (?=\d|at |on )",
 )
 WRONG_BEFORE = words(
-    r"不是|并非|而非|不在|[写记说念抄看]成了?|别[按信管看]|不要按|(?<![别要勿莫])忘[掉了]|划掉|辟谣",
+    r"不是|并非|而非|不在|[写记说念抄看]成了?|别[按信管看听理]|不要[按听]|(?<![别要勿莫])忘[掉了]|划掉|辟谣",
     r"\bnot(?: at| on| from)? ?$|instead of|rather than|cross out|(?<!n't )(?<!not )forget|ignore|disregard|scratch",
 )
 WRONG_AFTER = words(
@@ -173,7 +177,8 @@ PLANNED = words(
     r"(?:was|had been) (?:planned|due|set|sched)|\bsaid|\bwas:? ?$|(?<!通知)(?<!通知[上里])[说写记讲]的?是?$",
 )
 NEW_BEFORE = words(
-    r"(?:改|挪|移|调|推|延|[推延][迟后期]|顺延|提[前早]|更正|变更?|调整|改期)(?:到了?|至|成了?|为|在)(?!utc)",
+    r"(?:改|挪|移|调|推|拖|延|[推延][迟后期]|顺延|提[前早]|更正|变更?|调整|改期)(?:到了?|至|成了?|为|在)(?!utc)",
+    r"[改挪](?:$|(?=第2天|[次翌隔][日天]))",
     r"应[该当]?[是为]|而是|其实是|实际[是为]|正确的?(?:时间)?是|新的?时间|现在?[定是]|正しくは|→",
     r"(?:moved?|postponed|pushed(?: back)?|put back|delayed|changed|rescheduled|brought forward|shifted|slip(?:s"
     r"|ped)?) (?:to|until)|should (?:be|read)|is now|now at|new time",
@@ -181,11 +186,13 @@ NEW_BEFORE = words(
 NEW_AFTER = words(r"^[^,。]{0,4}[にへ](?:変更|延期|ずれ|繰り|なり|なっ|前倒|移)|^.{0,3}才[对是]")
 MOVED = words(r"改|挪|変更|\bmoved|\bchanged|reschedul|→")
 LATER = words(
-    r"推[迟后延]|延[后期迟]|顺延|延[到至]|[后往][推移延挪]|[往向]后|押后",
+    r"(?<![不没未])(?<![不无没][用需会有])(?:推[迟后延]|(?<!顺)延[后期迟]|顺延)",
+    r"[延拖][到至]|[后往][推移延挪]|[往向]后|押后",
     r"(?<![那当今明昨])[推挪延拖晚迟][了上个]?(?=[\d.]+个?半?多?(?:分|小时|钟头|天))",
     r"遅[れらくい]|繰り?[下延]",
     r"後ろ|ずれ|ずら|先送",
-    r"postpon|delay|(?:push|put|set|mov)(?:ed|es|s)?(?: it)? (?:back|off)|\blater\b|\bslip|defer",
+    r"postpon|delay|(?:push|put|set|mov)(?:ed|es|s)?(?: it)? (?:back|off)|\blater\b",
+    r"(?:hours?|minutes) (?:late|behind schedule)|\bslip|defer",
 )
 NO_SHIFT_BEFORE = words(
     r"(?:比(?:我们|咱们|这[边里]|[当本]地|utc)[早晚迟]|[别勿]提前)了?$"
@@ -204,7 +211,8 @@ CANCELLED = words(
     r"|划掉)(?!观测)",
     r"不(?:再)?[动做搞弄修来换测停]了|不会动|(?<![间字点撑])不动(?:[ ,。]|$)|来不了|没有安排|误传|辟谣",
     r"(?<!観測)(?<!観測[はを])中止(?!では|しな|しませ)|キャンセル|取り?[や止]め|取り消|なくな[りっ]まし?た|見送|撤回",
-    r"(?<!not )(?<!not been )(?<!observing is )(?:cancel|called off|scrapped|withdrawn)",
+    r"(?<!not )(?<!not been )(?<!observing is )(?:cancel|called off|scrapped|withdrawn|scrubbed)",
+    r"(?:job|work) (?:has been|was|is) dropped",
     r"(?<!power )\bis off\b(?![- ]l)|not (?:happen|going ahead)|won't happen|nothing is planned|untrue",
 )
 BACK_ON = words(
@@ -212,12 +220,13 @@ BACK_ON = words(
 )
 RAINED = words(
     r"(?<![没未不])(?<![没未][有])下(?:了|过|起了?)[一1场点小大阵些]{0,3}雨",
-    r"(?<![没未不要会])(?<![没未][有])(?:下|落|降)雨[了啦]|(?:确实|果然|真的?|的确|已经?)是?在?(?:下|有)了?雨",
+    r"(?<![没未不要会])(?<![没未][有])(?:下|落|降)雨[了啦]|(?:确实?|果然|真的?|的确|已经?)是?在?(?:下|有)了?降?雨",
+    r"雨(?:真的?|确实|还是)?下(?:了|下来|成)",
     r"雨[がは]?降[りっ](?:まし)?た(?!ら|場合)|雨(?:でした|だった(?!ら|場合))|(?<!not )\brained|did rain",
     r"was (?:rain|wet)|we had rain",
 )
 STAYED_DRY = words(
-    r"[没未]有?(?:下|降|落)?过?雨|雨没有?下|不下雨了|滴雨未|降らなかった(?!ら|場合)|降りませんでした",
+    r"[没未]有?(?:下|降|落)?过?雨|雨[都也]?没(?!停)|不下雨了|滴雨未|降らなかった(?!ら|場合)|降りませんでした",
     r"(?:did not|didn't) rain",
     r"no rain fell|stayed dry|was dry",
 )
