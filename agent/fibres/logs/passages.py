@@ -139,6 +139,8 @@ def _finishes(begun: Passage, reply: Passage) -> bool:
             v.UNTIL_OR_FOR.search(second.text) and len(second.all) < 2 and not v.SINCE.search(second.text)
         )
     if not statements:
+        if first.text.endswith("?") and not first.clocks and not any(time.is_dated for time in second.all):
+            return bool(second.clocks)  # the answer to "at what time?"
         is_own = second.text.endswith("…") or (first.all and any(time.is_dated for time in second.all))
         return not first.clocks and bool(second.clocks) and is_bare(second) and not is_own
     if any(time.is_dated for time in second.all):

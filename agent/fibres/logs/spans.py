@@ -11,6 +11,7 @@ from .time_phrases import Time
 from .times import Length, Times
 
 CLAUSE_END = re.compile(r"[,。;!?]|:|\. ")
+HEADING = re.compile(r"[^,。;:]{1,16}(?=:)")  # as in "Cancelled: the work at ten"
 DENIED_AFTER = re.compile(".{0,4}ではな|有误|不对|是错")
 NEAR_CHARACTERS = 24  # a word that says what a time is for stands within so many of it
 
@@ -20,7 +21,7 @@ class Span(NamedTuple):
     end: Time | None
     before: str  # the words of its clause before it
     after: str  # and after it
-    rest: str  # all words after it, up to the clause of the next span; for the first span, those before it too
+    rest: str  # all words after it, up to the clause of the next span; for a lone span, the passage's heading too
 
     @property
     def is_new(self) -> bool:
@@ -54,6 +55,8 @@ def spans_in(times: Times, *, with_ends: bool = True) -> list[Span]:
         clauses = CLAUSE_END.split(gaps[following])
         rest = gaps[following] if following == len(named) else ",".join(clauses[:-1] or clauses)
         before = CLAUSE_END.split(gaps[index].rstrip(": "))[-1]
+        if len(named) == 1 + has_end and (heading := HEADING.match(gaps[0])):
+            rest = f"{rest},{heading[0]}"
         spans.append(Span(named[index], named[index + 1] if has_end else None, before, clauses[0], rest))
         index = following
     return spans

@@ -11,14 +11,17 @@ from string import ascii_lowercase
 
 from .numerals import NOTE, unsung, with_digits
 from .script import SIMPLIFIED, words
+from .time_words import TOKEN
 
 SPEAKER = words(r"^ ?(?:【[^】\d]{0,24}】|\[[^\]\d]{0,24}\])[ :]*")
 PUNCTUATION = str.maketrans(
     {**dict.fromkeys("–—―−‐〜~", "-"), **dict.fromkeys("「」『』“”", '"'), "’": "'", "、": ",", "∶": ":", "♪": " "}
 )
-BRACKETS = words(r"(?:(?<![a-z])m(?=\(_)|[┐ヽヾ╮╰٩σ\\])?\(([^()]{0,120})\)(?:(?<=_\))m|(?<=\^\))[/v]|[┌ノ╭╯۶وゞ✧])?")
+BRACKETS = words(
+    r"(?:(?<![a-z])m(?=\(_)|[┐ヽヾ╮╰٩σ\\])?\(([^()]{0,120})\)(?:(?<=_\))m|(?<=\^\))[/v]|[┌ノ╭╯۶وゞ✧ง]|z{2,3})?"
+)
 # A face with no brackets matters only inside a time. Elsewhere "orz" may be a word under a Caesar shift.
-_FACE = r"(?:orz|otl|qaq|xd|[t^>=@-]_+[t^<=@-]|\^\^|囧|[\u2600-\u2668\U0001f300-\U0001faff])"
+_FACE = r"(?:orz|otl|qaq|xd|[t^>=@-]_+[t^<=@-];?|\^\^;?|囧|[\u2600-\u2668\U0001f300-\U0001faff])"
 BARE_FACE = words(
     rf"(?<=[\d:/点时月十]){_FACE}(?![a-z])|(?<![a-z]){_FACE}(?=[\d:/点时月十])",
     rf"(?:(?<=do)|(?<=re)|(?<=mi)|(?<=fa)|(?<=sol)|(?<=la)|(?<=si)|(?<![a-z])){_FACE}(?= ?(?:{NOTE.pattern}|:))",
@@ -33,6 +36,11 @@ BEARS_ON_FACTS = words(
     r"|written|wrote",
     r"导星|ガイダ|guider|平场|停机|取消|cancel|推迟|顺延|提前|原定|听说|确认|confirm|隔壁|下雨",
 )
+
+TIME_FILLER = words(
+    r"[ぁ-ん]|当初|予定|原[本来为是]?|计划|左右|前后|\b(?:was|originally|planned|for|on|at|of|the|to)\b"
+)
+OTHER_WORDS = re.compile(r"[^\W\d]\W*[^\W\d]")
 
 ENGLISH_WORDS = """
     the and for not has was are will with from that this then than after before until night tonight tomorrow work
@@ -87,7 +95,7 @@ def decoded(text: str, codes: Codes) -> str:
 
 def _without_face(found: re.Match[str]) -> str:
     """A face may stand inside a number, or between two."""
-    if HAS_WORDS.search(found[1]) and not re.fullmatch(r"\W*\w[_.^ω-]+\w\W*", found[1]):
+    if HAS_WORDS.search(found[1]) and not re.fullmatch(r"\W*(?:\w[_.^ω-]+\w|([a-z])[aow]\1)\W*|\W+\d\W+", found[1]):
         return found[0]
     before, after = found.string[: found.start()][-6:], found.string[found.end() :][:3]
     is_between = re.search(r":\d\d$|[a-z]$", before) or (re.search(r"/\d\d?$", before) and re.match(r"\d+[:点]", after))
@@ -96,7 +104,13 @@ def _without_face(found: re.Match[str]) -> str:
 
 def _without_aside(found: re.Match[str]) -> str:
     is_most_of_line = len(found[0]) > 0.8 * len(found.string)
-    return found[0] if is_most_of_line or BEARS_ON_FACTS.search(found[1].strip()) else " "
+    return found[0] if is_most_of_line or BEARS_ON_FACTS.search(found[1].strip()) or _is_time(found[1]) else " "
+
+
+def _is_time(text: str) -> bool:
+    """Whether it gives a day or an hour, and next to nothing else."""
+    rest, count = TOKEN.subn("", with_digits(text))
+    return count > 0 and not OTHER_WORDS.search(TIME_FILLER.sub("", rest))
 
 
 def _deciphered(text: str) -> str:

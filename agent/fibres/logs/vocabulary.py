@@ -71,7 +71,7 @@ UPKEEP = words(
 RAIN = words(r"雨|降水|\brain|shower|drizzle|\bwet\b")
 FOUL_WEATHER = words(
     RAIN.pattern,
-    r"雪|雹|雷|雾|霧|湿度|结露|结冰|厚云|云.{0,3}厚|沙尘|冷空气|寒潮|\bsnow|storm|\bfog|humid|\bice\b|overcast",
+    r"雪|雹|雷|雾|霧|湿度|结露|结冰|厚云|云.{0,3}厚|[沙浮扬]尘|冷空气|寒潮|\bsnow|storm|\bfog|humid|\bice\b|overcast",
     r"thick cloud",
 )
 WEATHER = words(
@@ -92,7 +92,8 @@ ALERT = words(
 ELSEWHERE = words(
     r"隔壁|[邻友兄别他][近家弟的]?(?:台|站|天文台|观测站)|[另别][一1的外]{0,2}[座个家]?(?:山|台|站|天文台)",
     r"其他台站|对面[山的那]|他们(?:那边|的事|家)|那家|山谷",
-    r"[跟和与]我们(?:没有?关|无关|不[挨相])|不是(?:我们|咱们|本站)|隣の|お隣|よその|他の(?:観測所|天文台)",
+    r"山[下脚腰].{0,6}(?:镜|天文台|[台站]的)|[跟和与](?:我们|咱们?)的?(?:搞|弄)?混",
+    r"[跟和与](?:我们|咱们?)(?:没有?关|无关|不[挨相])|不是(?:我们|咱们|本站)|隣の|お隣|よその|他の(?:観測所|天文台)",
     r"別の(?:山|観測所)",
     r"neighbou?r|next door|(?:other|another) (?:observatory|site|mountain|telescope)|across the valley|\bnot us\b",
     r"not ours",
@@ -124,7 +125,8 @@ RUMOUR = words(
     r"|随口|风闻"
     r"|别人说|没个?准信|没发话|通知还没)",
     r"[没未待][有经]?(?:人|被|得到|正式)?(?:确认|证实|核实)|[没未].{0,3}(?:正式)?(?:通知|工单)(?![你我])",
-    r"[别不][太要]?(?:当真|信)|真假|消息[称说]|非正式|[尚暂还]无.{0,3}(?:通知|确认|工单)|[暂先]不[作算]数",
+    r"[别不][太要]?(?:当真|信)|真假|谁[说讲传]的(?!\?)|[没未][看见收]{1,2}到?(?:文件|邮件|书面|公告)",
+    r"消息[称说]|非正式|[尚暂还]无.{0,3}(?:通知|确认|工单)|[暂先]不[作算]数",
     r"噂|うわさ|らしい|未確認|と聞い|確認.{0,4}(?:ない|ません)|真に受け|という話|だそう|正式.{0,8}(?:ない|ません)",
     r"rumou?r|gossip|hearsay|(?:some(?:1|one|body)|they) (?:said|says?|mentioned|thinks)|i heard|word is|unconfirmed",
     r"(?:not|nobody has|n't)(?: been| yet)* confirmed|no (?:official|work order)|thinks that|supposedly|allegedly",
@@ -154,7 +156,7 @@ TRAILS_OFF = words(r"…[^…]+…")
 
 # How one line changes another.
 MISTAKE = words(
-    r"(?<![别勿要])[记说写看念抄搞弄传听讲][错岔反混晚早]|瞎|(?<![别勿要].)错了|(?<![^ ,。?])错|不对(?!劲)|有误|不符",
+    r"(?<![别勿要])[记说写看念抄搞弄传听讲][错岔反混晚早]|瞎|(?<![别勿要].)错了|(?<![^ ,。?])错|不对(?!劲)|有误|[笔口]误|不符",
     r"[更纠订]正|間違|誤り|\bwrong|mistake",
 )
 CORRECTION = words(
@@ -169,7 +171,7 @@ WRONG_BEFORE = words(
     r"\bnot(?: at| on| from)? ?$|instead of|rather than|cross out|(?<!n't )(?<!not )forget|ignore|disregard|scratch",
 )
 WRONG_AFTER = words(
-    r"不对|(?<!别)[是记说写弄搞]错|(?<!别.)错[了的]|^错$|有误|误[传记]|不[准符]|不[算作]数?$|是旧|别[信管]|瞎|没这回事",
+    r"不对|(?<!别)[是记说写弄搞]错|(?<!别.)错[了的]|^错$|有误|[笔口]误|误[传记]|不[准符]|不[算作]数?$|是旧|别[信管]|瞎|没这回事",
     r"^[^,]{0,6}(?:ではな|じゃな)|誤り|間違|(?:is|was) (?:wrong|untrue|a mistake|incorrect|false)",
 )
 PLANNED = words(
@@ -278,7 +280,7 @@ UNTIL = words(
     r"|night of|utc|[\u4e00-\u9fff]{2}时间?|世界时)*$"
 )
 RESUMES_AFTER = words(
-    r"^[^,。;]{0,8}?(?:恢复|结束|为止|复[机工测]|完工|(?<!不)开[机。]|开$|回来|重[开启]|解除|まで|再開|復旧|復帰|終了)"
+    r"^[^,。;]{0,8}?(?:恢复|结束|为止|复[机工测]|完工|交[还回]|(?<!不)开[机。]|开$|回来|重[开启]|解除|まで|再開|復旧|復帰|終了)"
 )
 RESUMES_BEFORE = words(
     r"(?:恢复|结束)(?:时间|观测)?[仍还则定]?[是在于为:]+$|再開は$",
@@ -296,7 +298,7 @@ ALL_NIGHT = words(r"[整全彻通][晚夜宵]|[一1]整?[晚夜宿]|終夜|一�
 
 # A drop in throughput, and what the staff make of it.
 _LIGHT = (
-    r"吞吐|计数|效率|通量|通光|透过率|信号|流量|产出|スループット|カウント|効率|感度|光量|throughput"
+    r"吞吐|计数|效率|通量|通光|透过率|信号|流量|产出|曲线|スループット|カウント|効率|感度|光量|throughput"
     r"|counts?\b|efficiency|signal|flux"
 )
 _FALLS = (
