@@ -22,7 +22,7 @@ from ..paths import RUN_FILE
 from .common import print_json, warn
 
 MAX_OFFSET_HOURS = 14
-TIME = re.compile(r"([1-2]\d{3}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d)?(?:\.\d+)? ?(Z|UTC|[+-]\d\d:\d\d)?", re.ASCII)
+TIME = re.compile(r"([1-2]\d{3}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d)?(?:\.\d+)? ?(?:Z|UTC|([+-]\d\d):?(\d\d))?", re.ASCII)
 HEADINGS = {
     "faults": "Faults",
     "pauses": "Pauses",
@@ -96,6 +96,8 @@ def _read(path: Path, offset_hours: float | None, card_name: str | None) -> tupl
         raise KitError(f"--card picks a card of a download, and {path} is none")
     path = path / MESSAGES_FILE if path.is_dir() else path
     requests = list(_requests(path))
+    if not requests:
+        warn(f"{path} holds no log")
     played = _card_of_run(path.parent) if path.name == MESSAGES_FILE else None
     if played and offset_hours in (None, calendar_of(played)[0]):
         return read_logs(requests, *calendar_of(played)), calendar_of(played)[0]
@@ -126,7 +128,7 @@ def _issued_at_utc(value: object) -> str:
     found = TIME.fullmatch(value.strip()) if isinstance(value, str) else None
     if not found:
         return ""
-    zone = found[4] if found[4] and found[4][0] in "+-" else "Z"
+    zone = f"{found[4]}:{found[5]}" if found[4] else "Z"
     try:
         return format_utc(parse_utc(f"{found[1]}T{found[2]}{found[3] or ':00'}{zone}"))
     except ValueError:

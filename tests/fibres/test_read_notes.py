@@ -41,6 +41,14 @@ class ReadNotes(unittest.TestCase):
     def test_without_an_offset_it_warns(self):
         self.assertIn("--utc-offset", command("read-notes", saved(LOG)).stderr)
 
+    def test_a_file_with_no_log_gets_a_warning(self):
+        self.assertIn("holds no log", command("read-notes", saved()).stderr)
+
+    def test_the_time_of_issue_may_have_an_offset(self):
+        for when in ("2026-11-02T21:00:00-04:00", "2026-11-03 09:00:00+0800"):
+            shown = command("read-notes", saved({**LOG, "issued_at_utc": when}), "--utc-offset", -4, "--json").stdout
+            self.assertEqual(json.loads(shown)["faults"][0]["issued_at_utc"], ISSUED_AT_UTC)
+
     def test_a_card_brings_its_own_clock(self):
         card = card_of(Case("station", 2, station_design(miniature("b", 3), "b")).recipe())
         reading = json.loads(command("read-notes", card.folder, "--json").stdout)

@@ -156,8 +156,8 @@ TRAILS_OFF = words(r"…[^…]+…")
 
 # How one line changes another.
 MISTAKE = words(
-    r"(?<![别勿要])[记说写看念抄搞弄传听讲][错岔反混晚早]|瞎|(?<![别勿要].)错了|(?<![^ ,。?])错|不对(?!劲)|有误|[笔口]误|不符",
-    r"[更纠订]正|間違|誤り|\bwrong|mistake",
+    r"(?<![别勿要])[记说写看念抄搞弄传听讲][错岔反混晚早]|瞎|(?<![别勿要].)错了|(?<![^ ,。?])错|不对(?!劲)",
+    r"有误|[笔口]误|不符|[更纠订]正|間違|誤り|\bwrong|mistake",
 )
 CORRECTION = words(
     MISTAKE.pattern,
