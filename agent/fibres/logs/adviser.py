@@ -21,8 +21,8 @@ from .second_reader import SecondReader
 MODEL_DEFAULTS = {"LLM_TIMEOUT_SECONDS": "240", "LLM_MAX_RETRIES": "4"}
 BUSY_PAUSE_SECONDS = 5.0
 MAX_CALLS = 1000  # a year has about a hundred logs
-NIGHT_SECONDS = 8.0  # of real time, kept for each night that is left: over twice what the ranker takes
-MARGIN_SECONDS = 30.0
+NIGHT_SECONDS = 12.0  # of real time, kept for each night that is left: about twice what a standing plan takes
+MARGIN_SECONDS = 30.0  # kept besides, for the engine's last turns
 
 
 class Adviser:
@@ -79,9 +79,10 @@ class Adviser:
         wallclock = snapshot.get("wallclock") or {}
         is_charged = wallclock.get("clock_mode", "cpu") != "cpu"
         seconds = 0.0 if is_charged else self._spare_seconds(wallclock, now_utc)
-        if seconds <= 0 and not self._has_stopped:
+        if (seconds <= 0 or not self._model.has_calls_left) and not self._has_stopped:
             self._has_stopped = True
             why = "this clock charges for waiting" if is_charged else "the survey needs the real time that is left"
+            why = why if seconds <= 0 else "LLM_MAX_CALLS is used up"
             sys.stderr.write(f"From {snapshot['now_utc']} the model is not asked, since {why}.\n")
             self._log.write("stopped", now_utc=snapshot["now_utc"], why=why)
         self._model.read(now_utc, seconds)

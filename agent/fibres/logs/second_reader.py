@@ -21,8 +21,8 @@ from .questions import MAX_QUOTE_CHARACTERS, dispute_question, reading_question
 from .statements import Line, Said
 from .times import Times
 
-MAX_TRIES = 5  # for one log, each with the client's own retries
 LEAD_SECONDS = 2 * HOUR  # a log that failed is asked about again so long before each time that it names
+GAP_SECONDS = 6 * HOUR  # but no more often than this, since one night's lamp tests alone name a dozen times
 OUTAGE_TRIES = 2  # after so many fail in a row, a call is not retried at once
 
 
@@ -30,8 +30,7 @@ OUTAGE_TRIES = 2  # after so many fail in a row, a call is not retried at once
 class Task:
     lines: Sequence[Line]
     to_read: Sequence[Line]
-    due_utc: list[float]  # when to ask, latest first
-    tries: int = 0
+    due_utc: list[float]  # when to ask, in order
 
 
 class SecondReader:
@@ -39,26 +38,36 @@ class SecondReader:
         self._client, self._log, self._notebook = client, log, notebook
         self._tasks: list[Task] = []
         self._failures_in_a_row = 0
-        self._fact_count = 0
+        self._ids: dict[Entry, str] = {}  # of the facts in the model's log
 
     def add(self, lines: Sequence[Line], to_read: Sequence[Line]) -> None:
-        """`lines` are a whole log."""
+        """`lines` are a whole log. A fault that has begun names no time ahead, so one late try is always made."""
         named = (Times(line.text, self._notebook.calendar, line.issued_utc) for line in to_read)
         starts_utc = {times.start_utc(each) - LEAD_SECONDS for times in named for each in times.all}
-        now_utc = to_read[0].issued_utc
-        self._tasks.append(Task(lines, to_read, sorted({-inf, now_utc + 1, *starts_utc}, reverse=True)))
+        next_utc = to_read[0].issued_utc + 1
+        due_utc = [-inf, next_utc]
+        for when_utc in sorted({next_utc + GAP_SECONDS, *starts_utc}):
+            if when_utc >= due_utc[-1] + GAP_SECONDS:
+                due_utc.append(when_utc)
+        self._tasks.append(Task(lines, to_read, due_utc))
+
+    @property
+    def has_calls_left(self) -> bool:
+        return self._client.can_ask(inf)
 
     def is_due(self, now_utc: float) -> bool:
-        return any(task.due_utc[-1] <= now_utc for task in self._tasks)
+        return any(task.due_utc[0] <= now_utc for task in self._tasks)
 
     def read(self, now_utc: float, seconds: float) -> None:
-        """Ask about each log that is due, within so much real time."""
+        """Ask about each log that is due, the oldest first, within so much real time."""
         deadline = time.monotonic() + seconds
-        for task in [each for each in self._tasks if each.due_utc[-1] <= now_utc]:
-            task.tries += 1
-            task.due_utc = [when_utc for when_utc in task.due_utc if when_utc > now_utc]
-            if self._read(task, deadline) or not task.due_utc or task.tries == MAX_TRIES:
-                self._tasks.remove(task)
+        try:
+            for task in [each for each in self._tasks if each.due_utc[0] <= now_utc]:
+                later_utc, task.due_utc = [when_utc for when_utc in task.due_utc if when_utc > now_utc], []
+                if not self._read(task, deadline):
+                    task.due_utc = later_utc
+        finally:  # an answer that raised an error is not asked for again
+            self._tasks = [task for task in self._tasks if task.due_utc]
 
     def _read(self, task: Task, deadline: float) -> bool:
         notebook, ledger, first = self._notebook, self._notebook.ledger, task.to_read[0]
@@ -76,13 +85,14 @@ class SecondReader:
             ]
             ledger.take(said, by_model=True)
             self._settle_disputes(deadline)
+        gone = before.difference(ledger.entries)
         self._log.write(
             "note",
             request_id=first.request_id,
             issued_at_utc=format_utc(first.issued_utc),
             text="\n".join(line.raw for line in task.to_read),
             read=bool(answer),
-            withdrawn=[],
+            withdrawn=[self._ids[entry] for entry in self._ids if entry in gone],
             facts=[self._record(entry) for entry in ledger.entries if entry not in before],
             dropped=dropped,
         )
@@ -113,10 +123,10 @@ class SecondReader:
                 entry.add_lines((line,))
 
     def _record(self, entry: Entry) -> Json:
-        self._fact_count += 1
+        self._ids[entry] = f"F{len(self._ids) + 1}"
         fact = entry.fact()
         return {
-            "id": f"F{self._fact_count}",
+            "id": self._ids[entry],
             "kind": fact.kind,
             "certainty": "unsure",
             "start_utc": format_utc(fact.start_utc or fact.issued_utc),
