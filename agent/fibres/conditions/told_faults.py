@@ -44,9 +44,9 @@ class ToldFaults:
         return self._due_utc(job) if job else inf
 
     def due(self, now_utc: float) -> Fact | None:
-        """The most trusted of those that should be in progress."""
+        """The most trusted of those that should be in progress, if any is worth heeding."""
         begun = (fact for due_utc, fact in self._pending if due_utc <= now_utc and not fact.is_vague)
-        return max(begun, key=self._trust.of, default=None)
+        return max(filter(self._trust.heeds, begun), key=self._trust.of, default=None)
 
     def take_begun(self, now_utc: float) -> list[Fact]:
         """The jobs that have begun since the last call."""
