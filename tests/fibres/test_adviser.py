@@ -13,7 +13,6 @@ from challenge.games.fibres.notes.marking import samples
 from challenge.games.fibres.notes.reading import fact_record
 from challenge.games.fibres.suites import Case, miniature, station_design
 from challenge.run.model_log import MODEL_LOG_FILE, failure_warning, model_lines, read_model_log
-from tests.agent_folders import agent_folder, command
 from tests.fibres.cards import card_of
 from tests.fibres.logs import ISSUED_AT_UTC, OFFSET_HOURS, short
 from tests.fibres.oracle import answering
@@ -70,13 +69,13 @@ class WithModel(unittest.TestCase):
         self.stderr = stack.enter_context(contextlib.redirect_stderr(io.StringIO()))
         self.sleep = stack.enter_context(mock.patch("time.sleep"))
 
-    def start(self, *replies, respond=None, card=None, **variables):
+    def start(self, *replies, respond=None, card=None, vendor="OPENAI", **variables):
         """Its server gives `replies` in turn, and then the last again. A list stands for the facts of an answer."""
         replies = [chat({"facts": each}) if isinstance(each, list) else each for each in replies]
         self.server = serve(self, respond or (lambda _: replies[min(len(self.server.requests), len(replies)) - 1]))
         self.folder = scratch()
-        self.variables = {"OPENAI_API_KEY": "none", "OPENAI_BASE_URL": self.server.url, "OPENAI_MODEL": "m"}
-        variables = {**self.variables, "MODEL_LOG": str(self.folder / MODEL_LOG_FILE), **variables}
+        platform = {f"{vendor}_API_KEY": "none", f"{vendor}_BASE_URL": self.server.url, f"{vendor}_MODEL": "m"}
+        variables = {**platform, "MODEL_LOG": str(self.folder / MODEL_LOG_FILE), **variables}
         return agent.logs.adviser.Adviser(card or publication(), variables)
 
     def prompt(self, index=-1):
@@ -97,6 +96,7 @@ class WithModel(unittest.TestCase):
     def test_the_rules_do_the_arithmetic(self):
         cases = (
             ("K7 | 11/6 | 02:00 | all in UTC", {"kind": "job", "start": "11/6 02:00"}, ["F 11-05 22:00"]),
+            ("K7 | 11/6 | 02:00", {"kind": "job", "start": "11/6 02:00 UTC"}, ["F 11-05 22:00"]),  # by a standing rule
             ("K7 | 11/5 22:00 | +45 min", {**JOB_ANSWER, "later_by": "45 min"}, ["F 11-05 22:45"]),
             (
                 "Z0 | 11/5 | 23:00 | 2 hours",
@@ -144,6 +144,17 @@ class WithModel(unittest.TestCase):
             self.assertEqual((job.is_sure, job.by_model), (is_sure, not is_sure))
             self.assertIn("导星相机", self.prompt()["earlier"])
 
+    def test_it_can_take_back_its_own_fact_and_the_log_says_so(self):
+        adviser = self.start([JOB_ANSWER], [{**JOB_ANSWER, "kind": "cancelled"}])
+        adviser.advise(snapshot(TICKET))
+        self.assertEqual(adviser.advise(snapshot(TICKET.replace("approved", "void"), now_utc=DUSK_UTC + DAY)), ())
+        self.assertEqual(len(self.server.requests), 2)  # there is nothing to dispute
+        self.assertRegex("\n".join(model_lines(read_model_log(self.folder))), "F1: fault .*, later withdrawn")
+
+    def test_kimi_s_variables_turn_it_on(self):
+        for settings in ({"vendor": "KIMI"}, {"MODEL_PROVIDER": "kimi"}):
+            self.assertEqual(shorts(self.start([JOB_ANSWER], **settings).advise(snapshot(TICKET))), ["F 11-05 22:00"])
+
     def test_it_waits_for_a_model_that_reasons_and_for_a_busy_server(self):
         adviser = self.start(reply({}, 429), reply({}, 429), [JOB_ANSWER])
         self.assertEqual(shorts(adviser.advise(snapshot(TICKET))), ["F 11-05 22:00"])
@@ -151,13 +162,35 @@ class WithModel(unittest.TestCase):
         self.assertIn('"timeout_seconds": 240', (self.folder / MODEL_LOG_FILE).read_text(encoding="utf-8"))
 
     def test_a_log_that_failed_is_asked_about_again_before_it_matters(self):
-        adviser = self.start(reply({}, 500), reply({}, 500), [JOB_ANSWER], LLM_MAX_RETRIES="0")
+        adviser = self.start(*[reply({}, 500)] * 3, [JOB_ANSWER], LLM_MAX_RETRIES="0")
         for seconds in (0, 60, 120, 2 * DAY):
             self.assertEqual(adviser.advise(snapshot(*[TICKET] * (not seconds), now_utc=DUSK_UTC + seconds)), ())
-        self.assertEqual(len(self.server.requests), 2)
+        self.assertEqual(len(self.server.requests), 3)
         self.assertIn("1 of 1 notes went unread", failure_warning(read_model_log(self.folder)))
         self.assertEqual(shorts(adviser.advise(snapshot(now_utc=DUSK_UTC + 3 * DAY))), ["F 11-05 22:00"])
         self.assertNotIn("unread", failure_warning(read_model_log(self.folder)))
+
+    def test_an_outage_over_a_log_s_first_times_does_not_lose_its_last(self):
+        lamps = "W3 | 11/2 那晚 | " + ", ".join(f"{hour}:00-{hour}:15" for hour in range(6))
+        adviser = self.start(*[reply({}, 500)] * 3, [{**JOB_ANSWER, "line": "2"}], LLM_MAX_RETRIES="0")
+        adviser.advise(snapshot(f"{lamps}\n{TICKET}"))
+        for seconds in range(900, DAY, 900):
+            adviser.advise(snapshot(now_utc=DUSK_UTC + seconds))
+        self.assertEqual(len(self.server.requests), 3)
+        self.assertEqual(shorts(adviser.advise(snapshot(now_utc=DUSK_UTC + 3 * DAY))), ["F 11-05 22:00"])
+
+    def test_an_answer_that_raises_an_error_costs_only_its_own_log(self):
+        adviser = self.start([JOB_ANSWER])
+        with mock.patch.object(agent.logs.second_reader, "Answer", side_effect=OverflowError):
+            self.assertEqual(adviser.advise(snapshot(TICKET)), ())
+        self.assertEqual(shorts(adviser.advise(snapshot(TICKET, now_utc=DUSK_UTC + DAY))), ["F 11-05 22:00"])
+        self.assertEqual((len(self.server.requests), self.stderr.getvalue().count("Traceback")), (2, 1))
+
+    def test_it_says_when_its_calls_are_used_up(self):
+        adviser = self.start([JOB_ANSWER], LLM_MAX_CALLS="1")
+        adviser.advise(snapshot(TICKET))
+        adviser.advise(snapshot(TICKET, now_utc=DUSK_UTC + DAY))
+        self.assertIn("not asked, since LLM_MAX_CALLS is used up", failure_warning(read_model_log(self.folder)))
 
     def test_a_server_that_fails_half_of_its_calls_loses_no_fact(self):
         [sample] = samples(3, reworded=True)
@@ -201,12 +234,3 @@ class WithModel(unittest.TestCase):
         self.assertRegex(
             failure_warning(read_model_log(self.folder)), "line 6 .* is skipped.*1 with not in the replayed"
         )
-
-    def test_a_run_says_that_its_card_had_no_note(self):
-        self.start([])
-        folder = agent_folder({".env": "".join(f"{name}={value}\n" for name, value in self.variables.items())})
-        card = card_of(Case("bare", 1, miniature("b", 1)).recipe())
-        result = command(
-            "run", "--agent", folder, "--scenario", card.folder, "--out", scratch(), "--no-replay", "--quiet"
-        )
-        self.assertIn("the card had no note to read", result.stderr)

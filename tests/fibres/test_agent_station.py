@@ -69,6 +69,13 @@ class ToldTest(unittest.TestCase):
         self.assertEqual([seconds_in(run, at(start), at(end)) for start, end in TESTS], [60, 60, 60])
         self.assertTrue(all("the model" in each["reason"] for each in run.responses if "log says" in each["reason"]))
 
+    def test_a_discredited_job_is_not_given_as_the_reason_for_a_report(self):
+        jobs = [Fact("fault", at(slot), by_model=True) for slot in (2, 5, 8, 11, JOB - 1)]
+        run = play(shut(station(tests=()), JOB - 1, JOB), facts=jobs)
+        reasons = [each["reason"] for each in run.responses if each["action"] == "report"]
+        self.assertTrue(verdicts(run)[-1])
+        self.assertNotIn("the model", reasons[-1])
+
     def test_a_false_log_is_soon_ignored_and_draws_no_fine(self):
         jobs = [Fact("fault", at(slot)) for slot in range(2, 34, 4)]
         run = play(calm(), facts=[*jobs, *pauses([(slot, slot + 2) for slot in range(3, 32, 4)])])

@@ -43,7 +43,8 @@ line: the number of the line.
 kind: job (work after which the instrument stays faulty until a report), drop (such a fault that has already begun), \
 test (lamp tests: dark, but no fault), stop (the telescope is shut, but not for weather), sector (one direction is \
 closed), hill (terrain), cancelled (what was to happen at `start` will not).
-start: the day, the hour and any time zone, with words such as "that night". It may hold a range, or a list of ranges.
+start: the day, the hour and any time zone, with words such as "that night". It may hold a range, or a list of \
+ranges. If a standing rule sets the zone of such lines, add that zone's name.
 end: the end or the length, if `start` does not hold it.
 replaces: the wrong or former time, in a correction.
 later_by, earlier_by: the length by which `start` is moved, or by which the job differs from what it depends on.
