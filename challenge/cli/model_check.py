@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import tempfile
+import time
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Callable
@@ -41,12 +42,12 @@ def check_model(agent: Agent, log_count: int, say: Callable[[str], None], warn: 
         warn(trouble)
     gained = both.right - rules.right
     is_of_use = gained > max(0, both.found - rules.found - gained)
-    if not is_of_use:
-        say(
-            "this model is of no use: it adds "
-            + ("more wrong facts than right ones" if gained > 0 else "no right fact")
-        )
-    return is_of_use and all(note["read"] for note in record["notes"])
+    if unread := sum(not note["read"] for note in record["notes"]):
+        say(f"the check fails, as {unread} of the logs got no usable reply")
+    elif not is_of_use:
+        added = "more wrong facts than right ones" if gained > 0 else "no right fact"
+        say(f"this model is of no use: it adds {added}")
+    return is_of_use and not unread
 
 
 def _read(sample: Sample, variables: dict[str, str], log_folder: Path, say: Callable[[str], None]) -> Any:
@@ -62,13 +63,14 @@ def _read(sample: Sample, variables: dict[str, str], log_folder: Path, say: Call
             "record_type": "observation_request",
             **{key: log[key] for key in ("request_id", "issued_at_utc", "reason")},
         }
+        started = time.monotonic()
         facts = adviser.advise({"now_utc": log["issued_at_utc"], "new_messages": [request]})
         notes = (read_model_log(log_folder) or {})["notes"]
         note = next((each for each in notes if each["request_id"] == log["request_id"]), None)
         outcome = "nothing was left for the model" if not note else "no usable reply"
         if note and note["read"]:
             outcome = f"{len(note['facts'])} facts from the model, and {len(note['dropped'])} dropped"
-        say(f"log {log['request_id']}: {outcome}")
+        say(f"log {log['request_id']}: {outcome} ({time.monotonic() - started:.0f} s)")
     return facts
 
 

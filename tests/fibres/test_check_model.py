@@ -42,6 +42,7 @@ class CheckModelTest(unittest.TestCase):
         result = self.against({"facts": "none"})
         self.assertEqual(result.returncode, 1)
         self.assertIn("1 of 1 calls to the model failed: 1 with does not fit the schema", result.stderr)
+        self.assertRegex(result.stdout, r"(?s)no usable reply \(\d+ s\).*1 of the logs got no usable reply\n$")
 
     def test_without_a_model_it_says_what_to_set(self):
         self.assertIn("set OPENAI_API_KEY", check({}).stderr)

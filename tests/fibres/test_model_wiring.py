@@ -14,7 +14,7 @@ from challenge.run.model_log import MODEL_LOG_FILE
 from tests.agent_folders import agent_folder, command
 from tests.fibres.cards import card_of
 from tests.fibres.oracle import serving
-from tests.support import scratch
+from tests.support import kit, scratch
 
 BY_MODEL = "As the model read it, the log says"
 RELEASED_RUN = KIT_ROOT / "tests" / "released" / "card_run"
@@ -53,7 +53,7 @@ class RewordedCard(unittest.TestCase):
         for start_utc in starts_utc:
             self.assertIn(BY_MODEL, with_model[start_utc])
             self.assertNotIn(start_utc, alone)
-        self.assertRegex(command("inspect", self.live.out).stdout, r"Model stand-in: \d+ calls\n.*F1: .* \(unsure\)")
+        self.assertRegex(kit("inspect", self.live.out).stdout, r"Model stand-in: \d+ calls\n.*F1: .* \(unsure\)")
 
     def test_it_is_replayed_from_an_agent_log_in_which_the_website_has_broken_a_line(self):
         lines = (self.live.out / MODEL_LOG_FILE).read_text(encoding="utf-8")
