@@ -29,6 +29,10 @@ class Remark(NamedTuple):
     lasts: bool
     is_clear: bool  # the sky
     excuses: bool
+    asks: bool
+    names_hour: bool  # though perhaps not the drop's, or none that can be read
+    names_weather: bool
+    is_rule: bool  # it says what to do in general
 
     @property
     def is_verdict(self) -> bool:
@@ -57,6 +61,10 @@ def remark_of(line: Line, times: Times) -> Remark:
         lasts=bool(v.NOT_RECOVERED.search(stated)),
         is_clear=bool(v.CLEAR_SKY.search(stated)),
         excuses=bool(v.HARMLESS.search(stated)) and not calls,
+        asks=bool(v.QUESTION.search(text.rstrip("。"))),
+        names_hour=bool(times.clocks) or times.is_unreadable,
+        names_weather=bool(v.WEATHER.search(text)),
+        is_rule=bool(v.RULE.search(text)),
     )
 
 
@@ -70,7 +78,7 @@ def read_drops(remarks: Sequence[Remark]) -> Iterator[tuple[Claim | None, tuple[
 def _talks(remarks: Sequence[Remark]) -> Iterator[list[Remark]]:
     """A talk goes on until its lines are too far apart, or one tells of another fall after a verdict."""
     talk: list[Remark] = []
-    for remark in remarks:
+    for previous, remark in zip([None, *remarks], remarks):
         is_over = any(each.is_verdict for each in talk)
         is_answer = (
             talk
@@ -85,9 +93,17 @@ def _talks(remarks: Sequence[Remark]) -> Iterator[list[Remark]]:
         if talk and (remark.line.number - talk[-1].line.number > TALK_LINES or (is_news and is_over)):
             yield talk
             talk = []
+        if not talk and previous and _is_reply(previous, remark):
+            talk.append(previous)
         talk.append(remark)
     if talk:
         yield talk
+
+
+def _is_reply(question: Remark, remark: Remark) -> bool:
+    """A verdict with no hour judges what was asked just before, in whatever words that was."""
+    is_next = remark.line.number == question.line.number + 1
+    return is_next and question.asks and question.names_hour and not remark.names_hour and not question.is_verdict
 
 
 def _verdict(talk: list[Remark]) -> Claim | None:
@@ -104,9 +120,10 @@ def _verdict(talk: list[Remark]) -> Claim | None:
         return None
     if began_utc is None:
         is_told = any(each.calls + each.blames + each.lasts + each.is_clear + each.falls >= 2 for each in verdicts)
-        is_told &= calls or blames
-        return Claim(DROP, talk[0].line.issued_utc, lacks=START) if is_told else None
-    is_sure = calls or blames or (lasts and (falls or is_clear))
+        is_told &= (calls or blames) and not all(each.is_rule for each in verdicts)
+        is_untimed = not any(each.names_hour for each in talk)  # else its hour was told and not read
+        return Claim(DROP, talk[0].line.issued_utc, is_sure=is_untimed, lacks=START) if is_told else None
+    is_sure = calls or blames or (lasts and (is_clear or (falls and not any(each.names_weather for each in talk))))
     return Claim(DROP, began_utc, is_sure=is_sure) if falls or is_sure else None
 
 
@@ -115,8 +132,13 @@ def _began_utc(times: Times) -> float | None:
     text, ranked = times.text, []
     for time, following in zip(times.clocks, [*times.clocks[1:], None]):
         before = CLAUSE_END.split(text[: time.first])[-1]
-        after = text[time.last : following.first if following else None]
-        if v.QUAKE.search(before + after) and not (v.APART.search(before + after) or v.HARDWARE.search(before + after)):
+        clauses = CLAUSE_END.split(text[time.last : following.first if following else None])
+        after = ",".join(clauses[:-1] if following and clauses[1:] else clauses)
+        own, wider = before + clauses[0], before + after
+        is_own_fall = v.FALLS.search(own) and not v.QUAKE.search(own) and v.QUAKE.search(text[: time.first])
+        if v.QUAKE.search(wider) and not (is_own_fall or v.APART.search(wider) or v.HARDWARE.search(wider)):
+            continue
+        if following and v.WRONG_BEFORE.search(before):
             continue
         if not (time.is_dated and times.start_utc(time) > times.issued_utc and not v.HAPPENED.search(text)):
             is_since = v.SINCE_BEFORE.search(before) or v.SINCE_AFTER.search(after)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from math import inf
 
@@ -12,6 +13,7 @@ from .statements import JOB, AfterTest, ByClock, Claim, Move, Statement, Withdra
 from .time_phrases import Time
 from .times import HENCE, Times
 
+LETTER = re.compile(r"[^\W\d]")
 MAX_PAST_SECONDS = 7 * DAY  # an older job was long since reported, or its date was misread
 
 
@@ -92,12 +94,13 @@ def _timed(times: Times, spans: list[Span], is_sure: bool, kind: str) -> Iterato
         yield Claim(JOB, times.start_utc(spans[0].start) + wait_seconds, is_sure=is_sure)
         return
     if shift and spans and not any(span.is_new for span in spans) and len(old) in (0, len(spans)):
+        is_sure &= not _may_be_moved_already(spans[0], text)
         yield Move(kind, times.window_utc(spans[0].start), shift, is_sure=is_sure)
         if kind and spans[0].start.clock_seconds is not None:
             yield Claim(JOB, times.start_utc(spans[0].start) + shift, is_sure=is_sure)
         return
     gone = [span for span in spans if span in old or span.is_cancelled or (len(spans) == 1 and _is_off(span, text))]
-    standing = [span for span in spans if span not in gone]
+    standing = _without_errands([span for span in spans if span not in gone])
     overrules = not old and bool(v.MISTAKE.search(text) or v.BACK_ON.search(text) or any(each.is_new for each in spans))
     previous = old[0].start if old else None
     for span in standing:
@@ -108,10 +111,31 @@ def _timed(times: Times, spans: list[Span], is_sure: bool, kind: str) -> Iterato
             days = (span.start.day or 0) - (old[0].start.day or 0)
             yield Move(kind, times.window_utc(old[0].start), days * DAY, is_sure=is_sure)
         if kind and start_utc and start_utc >= times.issued_utc - MAX_PAST_SECONDS:
-            yield Claim(JOB, start_utc, is_sure=is_sure, overrules=overrules)
+            is_outdated = v.ONCE_PLANNED.search(span.before) and not (span.is_new or v.BACK_ON.search(text))
+            yield Claim(JOB, start_utc, is_sure=is_sure and not is_outdated, overrules=overrules)
         previous = previous if old else span.start
     if is_sure:
         yield from (Withdrawal(kind, times.window_utc(span.start)) for span in gone if span not in old or not standing)
+
+
+def _without_errands(spans: list[Span]) -> list[Span]:
+    """Beside an hour that is said of the camera, one that is said of something else is no job."""
+    clauses = [f"{span.before} {span.after}" for span in spans]
+    if not any(map(v.GUIDE_CAMERA.search, clauses)):
+        return spans
+    return [
+        span
+        for span, clause in zip(spans, clauses)
+        if span.is_new
+        or any(each.search(clause) for each in (v.GUIDE_CAMERA, v.WORK, v.LIKEWISE, v.RESTATED))
+        or not (v.ERRAND.search(clause) or len(LETTER.findall(v.FILLER.sub("", clause))) > 1)
+    ]
+
+
+def _may_be_moved_already(span: Span, text: str) -> bool:
+    """In "at ten, an hour later than planned", ten may be the old time or the new."""
+    is_old = span.is_wrong or v.PLANNED.search(span.before) or v.THAT_JOB.search(span.after)
+    return bool(v.THAN_PLANNED.search(text)) and not is_old
 
 
 def _wait_seconds(times: Times) -> int:

@@ -15,6 +15,7 @@ from .pauses import read_hills, read_pause, read_sector
 from .places import arcs_in, heights_in
 from .statements import DROP, HILL, JOB, SECTOR, STOP, TEST, Claim, Line, Rain, Said, Statement
 from .subjects import CHANGES, CHATTER, HEARSAY, WEATHER, is_bare, is_change, spare_characters, subject_of
+from .time_words import KINDS
 from .times import Times
 
 # A semicolon between two hours only separates the items of a list.
@@ -52,7 +53,7 @@ def read_lines(lines: Sequence[Line], calendar: Calendar) -> Reading:
             statements = list(_statements(Passage(subject, times)))
             said += [(statement, group) for statement in statements]
             understood.update(group if statements and subject else ())
-            if not statements and (subject in ("", DROP) or (subject in (WEATHER, CHATTER) and not times.all)):
+            if not statements and _may_be_of_a_drop(subject, times):
                 talk += times.text
         remarks.append(remark_of(group[0], Times(talk, calendar, group[0].issued_utc)))
         subjects = {part.subject for part in parts if part.times.are_named} or {part.subject for part in parts}
@@ -70,11 +71,22 @@ def read_lines(lines: Sequence[Line], calendar: Calendar) -> Reading:
     )
 
 
+def _may_be_of_a_drop(subject: str, times: Times) -> bool:
+    if subject == CHATTER:
+        return not times.all and not v.AMENITY.search(times.text)
+    if subject == WEATHER:
+        return not times.all or bool(v.QUESTION.search(times.text.rstrip("。")))
+    return subject in ("", DROP)
+
+
 def _passages(line: Times) -> list[Passage]:
     """A new passage starts where a sentence has a time of its own and another subject."""
     groups: list[list[Passage]] = []
-    for sentence in SENTENCE.findall(line.text):
-        times = line if sentence == line.text else Times(sentence, line.calendar, line.issued_utc)
+    sentences = [
+        line if each == line.text else Times(each, line.calendar, line.issued_utc)
+        for each in SENTENCE.findall(line.text)
+    ]
+    for times in _without_warnings(sentences):
         part = Passage(subject_of(times), times)
         if groups and _goes_on(groups[-1], part):
             groups[-1].append(part)
@@ -83,13 +95,31 @@ def _passages(line: Times) -> list[Passage]:
     return [group[0] if len(group) == 1 else _merged(group) for group in groups]
 
 
+def _without_warnings(sentences: list[Times]) -> list[Times]:
+    """A warning of what may fail some day, with its advice, often shares a line with news that it has no part in."""
+    kept, is_warning = [], False
+    for times in sentences:
+        text = times.text
+        is_advice = v.IF.search(text)
+        is_verdict = not is_advice and (v.CALL.search(text) or v.HARDWARE.search(text) or v.GUIDE_CAMERA.search(text))
+        is_warning = not (times.are_named or is_verdict) and bool(
+            v.FALSE_ALARM.search(text) or (is_warning and is_advice)
+        )
+        kept += [] if is_warning else [times]
+    return kept if any(times.are_named or v.HARDWARE.search(times.text) for times in kept) else sentences
+
+
 def _goes_on(group: list[Passage], part: Passage) -> bool:
     subject, times = next((each.subject for each in group if each.subject), ""), part.times
     is_timed = any(each.times.are_named for each in group)
     if part.subject == HILL:
         return not subject and not is_timed
+    if subject == WEATHER and part.subject == DROP and v.HARDWARE.search(times.text):
+        return False
     if not times.are_named or part.subject == subject or not (is_timed or subject):
         return True
+    if part.subject == WEATHER and not v.RAIN.search(times.text) and any(each.times.clocks for each in group):
+        return False
     if part.subject:
         return not subject and any(is_change(each.times.text) or is_bare(each.times) for each in group)
     if not is_timed or is_bare(times) or is_change(times.text) or v.CALL.search(times.text):
@@ -122,6 +152,8 @@ def _finishes(begun: Passage, reply: Passage) -> bool:
     first, second = begun.times, reply.times
     if begun.subject in (DROP, HEARSAY, CHATTER, WEATHER, HILL) or reply.subject in (DROP, HILL):
         return False
+    if _gives_zone(first, v.LINE_BELOW) or (first.clocks and _gives_zone(second, v.LINE_ABOVE)):
+        return True
     lacks_height = begun.subject in ("", SECTOR) and arcs_in(first.text) and not heights_in(first.text)
     tells_height = (heights_in(second.text) or v.HOW_HIGH.search(second.text)) and not arcs_in(second.text)
     if lacks_height and tells_height and not second.all:
@@ -148,6 +180,12 @@ def _finishes(begun: Passage, reply: Passage) -> bool:
     return is_bare(second) and is_change(second.text)
 
 
+def _gives_zone(times: Times, pointer: re.Pattern[str]) -> bool:
+    """As in "the line above is in UTC"."""
+    names_zone = any(KINDS[kind].search(times.text) for kind in ("zone1", "zone3"))
+    return names_zone and not times.all and bool(pointer.search(times.text))
+
+
 def _gives_new_hour(first: Times, second: Times) -> bool:
     """Whether a line with a date and no subject corrects the one hour of the line before."""
     if not len(first.clocks) == len(second.clocks) == len(second.all) == 1:
@@ -161,16 +199,9 @@ def _gives_new_hour(first: Times, second: Times) -> bool:
 def _statements(passage: Passage) -> Iterator[Statement]:
     subject, times = passage
     if subject == JOB:
-        is_mention = (spare_characters(times) > MAX_MENTION_CHARACTERS or _times_something_else(times)) and not any(
-            each.search(times.text)
-            for each in (v.WORK, v.ENGINEERS, v.CALL, v.CONSEQUENCE, v.RESTATED, v.TEST, *CHANGES)
-        )
-        is_hesitant = v.TRAILS_OFF.search(times.text.rpartition(NEXT_LINE)[2]) and not any(
-            each.search(times.text) for each in (v.ENGINEERS, v.CONSEQUENCE, v.CALL, v.MISTAKE)
-        )
-        yield from read_job(times, _is_sure(times.text) and not is_mention and not is_hesitant)
+        yield from read_job(times, _is_sure(times.text) and _announces_job(times))
     elif subject in (TEST, STOP):
-        yield from read_pause(times, subject, subject == TEST or _is_sure(times.text))
+        yield from read_pause(times, subject, subject == TEST or (_is_sure(times.text) and not _wavers(times)))
     elif subject == SECTOR and arcs_in(times.text):
         yield from read_sector(times, _is_sure(times.text) and not v.IF.search(times.text))
     elif subject == HILL:
@@ -179,6 +210,25 @@ def _statements(passage: Passage) -> Iterator[Statement]:
         yield from read_job(times, _is_sure(times.text), kind="")
     if subject != HEARSAY:
         yield from _rain(times)
+
+
+def _announces_job(times: Times) -> bool:
+    """Unless it asks for a report or tells of the harm, it must not hesitate, deny, or only mention the camera."""
+
+    def says(*patterns: re.Pattern[str]) -> bool:
+        return any(each.search(times.text) for each in patterns)
+
+    if says(v.CALL, v.CONSEQUENCE, v.REPORT_THEN, v.MISTAKE, v.LATER, v.EARLIER):
+        return True
+    if v.TRAILS_OFF.search(times.text.rpartition(NEXT_LINE)[2]) and not says(v.ENGINEERS):
+        return False
+    if says(v.TEST, *CHANGES):
+        return True
+    is_denied = len(times.all) == 1 and v.DENIAL.search(times.text, times.all[0].last)
+    if is_denied and not says(v.HARDWARE, v.RESTATED, v.BACK_ON, v.CONFIRMED, v.IF_RAIN, v.SAME_HOUR):
+        return False
+    is_mention = spare_characters(times) > MAX_MENTION_CHARACTERS or _times_something_else(times)
+    return not is_mention or says(v.WORK, v.ENGINEERS, v.RESTATED)
 
 
 def _times_something_else(times: Times) -> bool:
@@ -198,6 +248,12 @@ def _is_sure(text: str) -> bool:
         v.HEDGE.search(each) and (re.search(r"\d|[晚夜]|night", each) or (len(each) < 24 and "?" not in each))
         for each in SENTENCE.findall(text.replace(NEXT_LINE, "。"))
     )
+
+
+def _wavers(times: Times) -> bool:
+    """Over the days of a long stop, which are easily misremembered."""
+    reply = times.text.rpartition(NEXT_LINE)[2]
+    return len(times.all) > 1 and not times.clocks and bool(v.TRAILS_OFF.search(reply) and v.SLIGHT_DOUBT.search(reply))
 
 
 def _rain(times: Times) -> Iterator[Rain]:

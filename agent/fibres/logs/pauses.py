@@ -28,10 +28,11 @@ def read_pause(times: Times, kind: str, is_sure: bool) -> Iterator[Statement]:
     overrules = bool(v.CORRECTION.search(times.text))
     is_one_time = len(spans) == 1 and not spans[0].is_new and not v.MISTAKE.search(times.text)
     shift = shift_seconds(times) if is_one_time else None
+    is_put_off = is_one_time and not shift and v.PUT_OFF.search(times.text) and v.NO_NEW_TIME.search(times.text)
     previous_utc = None
     for span in spans:
         claim = claim_of(times, span, kind, previous_utc) if _tells_of_one(times, span, kind, spans) else None
-        if span in old or span.is_cancelled:
+        if span in old or span.is_cancelled or is_put_off:
             if is_sure and (span.is_cancelled or not span.start.is_day or len(spans) == 1):
                 yield Withdrawal(kind, times.window_utc(span.start))
         elif shift:

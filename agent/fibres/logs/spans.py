@@ -68,6 +68,7 @@ def replaced_in(times: Times, spans: list[Span]) -> list[Span]:
         span
         for span, then in zip(spans, [*spans[1:], None])
         if span.is_wrong
+        or (len(spans) == 2 and any(each is not span and v.IS_RIGHT.search(each.after) for each in spans))
         or (then and not span.is_new and not then.is_wrong and (then.is_new or v.WRONG_AFTER.search(span.rest)))
         or (then and _is_answered(times, span, then))
     ]
@@ -77,6 +78,9 @@ def replaced_in(times: Times, spans: list[Span]) -> list[Span]:
     planned = [span for span in spans if v.PLANNED.search(span.before)]
     if is_change and len(planned) == 1:
         return planned
+    asked = [span for span in spans if times.text.startswith("?", span.start.last)]
+    if v.MISTAKE.search(times.text) and len(asked) == 1:
+        return asked
     is_moved = v.MOVED.search(times.text) and v.UNTIL.search(spans[1].before)
     return spans[:1] if is_moved or (v.MISTAKE.search(times.text) and not spans[0].start.is_day) else []
 
@@ -128,6 +132,8 @@ def _is_denied_day(times: Times, time: Time) -> bool:
 def _joins(before: str, between: str, after: str) -> bool:
     """Whether two times are a start and its end."""
     if v.RESUMES_BEFORE.search(between) or v.RESUMES_AFTER.search(after):
+        return True
+    if v.SINCE_AFTER.search(between) and after.startswith("才"):  # "from Monday, and only on Friday can it move"
         return True
     is_between = before.endswith("between ") and between.strip() == "and"
     return bool(is_between or v.UNTIL.search(between)) and not v.NEW_BEFORE.search(between.replace("→", ""))

@@ -8,7 +8,7 @@ from . import vocabulary as v
 from .jobs import after_test
 from .pauses import cancelled_test
 from .places import arcs_in, heights_in
-from .spans import CLAUSE_END
+from .spans import CLAUSE_END, spans_in
 from .statements import DROP, HILL, JOB, SECTOR, STOP, TEST
 from .time_words import KINDS
 from .times import Times
@@ -16,15 +16,15 @@ from .times import Times
 WEATHER, HEARSAY, CHATTER = "weather", "hearsay", "chatter"  # these give no fact
 
 CHANGES = (v.CORRECTION, v.CANCELLED, v.LATER, v.EARLIER, v.NEW_BEFORE, v.WRONG_BEFORE, v.WRONG_AFTER, v.OTHERWISE)
+ON_THE_SKY = (v.TELESCOPE, v.GUIDE_CAMERA, v.INSTRUMENT, v.TEST, v.LIGHT, v.WEATHER, v.WIND, v.HILL, v.QUAKE)
 MAX_BARE_CHARACTERS = 4  # beside its times and changes, in what says nothing else; an English word counts as one
 
 
 def subject_of(times: Times) -> str:
     """Or "" if it is not known. The more a subject overrides others, the earlier it is tried."""
     text = times.text
-    if v.ELSEWHERE.search(text) or (
-        v.RUMOUR.search(text) and not v.CONFIRMED.search(text) and not v.CANCELLED.search(text)
-    ):
+    is_rumour = v.RUMOUR.search(v.PASSED_ON.sub("", text) if _orders_report(text) else text)
+    if v.ELSEWHERE.search(text) or (is_rumour and not v.CONFIRMED.search(text) and not v.CANCELLED.search(text)):
         return HEARSAY
     names_job = bool(v.GUIDE_CAMERA.search(text) or (v.INSTRUMENT.search(text) and v.WORK.search(text)))
     is_ahead = any(time.is_dated and times.start_utc(time) > times.issued_utc for time in times.clocks)
@@ -62,6 +62,10 @@ def subject_of(times: Times) -> str:
     return CHATTER if v.ALERT.search(text) else ""
 
 
+def _orders_report(text: str) -> bool:
+    return bool(v.REPORT_THEN.search(text)) and not v.DO_NOT_REPORT.search(text)
+
+
 def is_change(text: str) -> bool:
     return any(each.search(text) for each in CHANGES)
 
@@ -81,8 +85,10 @@ def is_bare(times: Times) -> bool:
 
 
 def _is_of_no_account(times: Times, is_ahead: bool) -> bool:
-    """Work that leaves observing alone, or a job that is over and has been dealt with."""
+    """The house's own troubles, work that leaves observing alone, or a job that has been dealt with."""
     text = times.text
+    if v.AMENITY.search(text) and not any(each.search(text) for each in ON_THE_SKY):
+        return True
     if not times.clocks or is_change(text) or v.WEATHER.search(text):
         return False
     if v.GUIDE_CAMERA.search(text) and v.REPAIRED.search(text) and not is_ahead:
@@ -101,7 +107,14 @@ def _is_stop(times: Times, names_job: bool) -> bool:
         return False
     if v.STOP.search(text) or v.DOME_SHUT.search(text):
         return True
+    if names_job and not is_to_report and v.REPLACED.search(text) and _has_hours_from_and_to(times):
+        return True
     if not is_upkeep or (names_job and len(times.clocks) < 2):
         return False
     is_whole_night = times.all and not times.clocks and is_bare(times)  # "maintenance tonight"
     return bool(v.IDLE.search(text) or v.ROOF_SHUT.search(text) or is_whole_night)
+
+
+def _has_hours_from_and_to(times: Times) -> bool:
+    is_moved = any(each.search(times.text) for each in (v.MOVED, v.LATER, v.EARLIER))
+    return not is_moved and any(span.end and not span.end.is_day and not span.start.is_day for span in spans_in(times))

@@ -147,11 +147,14 @@ def _zoned(text: str, times: list[Time], tokens: list[Token], local_seconds: int
     for zone in (token for token in tokens if token.kind in ("zone", "local") and token.value is not None):
         later = [token for token in tokens if token.first >= zone.last and token.kind in ("day", "clock")]
         earlier = [time for time in times if time.last <= zone.first and not time.is_day]
+        if zone.kind == "local" and not earlier and any(time.zone_seconds is not None for time in times):
+            continue  # as in "Tokyo time, which you must turn into local time: ten"
         opens_next = later and later[0].first - zone.last <= 1 and text[zone.last] not in "-,到至"
         is_suffix = earlier and AFTER_HOUR.fullmatch(text, earlier[-1].last, zone.first) and not opens_next
         if is_suffix or all(token.kind != "clock" for token in later):
             ends = [time for time in times if not time.is_dated and 0 <= time.first - zone.last <= len(" until ")]
             zoned = [time for time in (*earlier, *ends) if time.zone_seconds is None]
+            zoned += earlier[-1:] if is_suffix and zone.kind == "zone" else []
         else:
             zoned = [time for time in times if time.last > zone.last]
         nearest = min(

@@ -31,14 +31,14 @@ DAYS_FROM_TODAY = {
     words(r"今(?:[天日晚夜早晨朝宵]|儿个?)|本日|きょう|\btoday|\btonight|\bthis (?:evening|morning|afternoon)"): 0,
     words(r"昨(?:[天日晚夜]|儿个?)|ゆうべ|きのう|\byesterday|\blast (?:night|evening)"): -1,
 }
+_CLOCK_OF = r"(?:那边|方面|当地)?[的の]?(?:标准)?(?:时[间区刻]?|[钟表]|(?=\d\d?[/:月点]))"  # after a place's name
 ZONE_HOURS = {
+    words(rf"(?:东京|日本){_CLOCK_OF}|\bjst\b|\b(?:tokyo|japan)(?:ese)?(?: standard)? time|首尔时间|\bkst\b"): 9,
     words(
-        r"(?:东京|日本)(?:的|の)?(?:标准)?时间?|\bjst\b|\b(?:tokyo|japan)(?:ese)?(?: standard)? time|首尔时间|\bkst\b"
-    ): 9,
-    words(
-        r"(?:北京|中国|上海|台北|台湾|香港|新加坡)(?:标准)?时间|\b(?:beijing|china|taipei)(?: standard)? time|\bbjt\b"
+        rf"(?:北京|中国|上海|台北|台湾|香港|新加坡){_CLOCK_OF}",
+        r"\b(?:beijing|china|taipei)(?: standard)? time|\bbjt\b",
     ): 8,
-    words(r"(?:夏威夷|ハワイ)时间|\bhst\b|\bhawaii time"): -10,
+    words(rf"(?:夏威夷|ハワイ){_CLOCK_OF}|\bhst\b|\bhawaii time"): -10,
     **{
         words(rf"\b{name}\b"): hours
         for name, hours in dict(cet=1, cest=2, sast=2, est=-5, edt=-4, mst=-7, pst=-8, pdt=-7, clt=-4, clst=-3).items()  # noqa: C408
@@ -89,13 +89,15 @@ PATTERNS = {
     "clock5": r"(?:(?<=\bat )|(?<=\bfrom )|(?<=\buntil )|(?<=day )|(?<=\bsince ))(?:(\d\d?)(?:[. ](\d\d))?"
     r"|(\d\d)(\d\d))\b"
     r"(?![:/.%°]\d|[%°]| ?(?:deg|per|km|m\b|of\b|to \d+ ?(?:deg|°|%)))|\b(\d\d)(\d\d)(?=z\b| ?utc?\b| local)",
-    "zone1": r"(?:\b(?:utc|gmt|ut)(?![a-z])|(?<=\d)z\b|(?:协调|协定)?世界(?:协调|标准)?时间?"
+    "zone1": r"(?:\b(?:utc|gmt|ut|zulu)(?![a-z])|(?<=\d)z\b|(?:协调|协定)?世界(?:协调|标准)?时间?"
     r"|格林[尼威]治(?:标准)?时间?)"
     r"(?: ?([+-]) ?(\d\d?)(?::?([034][05])|(\.5))?(?![\d:/]| ?utc))?",
     "zone2": r"([东西])(\d\d?)区",
     "zone3": "|".join(each.pattern for each in ZONE_HOURS),
-    "local": r"(?:当地|本地|现地|台址|站上|山上|本站|站里)(?:时间|时|(?=的?\d))|地方时|\blocal\b|\bsite time",
-    "unknown_zone": r"(?:纽约|伦敦|巴黎|柏林|悉尼|美[东西国]|欧洲|太平洋|莫斯科|印度)时间"
+    "local": r"(?:当地|本地|现地|台址|站上|山上|本站|站里|[们咱]这[边里儿])(?:的?时间|时|(?=[的是]?\d))"
+    r"|地方时|\blocal\b|\bsite time",
+    "unknown_zone": r"(?:纽约|伦敦|巴黎|柏林|悉尼|美[东西国]|[中东西]欧|欧洲|太平洋|莫斯科|印度|德里|智利|圣地亚哥"
+    r"|洛杉矶|加州|[德法英]国|总部|厂家)的?时间|那边的?(?:时间|钟点)"
     r"|\b(?:new york|london|paris|sydney|eastern|pacific) time|\b(?:cst|ist|bst)\b",
     "midnight": r"\bmidnight|(?:午夜|子夜|真夜中)(?!\d|[过以之]后[,的]*\d)",
     "noon": r"\bnoon\b|\bmidday|(?:中午|正午)(?!\d)",
@@ -230,7 +232,7 @@ def _zone_seconds(kind: str, found: re.Match[str]) -> int | None:
     if kind == "zone3":
         return HOUR * next(hours for pattern, hours in ZONE_HOURS.items() if pattern.fullmatch(found[0]))
     if kind not in ("zone1", "zone2"):
-        return None
+        return 0 if kind == "local" else None
     minutes = 0 if kind == "zone2" else 30 if found[4] else int(found[3] or 0)
     seconds = int(found[2] or 0) * HOUR + minutes * MINUTE
     return None if seconds > 14 * HOUR else -seconds if found[1] in ("-", "西") else seconds

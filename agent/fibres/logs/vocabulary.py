@@ -27,9 +27,10 @@ WORK = words(
 )
 ENGINEERS = words(r"工程[组师队部]|技术组|维修组|工務|技術|エンジニア|engineer|technician|day crew")
 CONSEQUENCE = words(
-    r"废|效率|吞吐|通光|无效|[报提]了?单|無効|だめ|使え|使い物|效率|useless|worthless|junk|efficiency|throughput"
+    r"废|效率|吞吐|通光|无效|[报提]了?单|無効|だめ|使え|使い物|効率|useless|worthless|junk|efficiency|throughput"
 )
 RESTATED = words(r"同[一1]|件事|再[念说写抄]|[一\d]遍|重复|提醒|通知|换算|时间|utc|念のため|remind|again|same")
+ERRAND = words(r"来电|电话|到[站达场]|[上下]山")
 DO_NOT_REPORT = words(
     r"(?<![前早])(?<!前[先都请])(?:别|勿|不[必用要]|无[需须])[再去]?(?:报|提单)(?![早晚错重]|[两2][遍次回])",
     r"報告[はの]?(?:不要|必要はな|しないで)",
@@ -52,6 +53,7 @@ STOP = words(
     r"[都全要也还仍得会就是续天晚夜样旧]停(?![了车在]|下来)|整台.{0,3}停|停[着到至掉]|停望远镜|停\d",
     r"(?:不|无法|不能|没法|没有|取消)观测|观测取消|不开(?:机|工|张)|不工作|[,:]停[,。]",
     r"休止|運休|休業|止ま[りる]|止め[るま]|観測[はをも]?(?:でき[なま]|不可|中止|休|なし|ありません|しな|しません|お休)",
+    r"観測[はをも]?(?:見合わ|行いません|行わない|行え[なま])",
     r"shut ?down|shut us|\bstop|offline|off-line|downtime|out of (?:service|action)|no observ|nothing on sky|outage",
     r"power (?:is |will be |goes )?(?:off|cut|out|down)|(?:telescope|we) (?:is|are|will be|goes|stays?) down",
     r"stand-?down|suspend",
@@ -68,6 +70,7 @@ UPKEEP = words(
     r"coating|alumini[sz]|hydraulic|transformer|\brails?\b|overhaul|\boil\b|maintenance|washing|crane|generator|repair",
     r"inspection|replac",
 )
+REPLACED = words(r"(?<!转)换(?![成算到句])|交換|取り?替|replac|\bswap")
 RAIN = words(r"雨|降水|\brain|shower|drizzle|\bwet\b")
 FOUL_WEATHER = words(
     RAIN.pattern,
@@ -101,6 +104,7 @@ ELSEWHERE = words(
 UNAFFECTED = words(  # whatever the line tells of, observing goes on
     r"不(?:会)?(?:影响|耽误|妨?碍)(?:夜间|晚上|科学)?的?(?:观测|数据|望远镜|拍)|(?:观测|望远镜|数据)都?不受影响",
     r"[跟和与对](?:夜间|科学)?(?:观测|数据|望远镜)(?:无|没有?)(?:关|影响)|(?:本[台站]|我们|咱们)(?:这边)?照[常拍]",
+    r"观测照[常旧]|照常观测",
     r"(?:観測|データ)(?:に|への)は?(?:影響|支障)[はも]?(?:な|ありま)",
     r"no (?:effect|impact) on|(?:not|n't) affect (?:observ|the (?:data|telescope))",
     r"(?:observing|telescope) is unaffected",
@@ -111,8 +115,15 @@ PAPERWORK = words(
 )
 OTHER_HOURS = words(r"其[余他它]|[之以此][前后外]|[前后]半夜|以外|以降|other|\brest of|before|after")
 REPAIRED = words(
-    r"已经?(?:报过?修|报过|修好|修复|处理)|报过修?了|报修过|(?:報告|修理|対応)済|already (?:been )?(?:reported|fixed)"
+    r"已经?(?:报过?修|报过|处理)|已[^,。]{0,8}修[好复]|报过修?了|报修过|提过单|(?:報告|修理|対応)済",
+    r"already (?:been )?(?:reported|fixed)",
 )
+AMENITY = words(  # what may stop or break while the telescope goes on
+    r"宿舍|食堂|餐厅|厨房|厕所|电梯|班车|网络|网速|空调|暖气|热水|打印机|咖啡机|门禁|停车|山路|公路|值班室|办公室",
+    r"宿舎|エレベータ|ネットワーク|プリンタ|道路|canteen|kitchen|dormitory|elevator|shuttle|wi-?fi|printer|\broad\b",
+)
+TELESCOPE = words(r"望远镜|望遠鏡|[整全]台|全[站山]|停机|[圆穹]顶|ドーム|观测|観測|数据|telescope|\bdome|observ")
+DENIAL = words(r"不(?![过久少同])|没|未(?!明)|无|非|ない|ません|\b(?:no|not|never)\b|n't")
 FALSE_ALARM = words(
     r"万一(?![^,。]{0,8}雨)|哪天|撑不[了住]|快不行|电机|制冷|冷却|不太?稳|不安定|声音不对|异响|有点飘|噪声|多留意|異音",
     r"sounds? (?:odd|wrong)",
@@ -126,12 +137,15 @@ RUMOUR = words(
     r"|别人说|没个?准信|没发话|通知还没)",
     r"[没未待][有经]?(?:人|被|得到|正式)?(?:确认|证实|核实)|[没未].{0,3}(?:正式)?(?:通知|工单)(?![你我])",
     r"[别不][太要]?(?:当真|信)|真假|谁[说讲传]的(?!\?)|[没未][看见收]{1,2}到?(?:文件|邮件|书面|公告)",
-    r"消息[称说]|非正式|[尚暂还]无.{0,3}(?:通知|确认|工单)|[暂先]不[作算]数",
+    r"来[源路]不明|[待没未]经?[查求]证|不知道?[准真对是]|[在还]考虑|[没未](?:最后|最终)?(?:敲定|定下|说定)|还没定",
+    r"举个?例|比如|例如|假设|for example|決まって(?:い?ない|いません)|検討中",
+    r"消息[称说指]|非正式|[尚暂还]无.{0,3}(?:通知|确认|工单)|[暂先]不[作算]数",
     r"噂|うわさ|らしい|未確認|と聞い|確認.{0,4}(?:ない|ません)|真に受け|という話|だそう|正式.{0,8}(?:ない|ません)",
     r"rumou?r|gossip|hearsay|(?:some(?:1|one|body)|they) (?:said|says?|mentioned|thinks)|i heard|word is|unconfirmed",
     r"(?:not|nobody has|n't)(?: been| yet)* confirmed|no (?:official|work order)|thinks that|supposedly|allegedly",
     r"\btalk of|nothing (?:official|in writing)|unofficial|apparently|reportedly",
 )
+PASSED_ON = words(r"听说|据说|らしい|だそう|と聞い")  # a rumour, unless a report is ordered on the strength of it
 CONFIRMED = words(
     r"(?<![没未待不])(?<![没未][有经人被])(?:确认|证实|核实)(?:了|过了|属实)|已经?(?:正式)?(?:确认|证实)",
     r"是真的(?![吗么假])|正式通知(?:来|下|到)了|以(?:此|这个?|[本这]条)为准",
@@ -140,8 +154,8 @@ CONFIRMED = words(
 HEDGE = words(
     r"好像|似乎|貌似|可能[会要]?[停关]|记得(?![报提到在按不])|印象|可能不[对准]|不太?确定|说不[准好]|记不[清太得]",
     r"没记错|也许|或许|不一定[对准是]|我记的|拿不准|不敢[肯确保]",
-    r"八成(?!左右)|多半|8成[排会要是]|大概率|是不是|应该是.{0,40}吧|[吧吗][?…]|\?",
-    r"たぶん|多分|かも|かな|だっけ|気がし|と思[うい]|確か(?!め)|はず",
+    r"八成(?!左右)|多半|8成[排会要是]|大概率|是不是|应该是.{0,40}吧|[吧吗][?…]|\?|(?:[\d点半分动]|左右|前后)[,…]*吧",
+    r"たぶん|多分|かも|かな|だっけ|気がし|と思[うい]|確か(?!め)|はず(?!っと)",
     r"\bi (?:think|guess|believe|seem)|maybe|perhaps|probably|not sure|if i (?:remember|recall)|\bmight\b",
     r"^(?:[^:]*: )?if (?!it rains)",
 )
@@ -153,11 +167,12 @@ IF = words(
 )
 
 TRAILS_OFF = words(r"…[^…]+…")
+SLIGHT_DOUBT = words(r"大概|应该|可能|保证|我.{0,3}记|记错|吧")  # it counts only in speech that trails off
 
 # How one line changes another.
 MISTAKE = words(
-    r"(?<![别勿要])[记说写看念抄搞弄传听讲][错岔反混晚早]|瞎|(?<![别勿要].)错了|(?<![^ ,。?])错|不对(?!劲)",
-    r"有误|[笔口]误|不符|[更纠订]正|間違|誤り|\bwrong|mistake",
+    r"(?<![别勿要])[记说写看念抄搞弄传听讲][错岔反混串晚早]|瞎|(?<![别勿要].)错了|(?<![^ ,。?])错|不对(?!劲)",
+    r"有误|[笔口]误|不符|[更纠订]正|間違|勘違|誤り|\bwrong|mistake",
 )
 CORRECTION = words(
     MISTAKE.pattern,
@@ -167,30 +182,36 @@ CORRECTION = words(
     r"\bnot (?=\d|at |on )",
 )
 WRONG_BEFORE = words(
-    r"不是|并非|而非|不在|[写记说念抄看]成了?|别[按信管看听理]|不要[按听]|(?<![别要勿莫])忘[掉了]|划掉|辟谣",
+    r"不是|并非|而非|不在|[写记说念抄看]成了?|别[按信管看听理]|不要[按听]|(?<![别要勿莫])忘[掉了]|划掉|辟谣|哪来",
     r"\bnot(?: at| on| from)? ?$|instead of|rather than|cross out|(?<!n't )(?<!not )forget|ignore|disregard|scratch",
 )
 WRONG_AFTER = words(
-    r"不对|(?<!别)[是记说写弄搞]错|(?<!别.)错[了的]|^错$|有误|[笔口]误|误[传记]|不[准符]|不[算作]数?$|是旧|别[信管]|瞎|没这回事",
+    r"不对|(?<!别)[是记说写弄搞]错|(?<!别.)错[了的]|^错$|有误|[笔口]误|误[传记]|不[准符]|不靠谱|不存在",
+    r"不[算作]数?$|是旧|别[信管]|瞎|没这回事",
     r"^[^,]{0,6}(?:ではな|じゃな)|誤り|間違|(?:is|was) (?:wrong|untrue|a mistake|incorrect|false)",
 )
 PLANNED = words(
     r"原[定计来本先订]|本来|本[定应该]|[之先此]前|上次|当初|元々|もともと|original",
     r"(?:was|had been) (?:planned|due|set|sched)|\bsaid|\bwas:? ?$|(?<!通知)(?<!通知[上里])[说写记讲]的?是?$",
 )
+ONCE_PLANNED = words(r"原[定计来本先订]|本来|本[定应该]|当初|元々|もともと|originally")
+THAN_PLANNED = words(r"比原|予定より|than (?:first |originally )?(?:planned|scheduled)")
+THAT_JOB = words(r"那[1一]?[次回场个]|^的|^の")
 NEW_BEFORE = words(
     r"(?:改|挪|移|调|推|拖|延|[推延][迟后期]|顺延|提[前早]|更正|变更?|调整|改期)(?:到了?|至|成了?|为|在)(?!utc)",
-    r"[改挪](?:$|(?=第2天|[次翌隔][日天]))",
+    r"换[成到]$|[改挪](?:$|(?=第2天|[次翌隔][日天]))",
     r"应[该当]?[是为]|而是|其实是|实际[是为]|正确的?(?:时间)?是|新的?时间|现在?[定是]|正しくは|→",
     r"(?:moved?|postponed|pushed(?: back)?|put back|delayed|changed|rescheduled|brought forward|shifted|slip(?:s"
     r"|ped)?) (?:to|until)|should (?:be|read)|is now|now at|new time",
 )
-NEW_AFTER = words(r"^[^,。]{0,4}[にへ](?:変更|延期|ずれ|繰り|なり|なっ|前倒|移)|^.{0,3}才[对是]")
+NEW_AFTER = words(r"^[^,。]{0,4}[にへ](?:変更|延期|ずれ|繰り|なり|なっ|前倒|移)|^.{0,3}才[对是动开]")
+IS_RIGHT = words(r"^.{0,3}才对|^为准")
 MOVED = words(r"改|挪|変更|\bmoved|\bchanged|reschedul|→")
 LATER = words(
     r"(?<![不没未])(?<![不无没][用需会有])(?:推[迟后延]|(?<!顺)延[后期迟]|顺延)",
     r"[延拖][到至]|[后往][推移延挪]|[往向]后|押后",
-    r"(?<![那当今明昨])[推挪延拖晚迟][了上个]?(?=[\d.]+个?半?多?(?:分|小时|钟头|天))",
+    r"(?<![那当今明昨])(?!(?<=[说记写讲])[晚迟]了)[推挪延拖晚迟][了上个]?(?=[\d.]+个?半?多?(?:分|小时|钟头|天))",
+    r"(?:[晚迟]到|[再多]等|加上?|[说记写讲]早了)(?=[\d.]+个?半?多?(?:分|小时|钟头))",
     r"遅[れらくい]|繰り?[下延]",
     r"後ろ|ずれ|ずら|先送",
     r"postpon|delay|(?:push|put|set|mov)(?:ed|es|s)?(?: it)? (?:back|off)|\blater\b",
@@ -199,19 +220,23 @@ LATER = words(
 NO_SHIFT_BEFORE = words(
     r"(?:比(?:我们|咱们|这[边里]|[当本]地|utc)[早晚迟]|[别勿]提前)了?$"
 )  # a zone's offset, or advice
-NO_SHIFT_AFTER = words(r"通知|报|提单|[就都]|说|准备|打招呼| (?:ahead|behind)|(?: of)? notice")
+NO_SHIFT_AFTER = words(r"通知|报|提单|[就都](?![是行好])|说|准备|打招呼| (?:ahead|behind)|(?: of)? notice")
 PUT_OFF = words(r"推迟|延[后期]|顺延|暂缓|搁置|待定|另行通知|先送|保留に|未定|postponed|put off|deferred|on hold")
+NO_NEW_TIME = words(r"[另待未]定|另行|再通知|再说|until further|no new")
 EARLIER = words(
     r"(?<![别要能勿必用])提[前早](?!报|通知|说|打|准备|做|告)|[往向]前|前[移挪]",
-    r"早[了上个]?(?=[\d.]+个?半?多?(?:分|小时|钟头|天))|前倒|繰り?上",
+    r"(?:(?!(?<=[说记写讲])早了)早[了上个]?|[说记写讲][晚迟]了)(?=[\d.]+个?半?多?(?:分|小时|钟头|天))|前倒|繰り?上",
     r"早[まめいく]",
     r"\bearlier|(?:brought|bring|moved?|pulled)(?: it)? (?:forward|up)|advanced|sooner",
 )
 CANCELLED = words(
-    r"(?<![没未不])(?<![没未不][有会被是])(?<!观测)(?:取消|撤[销回了掉]|(?:(?<![^ 的次个回间排划律])"
+    r"(?<![没未不])(?<![没未不][有会被是])(?<!观测)(?:取消|撤[销回了掉]|(?:(?<![^ 的次个回间排划])"
     r"|(?<=通知))作废|叫停|作罢|黄了|泡汤"
     r"|划掉)(?!观测)",
-    r"不(?:再)?[动做搞弄修来换测停]了|不会动|(?<![间字点撑])不动(?:[ ,。]|$)|来不了|没有安排|误传|辟谣",
+    r"不[再用会]?[来去]?(?:[动做搞弄修来换测停碰拆调]|进行|执行|实施|上山)(?:导星相机|机)?了|免了|删[除掉了]|拿掉了",
+    r"(?:^|[事次]|作业|安排)没了|(?<!観測[はを])行(?:いません|わない)|実施し(?:ません|ない)|やらない(?!と)|やりません|無くな|なしに",
+    r"(?:will not|won't|no longer) (?:be )?(?:touch|work on|servic|take place|go ahead)|\bno (?:guider|guide cam)",
+    r"不会动|(?<![间字点撑])不动(?:[ ,。]|$)|来不了|没有安排|误传|辟谣",
     r"(?<!観測)(?<!観測[はを])中止(?!では|しな|しませ)|キャンセル|取り?[や止]め|取り消|なくな[りっ]まし?た|見送|撤回",
     r"(?<!not )(?<!not been )(?<!observing is )(?:cancel|called off|scrapped|withdrawn|scrubbed)",
     r"(?:job|work) (?:has been|was|is) dropped",
@@ -223,7 +248,7 @@ BACK_ON = words(
 RAINED = words(
     r"(?<![没未不])(?<![没未][有])下(?:了|过|起了?)[一1场点小大阵些]{0,3}雨",
     r"(?<![没未不要会])(?<![没未][有])(?:下|落|降)雨[了啦]|(?:确实?|果然|真的?|的确|已经?)是?在?(?:下|有)了?降?雨",
-    r"雨(?:真的?|确实|还是)?下(?:了|下来|成)",
+    r"雨(?:真的?|确实|还是)?下(?:了|下来|成|得|个不停)",
     r"雨[がは]?降[りっ](?:まし)?た(?!ら|場合)|雨(?:でした|だった(?!ら|場合))|(?<!not )\brained|did rain",
     r"was (?:rain|wet)|we had rain",
 )
@@ -250,6 +275,8 @@ FILLER = words(
 )
 THAT = words(r"[那这][是个条]|それ|\bthat\b")
 GOES_ON = words(THAT.pattern, r"^…|接[上着]|补[一1充]|刚才|那段|意思|就是|続き|つまり|\b(?:meaning|then)\b")
+LINE_BELOW = words(r"下面|以下|下[一1]条|\bbelow\b")
+LINE_ABOVE = words(r"[上前]面|以上|刚才|那[条个]|上の|\b(?:above|that)\b")
 HOW_HIGH = words(r"多高|高さ|how high")
 
 # How one time depends on another.
@@ -280,7 +307,7 @@ UNTIL = words(
     r"|night of|utc|[\u4e00-\u9fff]{2}时间?|世界时)*$"
 )
 RESUMES_AFTER = words(
-    r"^[^,。;]{0,8}?(?:恢复|结束|为止|复[机工测]|完工|交[还回]|(?<!不)开[机。]|开$|回来|重[开启]|解除|まで|再開|復旧|復帰|終了)"
+    r"^[^,。;]{0,8}?(?:恢复|结束|为止|复[机工测]|完工|交[还回]|(?<!不)开(?:[机。]|$)|回来|重[开启]|解除|まで|再開|復旧|復帰|終了)"
 )
 RESUMES_BEFORE = words(
     r"(?:恢复|结束)(?:时间|观测)?[仍还则定]?[是在于为:]+$|再開は$",
@@ -298,14 +325,14 @@ ALL_NIGHT = words(r"[整全彻通][晚夜宵]|[一1]整?[晚夜宿]|終夜|一�
 
 # A drop in throughput, and what the staff make of it.
 _LIGHT = (
-    r"吞吐|计数|效率|通量|通光|透过率|信号|流量|产出|曲线|スループット|カウント|効率|感度|光量|throughput"
+    r"吞吐|计数|效率|通量|通光|透过率|信号|流量|产出|曲线|光子|スループット|カウント|効率|感度|光量|throughput"
     r"|counts?\b|efficiency|signal|flux"
 )
 _FALLS = (
-    r"掉|跌|降|只[剩有]|仅[为有剩]|剩|低|往下|下[滑去来]|少了|弱|暗了|减|腰斩|砍|塌|[缩变][水差弱少]|不到|落ち|低下|下が|減"
+    r"掉|跌|降|只[剩有]|仅[为有剩]|剩|低|往下|下[滑去来]|少[了一]|弱|暗了|减|腰斩|砍|塌|[缩变][水差弱少]|不到|落ち|低下|下が|減"
     r"|半分|割|drop(?!s)|f[ae]ll|down|\blow|halved|\bs[au]nk|lost|only"
 )
-LIGHT = words(_LIGHT)
+LIGHT, FALLS = words(_LIGHT), words(_FALLS)
 FALL = words(
     rf"(?:{_LIGHT})[^。;]{{0,30}}?(?:{_FALLS})|(?:drop|fall|loss) (?:in|of) (?:{_LIGHT})|[突骤陡]降|[一1]大?截",
     r"台阶|急落|急減|[一1]段.{0,3}(?:落|下が)",
@@ -328,7 +355,7 @@ CALL = words(
     r"make (?:the|that) call|raise it",
 )
 NO_CALL = words(
-    r"(?:[别勿莫]|不[要用必需该准]|无[需须]|没必要|不需要)(?:[再去乱急着先忙]{0,3}|给.{0,4})$|已经?$",
+    r"(?:[别勿莫]|不[要用必需该准]|无[需须]|没必要|不需要)(?:[再次去乱急着先忙重复]{0,3}|给.{0,4})$|已经?$",
     r"(?:n't|not|never|no need to|no|already|needn't)(?: \w+){0,2} $|没人$|有人$|还没$",
 )
 NO_CALL_AFTER = words(r"^[^,。]{0,4}(?:误报|过了|[也都]?没用|不要|しないで|ないで|なくて|必要は?[なあ])|^ed\b")
@@ -363,7 +390,9 @@ RECOVERED = words(
 )
 HARMLESS = words(
     RECOVERED.pattern,
-    r"(?<!不)就?是(?:薄?云|天气)[了的啊,。]|有云.{0,3}[飘过]|云.{0,2}(?:飘|挡|路过)",
+    REPAIRED.pattern,
+    r"(?<![不没])(?<!没有)起了?雾|正常现象|(?<!不)是天的?(?:事|问题|原因|锅)",
+    r"(?<!不)就?是(?:[薄厚卷高]?云|天气|雾)(?:[了的啊,。]|$)|有云.{0,3}[飘过]|云.{0,2}(?:飘|挡|路过)",
     r"不[用必](?:管|担心|处理|上来|叫|报|提)|别乱?[叫报]|(?:机器|仪器|设备|硬件)(?:本身)?(?:没|正常|是好)",
     r"不是(?:机器|仪器|硬件|故障)|慢慢.{0,2}[回恢缓升]",
     r"雲(?:のせい|でした|だった|が通)|問題(?:な|ありま)|心配(?:な|いり|ありま)|(?:was|just|only) (?:a )?cloud",
@@ -375,6 +404,7 @@ APART = words(
     r"separate|another|again|further|sudden|#2",
 )
 QUAKE = words(r"(?<![没不无])(?<!没有)(?:晃|地震)|[震摇]了|[震摇]的|震[动感]|余震|揺れ|quake|tremor|shook|shak")
+RULE = words(r"规矩|规[定则]|原则|[再才](?:能|去)?(?:提单|报修)|才[是算]|ルール|\brule\b|\bonly (?:report|file)")
 SINCE_BEFORE = words(r"(?:从|自|起点[是在]|\bsince|\bfrom)[^,。]{0,8}$")
 SINCE_AFTER = words(r"^[^,。]{0,5}(?:起|开始|から|以降|以来)")
 QUESTION = words(
