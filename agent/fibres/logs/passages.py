@@ -106,7 +106,7 @@ def _without_warnings(sentences: list[Times]) -> list[Times]:
             v.FALSE_ALARM.search(text) or (is_warning and is_advice)
         )
         kept += [] if is_warning else [times]
-    return kept if any(times.are_named or v.HARDWARE.search(times.text) for times in kept) else sentences
+    return kept if any(times.are_named for times in kept) else sentences
 
 
 def _goes_on(group: list[Passage], part: Passage) -> bool:
