@@ -9,6 +9,7 @@ from typing import NamedTuple
 from . import vocabulary as v
 from .spans import CLAUSE_END, NEAR_CHARACTERS
 from .statements import DROP, START, Claim, Line
+from .time_phrases import Time
 from .times import Times
 
 TALK_LINES = 3  # a verdict comes at most so many lines after what it judges
@@ -140,10 +141,16 @@ def _began_utc(times: Times) -> float | None:
             continue
         if following and v.WRONG_BEFORE.search(before):
             continue
-        if not (time.is_dated and times.start_utc(time) > times.issued_utc and not v.HAPPENED.search(text)):
+        is_ahead = time.is_dated and times.start_utc(time) > times.issued_utc
+        if not is_ahead or (v.HAPPENED.search(text) and not _is_this_evening(times, time)):
             is_since = v.SINCE_BEFORE.search(before) or v.SINCE_AFTER.search(after)
             ranked.append((not is_since, not v.FALL.search(before + after), time))
     if ranked:
         return times.past_utc(min(ranked)[-1])
     counted_utc = times.counted_utc()
     return counted_utc if counted_utc and counted_utc <= times.issued_utc else None
+
+
+def _is_this_evening(times: Times, time: Time) -> bool:
+    """An hour of the night ahead cannot be meant for the night before."""
+    return time.is_night and time.day == times.calendar.day_of(times.issued_utc)

@@ -50,7 +50,10 @@ def subject_of(times: Times) -> str:
     if names_job:
         is_paperwork = v.PAPERWORK.search(text) and not (v.CONSEQUENCE.search(text) or v.REPORT_THEN.search(text))
         return CHATTER if (is_paperwork or v.FALSE_ALARM.search(text)) and not v.WORK.search(text) else JOB
-    if is_ahead and (v.REPORT_THEN.search(text) or (v.FALL.search(text) and not v.WEATHER.search(text))):
+    will_fall = (
+        v.FALL.search(text) and not v.WEATHER.search(text) and (v.WILL.search(text) or not v.HAPPENED.search(text))
+    )
+    if is_ahead and (v.REPORT_THEN.search(text) or will_fall):
         return JOB
     if v.HARDWARE.search(text) and not is_ahead:
         return DROP

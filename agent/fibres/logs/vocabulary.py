@@ -42,7 +42,7 @@ REPORT_THEN = words(
     rf"(?:report|raise){CLAUSE}{{0,24}}(?:at that (?:time|moment)|then|on the dot)",
 )
 LAMP_TEST = words(
-    r"平场|镜盖|[定校]标灯|校准灯|定标|灯.{0,2}测试|弧光?灯|フラット|ランプ|[鏡ー]の?(?:蓋|カバー)|較正",
+    r"平场|镜盖|[定校]标灯|校准灯|定标|灯.{0,2}测试|灯测|弧光?灯|フラット|ランプ|[鏡ー]の?(?:蓋|カバー)|較正",
     r"校正(?:灯|光源)",
     r"\bflats?\b|flat-?field|\blamps?\b|(?:mirror|lens)[ -](?:cover|cap)|calibration",
 )
@@ -154,7 +154,7 @@ CONFIRMED = words(
 HEDGE = words(
     r"好像|似乎|貌似|可能[会要]?[停关]|记得(?![报提到在按不])|印象|可能不[对准]|不太?确定|说不[准好]|记不[清太得]",
     r"没记错|也许|或许|不一定[对准是]|我记的|拿不准|不敢[肯确保]",
-    r"八成(?!左右)|多半|8成[排会要是]|大概率|是不是|应该是.{0,40}吧|[吧吗][?…]|\?|(?:[\d点半分动]|左右|前后)[,…]*吧",
+    r"八成(?!左右)|多半|8成[排会要是]|大概率|是不是|应该是.{0,40}吧|[吧吗][?…]|\d[^,。]{0,12}…吧|\?|(?:[\d点半分动]|左右|前后)[,…]*吧",
     r"たぶん|多分|かも|かな|だっけ|気がし|と思[うい]|確か(?!め)|はず(?!っと)",
     r"\bi (?:think|guess|believe|seem)|maybe|perhaps|probably|not sure|if i (?:remember|recall)|\bmight\b",
     r"^(?:[^:]*: )?if (?!it rains)",
@@ -182,7 +182,7 @@ CORRECTION = words(
     r"\bnot (?=\d|at |on )",
 )
 WRONG_BEFORE = words(
-    r"不是|并非|而非|不在|[写记说念抄看]成了?|别[按信管看听理]|不要[按听]|(?<![别要勿莫])忘[掉了]|划掉|辟谣|哪来",
+    r"不是|并非|而非|不在|[写记说念抄看]成了?|别[按信管看听理]|不要[按听]|(?<![别要勿莫])忘[掉了](?![发写贴交说讲提记])|划掉|辟谣|哪来",
     r"\bnot(?: at| on| from)? ?$|instead of|rather than|cross out|(?<!n't )(?<!not )forget|ignore|disregard|scratch",
 )
 WRONG_AFTER = words(
@@ -201,7 +201,7 @@ NEW_BEFORE = words(
     r"(?:改|挪|移|调|推|拖|延|[推延][迟后期]|顺延|提[前早]|更正|变更?|调整|改期)(?:到了?|至|成了?|为|在)(?!utc)",
     r"换[成到]$|[改挪](?:$|(?=第2天|[次翌隔][日天]))",
     r"应[该当]?[是为]|而是|其实是|实际[是为]|正确的?(?:时间)?是|新的?时间|现在?[定是]|正しくは|→",
-    r"(?:moved?|postponed|pushed(?: back)?|put back|delayed|changed|rescheduled|brought forward|shifted|slip(?:s"
+    r"(?:move[ds]?|postponed|pushed(?: back)?|put back|delayed|changed|rescheduled|brought forward|shifted|slip(?:s"
     r"|ped)?) (?:to|until)|should (?:be|read)|is now|now at|new time",
 )
 NEW_AFTER = words(r"^[^,。]{0,4}[にへ](?:変更|延期|ずれ|繰り|なり|なっ|前倒|移)|^.{0,3}才[对是动开]")
