@@ -1,6 +1,7 @@
 """The agent among jobs, lamp tests and wind: told by a log, by a false one, or by nothing."""
 
 import unittest
+from types import SimpleNamespace
 
 from challenge.games.fibres.cards.records import Sector
 from tests.fibres.cards import event
@@ -75,6 +76,24 @@ class ToldTest(unittest.TestCase):
         reasons = [each["reason"] for each in run.responses if each["action"] == "report"]
         self.assertTrue(verdicts(run)[-1])
         self.assertNotIn("the model", reasons[-1])
+
+    def test_darkness_does_not_make_a_discredited_pause_believed_but_earns_it_some_trust(self):
+        trust = agent.conditions.trust.Trust()
+        told, [pause] = agent.conditions.pauses.Pauses(trust), pauses([(4, 12)], by_model=True)
+        for _ in range(4):
+            trust.note(pause, was_true=False)
+        told.hear([pause], at(0))
+        before = trust.of(pause)
+        self.assertEqual([told.see(at(slot), at(slot + 1), has_light=False) for slot in (4, 5)], [False, False])
+        self.assertIsNone(told.at(at(6)))
+        self.assertGreater(trust.of(pause), before)
+
+    def test_a_discredited_job_raises_no_suspicion(self):
+        conditions = agent.conditions.conditions.Conditions(agent.card.Card(publication(calm())))
+        for _ in range(4):
+            conditions.trust.note(job := Fact("fault", at(1), by_model=True), was_true=False)
+        conditions.update(SimpleNamespace(now_utc=at(1), bulletins=()), None, (job,))
+        self.assertLess(conditions.quality.fault_chance, conditions.trust.of(job) / 4)
 
     def test_a_false_log_is_soon_ignored_and_draws_no_fine(self):
         jobs = [Fact("fault", at(slot)) for slot in range(2, 34, 4)]

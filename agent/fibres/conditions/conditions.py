@@ -108,10 +108,10 @@ class Conditions:
 
     def _pass_time(self, now_utc: float) -> None:
         self.quality.advance(now_utc)
-        for job in self.told_faults.take_begun(now_utc):
+        for job in filter(self.trust.heeds, self.told_faults.take_begun(now_utc)):
             trust = self.trust.of(job)
             self.quality.expect_fault(min(trust, CLAIMED_FAULT_CHANCE) if job.is_vague else trust)
-            self.is_startled |= self.trust.heeds(job)
+            self.is_startled = True
         if self._night_index != (night_index := self._card.night_index(now_utc)):
             self._night_index = night_index
             self.obstacles.begin_night()

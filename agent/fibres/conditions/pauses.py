@@ -19,6 +19,7 @@ class Pauses:
         self._trust = trust
         self._told: list[Fact] = []  # by their starts
         self._verdicts: dict[tuple[float, float], bool] = {}  # by start and end
+        self._judged: set[tuple[float, float]] = set()  # those that have counted towards the trust
         self._doubt_seconds = 0.0  # since the last check
         self._checked_utc = -inf  # the end of the last check
 
@@ -53,16 +54,22 @@ class Pauses:
         return seconds
 
     def see(self, start_utc: float, end_utc: float, has_light: bool) -> bool:
-        """Learn from an exposure. Returns whether a pause explains that it had no light."""
+        """Learn from an exposure. Returns whether a pause explains that it had no light.
+
+        One that is not believed explains nothing, since the cause may as well be a fault. It only earns some trust.
+        """
         covering = self._covering(start_utc, end_utc)
+        believed = list(filter(self._is_believed, covering))
         for pause in covering:
-            if not pause.is_vague and (has_light or _span(pause) not in self._verdicts):
+            if not pause.is_vague and (has_light or _span(pause) not in self._judged):
                 self._trust.note(pause, not has_light)
-            self._verdicts[_span(pause)] = not has_light
-            self._doubt_seconds, self._checked_utc = 0.0, end_utc
+            self._judged.add(_span(pause))
+            if has_light or pause in believed:
+                self._verdicts[_span(pause)] = not has_light
+                self._doubt_seconds, self._checked_utc = 0.0, end_utc
             if has_light:
                 self._told.remove(pause)
-        return bool(covering) and not has_light
+        return bool(believed) and not has_light
 
     def _covering(self, start_utc: float, end_utc: float) -> list[Fact]:
         return [each for each in self._told if each.start_utc <= start_utc < each.end_utc >= end_utc]
