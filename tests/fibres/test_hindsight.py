@@ -3,7 +3,7 @@
 import dataclasses
 import unittest
 from itertools import product
-from math import cos, radians
+from math import cos, floor, inf, radians
 from random import Random
 
 from challenge.formats.errors import KitError
@@ -11,15 +11,18 @@ from challenge.formats.timestamps import format_utc
 from challenge.games.fibres.cards.records import PROGRAMS, DataLoss, Instrument, Sector
 from challenge.games.fibres.episode import FibreEpisode
 from challenge.games.fibres.hindsight.book import Book
-from challenge.games.fibres.hindsight.bound import Relaxation, upper_bound
-from challenge.games.fibres.hindsight.groups import patches
+from challenge.games.fibres.hindsight.bound import upper_bound, worths_of
+from challenge.games.fibres.hindsight.cover import Cover
+from challenge.games.fibres.hindsight.ladder import Ladder, Worth, rent_at, rung_of
 from challenge.games.fibres.hindsight.lanes import STEPS, Lanes
 from challenge.games.fibres.hindsight.light import Light
-from challenge.games.fibres.hindsight.limits import SKIES, Limits
+from challenge.games.fibres.hindsight.limits import SKIES, SKY_SECONDS, Limits
 from challenge.games.fibres.hindsight.losses import split_losses
+from challenge.games.fibres.hindsight.patches import Patch, patches
 from challenge.games.fibres.hindsight.planner import plan
 from challenge.games.fibres.hindsight.reach import best_chance, best_possible
 from challenge.games.fibres.hindsight.shots import Shot
+from challenge.games.fibres.hindsight.squares import Squares, turns
 from challenge.games.fibres.rules.field import Field
 from challenge.games.fibres.rules.settlement import settle
 from challenge.games.fibres.rules.survey import Survey
@@ -125,7 +128,7 @@ class TheBound(unittest.TestCase):
     def test_brute_force_lies_under_it(self):
         for seed in range(30) if FULL else (2, 9):
             card = tiny(seed, targets=4)
-            self.assertLessEqual(brute_force(card), upper_bound(Survey(card), 40, lambda done: None), seed)
+            self.assertLessEqual(brute_force(card), upper_bound(Survey(card), 8, lambda done: None), seed)
 
     def test_on_science_alone_it_lies_above_brute_force_and_the_plan_lies_near(self):
         """No prize is there to hide a small error."""
@@ -140,45 +143,133 @@ class TheBound(unittest.TestCase):
                 if all(card.weather[1:3]):  # the plan never exposes across a closure
                     self.assertGreaterEqual(episode.total(), 0.9 * best)
 
-    def test_any_costs_give_a_bound(self):
-        card = dataclasses.replace(tiny(1, targets=30), requests=[], events=[])
-        science, random = plan(card, 1).episode.survey.ledger.sum_best_scores, Random(0)
-        relaxation = Relaxation(Limits(card), [0.0] * 30)
-        self.assertGreater(science, 1)
-        for scale in (0.01, 0.1, 0.3, 1, 3):
-            self.assertLessEqual(science, relaxation.bound([scale * random.random() for _ in range(30)]))
+    def test_it_lies_just_above_brute_force_where_fields_compete_for_time(self):
+        """Three fields far apart, each with a bright target and a faint one, of which only some can be filled."""
+        for seed in range(10 if FULL else 1):
+            random = Random(seed)
+            targets = [
+                star(flux, random.choice((0.5, 1, 2)), ra_deg=ra_deg, dec_deg=dec_deg)
+                for ra_deg in (0, 120, 240)
+                for flux, dec_deg in ((1, 80), (random.choice((0.25, 0.5)), 80.8))
+            ]
+            instrument = Instrument(4, 1.0, 0.0, 60, 3600)
+            card = plain(*targets, scoring={"uniformity": {"weight": 0}}, weather=dimmed(*[1] * 4, *[0] * 4))
+            card = dataclasses.replace(card, instrument=instrument)
+            best, bound = brute_force(card), upper_bound(Survey(card), 12, lambda done: None)
+            self.assertTrue(best <= bound <= 1.1 * best, (seed, best, bound))
 
     def test_it_knows_that_time_is_short(self):
         """Eight targets far apart, each of which needs the whole of both nights."""
         card = plain(*(star(0.125, ra_deg=45 * step, dec_deg=75) for step in range(8)))
-        bound = upper_bound(Survey(card), 80, lambda done: None)
-        self.assertAlmostEqual(bound, 1.2, delta=0.03)
-        self.assertGreaterEqual(bound, 1.2)
+        bound = upper_bound(Survey(card), 12, lambda done: None)
+        self.assertTrue(1.2 <= bound <= 1.25, bound)
 
     def test_it_counts_the_prizes_that_nothing_can_win(self):
         targets = star(0.12, required=True), star(0.13, required=True), star(dec_deg=-60, required=True)
         card = plain(*targets, requests=[request(0), request(1, request_id="S")])
-        self.assertAlmostEqual(upper_bound(Survey(card), 20, lambda done: None), 1.2 + 100 - 2 * 50, places=3)
+        self.assertAlmostEqual(upper_bound(Survey(card), 4, lambda done: None), 1.2 + 100 - 2 * 50, places=3)
 
-    def test_all_that_a_field_holds_is_in_one_group(self):
-        """Near the zenith, where fields turn fast; while they rise through the limit; and round the pole."""
-        random, sidereal_deg = Random(0), plain().sky.sidereal_deg(START)
-        for dec_deg, hour_angle_deg in ((60, -8), (20, -70), (50, 25), (88, 0))[: None if FULL else 3]:
-            ras = (sidereal_deg - hour_angle_deg + random.uniform(-2, 2) / cos(radians(dec_deg)) for _ in range(80))
-            targets = [star(ra_deg=ra_deg % 360, dec_deg=dec_deg + random.uniform(-2, 2)) for ra_deg in ras]
-            card = plain(*targets, instrument=Instrument(4, 1.0, 0.0, 60, 3600))
-            found = patches(Limits(card))
-            groups = [({each.targets[i] for i in group}, each.shares) for each in found for group in each.groups]
-            for _ in range(1000 if FULL else 200):
-                when, offsets = random.randrange(START, DAWN), (random.uniform(-1, 1) for _ in range(2))
-                choices = on_glass(card, when, *pointing_near(card, random.randrange(80), when, *offsets)).values()
-                held = {i for each in choices for i in each if card.sky.altitude_deg(targets[i].position, when) >= 30}
-                sky = int(card.sky.sidereal_deg(when) / 360 * SKIES)
-                self.assertTrue(not held or any(held <= group and shares[sky] for group, shares in groups), dec_deg)
+    def test_a_target_that_never_rises_wins_nothing_beside_one_that_does(self):
+        overhead_deg = plain().sky.sidereal_deg(START + 1800)
+        card = plain(star(4, ra_deg=overhead_deg, dec_deg=0.3), star(4, ra_deg=overhead_deg, dec_deg=-0.3))
+        self.assertAlmostEqual(upper_bound(Survey(card), 4, lambda done: None), 1.2, places=4)
+
+    def test_a_field_too_wide_for_a_map_has_a_bound(self):
+        targets = (star(0.125, ra_deg=45 * step, dec_deg=75) for step in range(8))
+        episode, bound = plan(plain(*targets, instrument=Instrument(4, 2500.0, 0.0, 60, 3600)), 1)
+        self.assertTrue(2 < episode.survey.ledger.sum_best_scores <= bound, bound)
 
     def test_a_card_that_pays_for_false_reports_is_refused(self):
         with self.assertRaisesRegex(KitError, "pays for false reports"):
             plan(plain(scoring={"reporting": {"false_penalty": 1}}), 1)
+
+
+def alarms(found, yields, fibres, limit, example=()):
+    for patch in found:
+        squares = Squares(patch, {0: [*yields, 0.0]}, fibres, limit, lambda rung: example)
+        yield from (group for turn in turns(patch) if squares.rungs for _, group in squares.alarms(turn))
+
+
+class ThePartsOfTheBound(unittest.TestCase):
+    def test_all_that_a_field_holds_is_in_one_square(self):
+        """Near the zenith, where fields turn fast; while they rise through the limit; round the pole; and wide ones."""
+        random, sidereal_deg = Random(0), plain().sky.sidereal_deg(START)
+        for dec_deg, hour_angle_deg, size in ((60, -8, 1), (20, -70, 1), (50, 25, 1), (88, 0, 1), (50, 25, 12)):
+            offsets = [(random.uniform(-2, 2) * size, random.uniform(-2, 2) * size) for _ in range(150)]
+            ras = (sidereal_deg - hour_angle_deg + east / cos(radians(dec_deg)) for east, _ in offsets)
+            targets = [star(ra_deg=ra % 360, dec_deg=dec_deg + north) for ra, (_, north) in zip(ras, offsets)]
+            card = plain(*targets, instrument=Instrument(4, size**2, 0.0, 60, 3600))
+            found = list(patches(Limits(card), list(range(150))))
+            for _ in range(300 if FULL else 20):
+                when, shifts = random.randrange(START, DAWN), (random.uniform(-size, size) for _ in range(2))
+                choices = on_glass(card, when, *pointing_near(card, random.randrange(150), when, *shifts)).values()
+                held = {i for each in choices for i in each if card.sky.altitude_deg(targets[i].position, when) >= 30}
+                groups = alarms(found, [float(index in held) for index in range(150)], 150, len(held) - 0.5)
+                self.assertTrue(not held or any(held <= set(group) for group in groups), (dec_deg, size))
+
+    def test_a_square_holds_less_than_its_circle(self):
+        for radius, is_held in ((0.5, True), (0.68, False)):
+            ring = [radius * 1j ** (step / 3) for step in range(12)]
+            self.assertEqual(any(alarms([Patch(list(range(12)), ring, 0.5, (0, 1.6))], [1] * 12, 12, 11.5)), is_held)
+
+    def test_any_fee_leaves_the_alarm_for_a_crowded_square(self):
+        random = Random(0)
+        for count in (30, 20_000):  # so many would overflow a short lane
+            yields, patch = [random.random() for _ in range(count)], Patch(list(range(count)), [0j] * count, 0, (0, 0))
+            best = sum(sorted(yields)[-4:])
+            for example in ([], range(5), range(15)):
+                self.assertTrue(any(alarms([patch], yields, 4, 0.9999 * best, example)))
+            self.assertEqual(any(alarms([patch], yields, 4, 1.0001 * best)), False)
+
+    def test_the_line_between_two_rungs_is_above_a_targets_points(self):
+        random = Random(0)
+        worths = [Worth(random.random(), light, *prize) for light in (0.3, 1, 7) for prize in ((0, inf), (50, 0.2))]
+        costs = [random.uniform(0.5, 2) for _ in worths]
+        points = Ladder(worths, costs).points
+        for rent in (1.005**step for step in range(-700, 700)):
+            rung = max(min(points) - 1, min(max(points), floor(rung_of(rent))))
+            low, lows = (rent_at(rung), points[rung]) if rung in points else (0, [0] * len(worths))
+            share = (rent - low) / (rent_at(rung + 1) - low)
+            for worth, cost, a, b in zip(worths, costs, lows, points.get(rung + 1, lows)):
+                self.assertLessEqual(worth.at(rent / cost), a + share * (b - a) + 1e-9)
+
+    def test_no_exposure_brings_a_target_more_than_its_shares(self):
+        checked = 0
+        for seed in range(30 if FULL else 12):
+            moon = {"maximum_penalty": 0.75 * (seed % 3 == 0)}  # it would hide a small error
+            card = dataclasses.replace(
+                tiny(seed, spread_deg=4), scoring=plain(scoring={**REAL_SKY, "lunar_model": moon}).scoring
+            )
+            limits, light, first = Limits(card), Light(card), card.sky.sidereal_deg(START) / 360 * SKIES
+            for _, spot, *_ in card.targets:
+                shares = limits.shares(spot)
+                up = [t for t in range(START, DAWN + 1, 30) if card.sky.altitude_deg(spot, t) >= 30] or [START]
+                end = min(up[-1], up[0] + card.instrument.max_duration_seconds)
+                self.assertLessEqual(light.exactly([spot], up[0], end + 1e-6)[0][0], limits.most_light(shares) + 1e-8)
+                for sky in range(floor(first), floor(first) + 17):
+                    start, end = (START + (sky + each - first) * SKY_SECONDS for each in (0, 1))
+                    if (start := max(start, up[0])) < (end := min(end, up[-1])):
+                        got = light.exactly([spot], start, end)[0][0]
+                        self.assertLessEqual(got, shares[sky % SKIES] * limits.sky_lights[sky % SKIES], (seed, sky))
+                        checked += got > 0
+        self.assertGreater(checked, 200)
+
+    def test_once_prices_are_raised_no_exposure_gains_more_than_its_rent(self):
+        """From prices of 0, for exposures of any length. Light costs 1, and a second brings 1 / 900 of it."""
+        random = Random(0)
+        draws = ((random.uniform(0.2, 3), random.uniform(0, 8), random.uniform(60, 64)) for _ in range(60))
+        targets = [star(flux, ra_deg=ra_deg, dec_deg=dec_deg) for flux, ra_deg, dec_deg in draws]
+        card = plain(*targets, instrument=Instrument(4, 1.0, 0.0, 60, 3600))
+        cover = Cover(Ladder(worths_of(card, [0] * 60, [4] * 60), [1] * 60), [0.0] * 60, 4, 8)
+        for patch in patches(Limits(card), list(range(60))):
+            cover.clear(patch, [])
+        yields = []
+        for _ in range(300):
+            when, light = random.randrange(START, DAWN), random.uniform(0.1, 1)
+            choices = on_glass(card, when, *pointing_near(card, random.randrange(60), when, 0.5, 0.5)).values()
+            gains = [1.2 * min(1, each.feature_flux * light) - price for each, price in zip(targets, cover.prices)]
+            yields.append(sum(max(0, *(gains[index] for index in each)) for each in choices) / light)
+        self.assertTrue(6 < max(yields) <= 8, max(yields))
 
 
 class TheBestExposure(unittest.TestCase):

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from math import ceil, exp, floor, prod, radians, sin
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from math import asin, ceil, cos, degrees, exp, floor, prod, radians, sin
+from operator import mul, sub
 
 from ....world.sky import Position, airmass, separation_deg
 from ..cards.records import CONDITIONS, LAUNCH, TERRAIN, Card, Event
 from ..rules.exposure import PIECE_SECONDS, after_repairs
-from .light import SIDEREAL_DAY_SECONDS, TURN_DEG_PER_SECOND, Span, depth_deg, light_per_quality_second
+from .light import SIDEREAL_DAY_SECONDS, SINE_STEPS, TURN_DEG_PER_SECOND, Span, depth_deg, light_per_quality_second
 from .reach import times_up, window_sums
 
 SKIES = 360  # a sidereal day is cut into so many parts
+SKY_SECONDS = SIDEREAL_DAY_SECONDS / SKIES
 TICK_SECONDS = 60  # for one target
 MOON_SLACK_DEG = 0.05  # the Moon moves less than this among the stars in a tick and a piece
 ROUNDING = 1 + 1e-6
@@ -22,7 +27,7 @@ def drift_deg(seconds: float) -> float:
     return TURN_DEG_PER_SECOND * (seconds + PIECE_SECONDS) / 2
 
 
-SKY_DRIFT_DEG = drift_deg(SIDEREAL_DAY_SECONDS / SKIES)
+SKY_DRIFT_DEG = drift_deg(SKY_SECONDS)
 
 
 class Limits:
@@ -33,15 +38,20 @@ class Limits:
         self._lasting = [
             each for each in self._closures if each.start_utc <= card.start_utc and card.end_utc <= each.end_utc
         ]
-        self.sky_lights = [0.0] * SKIES  # at the zenith, over the whole survey
+        passes: defaultdict[int, float] = defaultdict(float)  # the zenith's light, by skies counted on from the start
+        first_sky = card.sky.sidereal_deg(card.start_utc) / 360 * SKIES
         for slot, rate in zip(card.slots, self._rates):
-            first = card.sky.sidereal_deg(slot.start_utc) / 360 * SKIES
-            last = first + (slot.end_utc - slot.start_utc) / SIDEREAL_DAY_SECONDS * SKIES
+            first, last = (first_sky + (each - card.start_utc) / SKY_SECONDS for each in (slot.start_utc, slot.end_utc))
             for sky in range(floor(first), ceil(last)):
-                share = min(last, sky + 1) - max(first, sky)
-                self.sky_lights[sky % SKIES] += rate * share * SIDEREAL_DAY_SECONDS / SKIES
+                passes[sky] += rate * (min(last, sky + 1) - max(first, sky)) * SKY_SECONDS
+        self.sky_lights, self._best_passes = [0.0] * SKIES, [0.0] * SKIES  # over the whole survey, and on one night
+        for sky, light in passes.items():
+            self.sky_lights[sky % SKIES] += light
+            self._best_passes[sky % SKIES] = max(self._best_passes[sky % SKIES], light)
         pieces = [(slot.start_utc, slot.end_utc, rate) for slot, rate in zip(card.slots, self._rates)]
-        self.most_light = self._best_window(pieces)  # of one exposure
+        self._most_light = self._best_window(pieces)
+        altitudes_deg = (degrees(asin(min(1.0, step / SINE_STEPS))) for step in range(1, SINE_STEPS + 2))
+        self._dimming = [airmass(each) ** -card.scoring["airmass_exponent"] for each in altitudes_deg]
 
     def _zenith_rate(self, index: int) -> float:
         card, slot, weather = self.card, self.card.slots[index], self.card.weather[index]
@@ -75,12 +85,27 @@ class Limits:
             return 0.0
         return float(airmass(min(90.0, altitude_deg + radius_deg)) ** -self.card.scoring["airmass_exponent"])
 
-    def shares(self, spot: Position, radius_deg: float) -> list[float]:
-        """By sky. It leaves out the Moon, and the sectors that come and go."""
-        return [
-            light and self._share(spot, radius_deg + SKY_DRIFT_DEG, (sky + 0.5) / SKIES * 360, self._lasting)
-            for sky, light in enumerate(self.sky_lights)
-        ]
+    def shares(self, spot: Position) -> Sequence[float]:
+        """By sky, the most of the zenith's light that a hit gets. It leaves out the Moon and the passing sectors."""
+        latitude, shares = radians(self.card.sky.latitude_deg), array("f", [0.0] * SKIES)
+        middle, swing = sin(latitude) * spot.sin_dec, cos(latitude) * spot.cos_dec
+        least_sine = sin(radians(self.card.minimum_altitude_deg)) - 1e-9
+        tops_deg = [each.sector.max_altitude_deg for each in self._lasting if each.sector]
+        hidden_sine = sin(radians(max(tops_deg, default=-90.0)))
+        for sky, light in enumerate(self.sky_lights):
+            sidereal_deg = (sky + 0.5) / SKIES * 360
+            away_deg = abs((sidereal_deg - spot.ra_deg + 180) % 360 - 180)
+            if light and middle + swing * cos(radians(max(0.0, away_deg - 180 / SKIES))) >= least_sine:
+                sine = middle + swing * cos(radians(max(0.0, away_deg - SKY_DRIFT_DEG)))
+                if sine > hidden_sine or self._share(spot, SKY_DRIFT_DEG, sidereal_deg, self._lasting):
+                    shares[sky] = self._dimming[max(0, int(sine * SINE_STEPS))]
+        return shares
+
+    def most_light(self, shares: Sequence[float]) -> float:
+        """Of one exposure, for a target with these shares."""
+        skies = ceil(self.card.instrument.max_duration_seconds / SKY_SECONDS) + 1
+        sums = [0.0, *accumulate(list(map(mul, self._best_passes, shares)) * (2 + skies // SKIES))]
+        return float(min(max(shares) * self._most_light, max(map(sub, sums[skies:], sums))))
 
     def can_reach(self, target: int, factor: float, span: Span) -> bool:
         """False only if no exposure within the time gives the target this factor."""

@@ -23,8 +23,8 @@ from .trace import Booking, actions_for
 
 # For each unit of effort:
 SWEEPS = 15
-PRICING_ROUNDS = 20
-MOST_PRICING_ROUNDS = 300  # more do not lower the bound
+LOOKS = 2  # for fields that the bound must allow for
+LEAST_LOOKS, MOST_LOOKS = 4, 30  # fewer leave the prices wild, and more do not lower the bound
 
 Progress = Callable[[str, float], None]  # takes a phase's name, and how much of it is done, from 0 to 1
 
@@ -51,8 +51,8 @@ def plan(card: Card, effort: int, run: FibreEpisode | None = None, progress: Pro
     episode = _played(card, actions_for(card, list(_bookings(timeline))))
     if run and run.total() > episode.total():
         episode = _played(card, map(json.loads, run.actions))
-    rounds = min(MOST_PRICING_ROUNDS, PRICING_ROUNDS * effort)
-    return Hindsight(episode, upper_bound(episode.survey, rounds, partial(progress, "bounding")))
+    looks = max(LEAST_LOOKS, min(MOST_LOOKS, LOOKS * effort))
+    return Hindsight(episode, upper_bound(episode.survey, looks, partial(progress, "bounding")))
 
 
 def _played(card: Card, actions: Iterable[Json]) -> FibreEpisode:

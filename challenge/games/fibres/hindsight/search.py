@@ -17,6 +17,10 @@ LEAST_MOVES = 100  # in a sweep, so that a tiny card is searched well
 CHASES, MOST_CHASES = 8, 0.5  # in a sweep: for each missing prize, and as a share of the other moves
 FILLS_PER_STOCK = 200
 
+# A sweep's time follows its work: the targets in its fields, and some more for each shot.
+SHOT_WORK = 40
+USUAL_WORK, MOST_EXTRA = 140_000, 2.0  # a timeline with less gets more sweeps, up to so many times as many
+
 # Skies in which moves have lately gained get more of them.
 MEMORY = 0.8  # from one sweep to the next
 LEAST_FOCUS, MOST_FOCUS = 0.3, 10.0
@@ -24,11 +28,13 @@ PRIOR_MOVES = 5  # of the usual gain, with which each sky starts
 
 
 def anneal(timeline: Timeline, sweeps: int, progress: Callable[[float], None]) -> None:
-    """A sweep tries about one move for each shot."""
+    """A sweep tries about one move for each shot. Quick ones are made more often than `sweeps`."""
     if not timeline.shots:
         return
     search = Search(timeline)
     search.fill()
+    work = sum(SHOT_WORK + len(shot.options) for shot in timeline.shots)
+    sweeps = round(sweeps * max(1.0, min(MOST_EXTRA, USUAL_WORK / work)))
     unit = fsum(goal.weight for goal in timeline.goals) / len(timeline.shots)
     for sweep in range(sweeps):
         progress(done := sweep / sweeps)
