@@ -23,7 +23,7 @@ from .trace import Booking, actions_for
 
 # For each unit of effort:
 SWEEPS = 15
-LOOKS = 2  # for fields that the bound must allow for
+LOOKS = 3  # for fields that the bound must allow for
 LEAST_LOOKS, MOST_LOOKS = 4, 30  # fewer leave the prices wild, and more do not lower the bound
 
 Progress = Callable[[str, float], None]  # takes a phase's name, and how much of it is done, from 0 to 1
