@@ -9,7 +9,7 @@ are also booked in the itinerary, and a request's targets get appointments as th
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from heapq import nlargest
+from heapq import nlargest, nsmallest
 from math import ceil, fsum, inf, log, prod
 from typing import NamedTuple
 
@@ -33,7 +33,8 @@ MOON_SHARE = 0.9  # what the Moon leaves of the quality, on average
 LATER_COST = 1.0  # of meeting the threshold later, against the cost of an ordinary target with that need
 URGENT_SHARE = 0.1  # of its points, for a required target to get a pointing of its own
 FEW_HOURS = 40.0  # with fewer good hours than this in its patch, a target's own windows are counted
-MOST_SCARCE = 150  # of those targets, the scarcest, go into the itinerary
+SCARCE_HOURS = 2.5  # with fewer than this for each night that is left too, it is scarce, and goes into the itinerary
+MOST_SCARCE = 150
 DUE_PENALTIES = 4.0  # the stake of a target whose booking is due, so that no other field outbids it
 SAMPLED_NIGHTS = 12  # of those that are left, for that count
 SPARE_TARGETS = 1  # a request's stakes go to this many more targets than it needs
@@ -97,7 +98,8 @@ class Duties:
             cost = LATER_COST * patch.price * effort_of(threshold * target.need_seconds)
             stakes[target] = Stake(threshold, min(self.penalty, risk * self.penalty + cost))
         self._urgent = [each for each in missing if stakes[each].points > URGENT_SHARE * self.penalty]
-        scarce = sorted((each for each in missing if 0 < hours[each] < FEW_HOURS), key=hours.__getitem__)[:MOST_SCARCE]
+        most_hours = min(FEW_HOURS, SCARCE_HOURS * (len(card.nights) - card.night_index(now_utc)))
+        scarce = nsmallest(MOST_SCARCE, (each for each in missing if 0 < hours[each] < most_hours), hours.__getitem__)
         self._itinerary.survey({each: threshold * each.need_seconds for each in scarce}, now_utc, qualities, obstacles)
         return missing
 

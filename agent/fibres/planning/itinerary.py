@@ -22,8 +22,8 @@ from .windows import Windows
 
 NIGHTS = 20  # ahead. A dawn gains 80 minutes of sky in that time
 LAST_NIGHT_RISK, RISK_KEPT = 0.5, 0.9  # of booking a target's last night, and the share of it for each night sooner
-LATER_QUALITY = 0.75  # of what the season promises: a later night may be poor or shut, so little is left to it
-LIGHT_MARGIN = 1.06  # of a booking's light. The search makes the exposure longer where that is worth its time
+LATER_QUALITY = 0.95  # of what the season promises, on a night after this one
+LIGHT_MARGIN = 1.1  # of a booking's light. With 1.06, many exposures fell just short
 EARLY_SECONDS = 150  # a booking is due this long before its time, as little else fits into less
 OPEN_ENOUGH = 0.2  # the chance of an open view, for a booking to be kept to
 HOUR_SHARE = 0.1  # of a penalty: what an hour's visit costs, since it does ordinary science too
@@ -99,7 +99,8 @@ class Itinerary:
 
     def _add_calls(self, target: Target, light: float, tonight: int) -> None:
         """Tonight's are kept even if the target seems too faint, as the sky may be better than the season promises."""
-        calls, later_nights = {}, set()
+        calls: dict[Stretch, Call] = {}
+        later_nights: set[int] = set()
         for stretch in reversed(self._stretches.values()):
             for call in self._calls_in(stretch, target, light):
                 is_enough = stretch.times([visit_of(call)]) is not None
