@@ -86,7 +86,7 @@ class UseTest(unittest.TestCase):
                 shared.append(max(len(numbers & field.scores.keys()) for field in fields) / len(numbers))
             return 0
 
-        with planning():
+        with planning(), mock.patch.object(agent.planning.duties, "MOST_SCARCE", 0):  # a booking is no planned field
             run = play(calm(), budget_left=lambda each: strategies.append(each) or 900, choose_pointing=choose_pointing)
         self.assertEqual(run.fallbacks, 0)
         self.assertGreater(sum(share > 0.6 for share in shared), len(shared) / 3)
