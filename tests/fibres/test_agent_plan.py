@@ -76,7 +76,8 @@ class PlanTest(unittest.TestCase):
 
 
 class UseTest(unittest.TestCase):
-    def test_many_exposures_are_planned_fields_which_then_leave_the_plan(self):
+    def played(self, offers):
+        """The run, and how many of its exposures were mostly a planned field."""
         strategies, shared = [], []
 
         def choose_pointing(candidates, snapshot, memory):
@@ -86,10 +87,16 @@ class UseTest(unittest.TestCase):
                 shared.append(max(len(numbers & field.scores.keys()) for field in fields) / len(numbers))
             return 0
 
-        with planning(), mock.patch.object(agent.planning.duties, "MOST_SCARCE", 0):  # a booking is no planned field
-            run = play(calm(), budget_left=lambda each: strategies.append(each) or 900, choose_pointing=choose_pointing)
+        with planning(), mock.patch.object(agent.search.search, "PLANNED_FIELDS", offers):
+            run = play(
+                calm(2), budget_left=lambda each: strategies.append(each) or 900, choose_pointing=choose_pointing
+            )
+        return run, sum(share > 0.6 for share in shared)
+
+    def test_offered_fields_are_taken_and_then_leave_the_plan(self):
+        (run, planned), (_, by_chance) = self.played(offers=12), self.played(offers=0)
         self.assertEqual(run.fallbacks, 0)
-        self.assertGreater(sum(share > 0.6 for share in shared), len(shared) / 3)
+        self.assertGreater(planned, 1.5 * by_chance)
         self.assertLess(len(run.strategy.planner.plan.fields), len(run.exposures) / 4)
 
     def test_no_odd_card_draws_an_invalid_answer_or_a_fallback(self):
