@@ -14,7 +14,6 @@ STEP_SECONDS = 1.5e-6  # roughly. scan.py, search.py and annealing.py say what t
 STEPS_PER_CARD = 340e6  # of the search, on a card that has no standing plan
 MAX_STEPS_PER_DECISION = 90e3  # beyond this, breadth gains little
 STEPS_PER_TARGET = 8.0  # a small sky has few zones to scan
-MAX_ITINERARY_STEPS, ITINERARY_SHARE = 8e3, 4.0  # a decision; and at most this many for each step of the search
 # The standing plan. A card that is allowed fewer steps a decision than the first of these does without one.
 LEAST_STEPS_TO_PLAN = 40e3
 PLAN_STEPS_PER_SKY_SECOND, PLAN_STEPS_PER_CARD = 100.0, 300e6  # the smaller of the two holds
@@ -54,10 +53,6 @@ class Pace:
     def is_sky_spent(self) -> bool:
         is_known = self._seconds > MEMORY_DECISIONS * USUAL_EXPOSURE_SECONDS
         return is_known and self._recent_gain / self._exposure_seconds < SPENT_SHARE * self._gain / self._seconds
-
-    @property
-    def itinerary_steps(self) -> float:
-        return min(MAX_ITINERARY_STEPS, ITINERARY_SHARE * self.steps)
 
     @property
     def warmth(self) -> float:

@@ -8,7 +8,7 @@
 from __future__ import annotations
 
 from functools import partial
-from math import ceil, inf
+from math import inf
 from typing import NamedTuple
 
 from .card import Card, Json
@@ -34,7 +34,6 @@ from .timing import Timing, Wait
 
 LAST_NIGHTS, LAST_NIGHTS_REPRICE_SECONDS = 6, 7200  # prices move fast at the end; before it once a night will do
 CLOSURES_PER_EXPOSURE = 0.3  # where closures are common, exposures stay short enough to meet no more than this
-LEAST_OF_BOOKING = 0.9  # of a due booking's seconds. If less is allowed, it is not insisted on
 IDLE_SECONDS = 600  # when nothing that is up can gain
 
 
@@ -80,9 +79,7 @@ class Strategy:
         self.planner = self.planner if pace.is_planning else None
         self._revalue(snapshot)
         view = self._view(now_utc)
-        candidates = self.search.candidates(
-            view, self.duties.urgent(), pace.steps, self._improved_plan(), self.duties.due
-        )
+        candidates = self.search.candidates(view, self.duties.urgent(), pace.steps, self._improved_plan())
         if not candidates and (pace.is_sky_spent or self.conditions.is_startled):
             candidates = self.search.lookouts(view)
         if not candidates:
@@ -111,7 +108,7 @@ class Strategy:
             return f"{reason}, {heeded}"
         return (
             f"{reason} at a site quality of {conditions.quality.outlook().quality:.2f}; "
-            f"{exposure.surplus:.1f} of them would be lost by leaving these for later."
+            f"leaving these for later would lose {exposure.surplus:.1f}, stakes included."
         )
 
     def _learn(self, snapshot: Snapshot, facts: tuple[Fact, ...]) -> None:
@@ -160,22 +157,18 @@ class Strategy:
             if card.night_index(now_utc) >= len(card.nights) - LAST_NIGHTS:
                 self._reprice_utc = min(self._reprice_utc, now_utc + LAST_NIGHTS_REPRICE_SECONDS)
         quality, open_time_until = conditions.quality.outlook().quality, partial(conditions.open_time, now_utc)
-        changed = self.duties.plan_next(now_utc, quality, snapshot.requests, open_time_until, self.pace.itinerary_steps)
-        self.reserves.note_stakes(changed)
+        self.reserves.note_stakes(self.duties.plan_next(now_utc, quality, snapshot.requests, open_time_until))
 
     def _view(self, now_utc: float) -> View:
         """An exposure ends early where that risks less."""
         card, conditions = self.card, self.conditions
         safe_seconds = card.slot_seconds * max(1.0, CLOSURES_PER_EXPOSURE / conditions.cutting_chance)
-        due_seconds = ceil(self.duties.due.seconds) if self.duties.due else 0
-        ends_utc = [self.duties.end_utc, now_utc + max(safe_seconds, due_seconds)]
+        ends_utc = [self.duties.end_utc, now_utc + safe_seconds]
         if self.pointing.is_unsettled:
             ends_utc.append(now_utc + card.min_seconds)
         shortest_seconds = max(self.pace.shortest_seconds(self.duties.end_utc < inf), self.real_time.shortest_seconds)
-        shortest, longest = self.timing.durations(now_utc, shortest_seconds, ends_utc)
-        if longest >= LEAST_OF_BOOKING * due_seconds:  # or the search would take only a booking's brightest target
-            shortest = max(shortest, min(longest, due_seconds))
-        return View(card, now_utc, conditions.quality.outlook(), conditions.obstacles, shortest, longest)
+        durations = self.timing.durations(now_utc, shortest_seconds, ends_utc)
+        return View(card, now_utc, conditions.quality.outlook(), conditions.obstacles, *durations)
 
     def _with_probes(self, exposure: Exposure) -> Exposure:
         probed = self.search.with_probes(exposure)

@@ -18,7 +18,7 @@ from ..run.stored import load_run
 from .common import add_stored_run_arguments, parse_settings, print_json, warn
 
 SHOWN_CANDIDATES = 15
-FIGURES = ("gain", "reserve", "priority")
+FIGURES = ("gain", "bonus", "reserve", "priority")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -107,4 +107,4 @@ def _table(candidates: list[Json], game: AnyGame, show_all: bool) -> Iterator[st
     rows = [["*" * each["chosen"], *(_cell(each.get(key)) for key in keys)] for each in shown]
     yield from aligned([["", *map(words, keys)], *rows], range(2, 2 + len(game.candidate_keys)))
     more = f" --all lists the other {len(candidates) - len(shown)}." if len(shown) < len(candidates) else ""
-    yield f"A * marks its choice. Gains and reserves are in points, and priorities in points a second.{more}"
+    yield f"A * marks its choice. Priorities are in points a second, and the other figures in points.{more}"

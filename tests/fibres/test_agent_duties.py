@@ -3,7 +3,6 @@
 import dataclasses
 import unittest
 from random import Random
-from unittest import mock
 
 from challenge.world.sky import position
 from tests.fibres.cards import request
@@ -97,48 +96,3 @@ class DutyTest(unittest.TestCase):
         late = [rising_at(card, card.end_utc - seconds, dec_deg, flux, True) for seconds, dec_deg, flux in rises]
         run = play(dataclasses.replace(card, targets=[*card.targets, *late]))
         self.assertEqual(run.report["counts"]["required_missing"], 0)
-
-    def test_the_itinerary_saves_required_targets_where_many_want_the_same_dawns(self):
-        random, card = Random(1), dataclasses.replace(calm(2), targets=faint_sky().targets)
-        rises = [(random.uniform(0, 5400), -3 * row, random.uniform(0.2, 0.9)) for row in range(16)]
-        late = [rising_at(card, card.nights[0].end_utc - seconds, *rest, True) for seconds, *rest in rises]
-        card = dataclasses.replace(card, targets=[*card.targets, *late])
-        with mock.patch.object(agent.planning.duties, "MOST_SCARCE", 0):
-            without = play(card).report["counts"]["required_missing"]
-        self.assertLessEqual(play(card).report["counts"]["required_missing"], without - 2)
-
-
-class ItineraryTest(unittest.TestCase):
-    def bookings(self, card, now_utc):
-        ours = agent.card.Card(publication(card))
-        targets = [each for each in agent.targets.read_targets(ours, publication(card)["targets"]) if each.required]
-        windows = agent.planning.windows.Windows(ours)
-        itinerary = agent.planning.itinerary.Itinerary(ours, windows, 50.0)
-        obstacles = agent.conditions.obstacles.Obstacles()
-        itinerary.survey({each: each.need_seconds / 2 for each in targets}, now_utc, [1.0] * 2, obstacles)
-        return ours, itinerary.tonight(now_utc, 1.0, lambda target: True, 50_000)
-
-    def test_bookings_never_overlap_and_give_each_target_its_light_while_it_is_up(self):
-        for seed in range(5):
-            random, card = Random(seed), faint_sky()
-            targets = [
-                rising_at(card, card.start_utc + random.uniform(-9, 10) * 3600, -dec_deg, random.uniform(0.2, 2), True)
-                for dec_deg in range(40)
-            ]
-            ours, bookings = self.bookings(dataclasses.replace(card, targets=targets), card.start_utc)
-            self.assertGreater(len(bookings), 20)
-            free_utc = card.start_utc - 200  # the first may be a little late
-            for start_utc, seconds, booked, _ in bookings:
-                self.assertGreaterEqual(start_utc + 200 * (start_utc > (card.start_utc + card.end_utc) / 2), free_utc)
-                free_utc = start_utc + seconds - 200 * (start_utc < (card.start_utc + card.end_utc) / 2) - 1e-3
-                skies = [agent.sky.Sky(ours, start_utc + seconds * share) for share in (0, 0.5, 1)]
-                for target in booked:
-                    self.assertGreater(min(sky.height(target.direction) for sky in skies), 0.5 - 1e-6)
-                    self.assertGreater(seconds * skies[1].clarity(target.direction), target.need_seconds / 2)
-            self.assertLessEqual(free_utc, card.end_utc)
-
-    def test_two_neighbours_share_an_exposure_and_a_distant_target_has_its_own(self):
-        card = faint_sky()
-        targets = [rising_at(card, card.end_utc - 3000, dec_deg, 0.6, True) for dec_deg in (-20, -21, -40)]
-        _, bookings = self.bookings(dataclasses.replace(card, targets=targets), card.start_utc)
-        self.assertEqual(sorted(len(each.targets) for each in bookings), [1, 2])

@@ -2,15 +2,15 @@
 
 A duty is given only as much of its points as it risks by waiting, since a flat bonus would spoil good fields for
 targets that a later field will hold anyway. That share is its *stake*. The risk follows its *good hours*: those that
-are left in which one exposure should have light enough to meet the threshold. Required targets with few of them
-are also booked in the itinerary, and a request's targets get appointments as their windows close.
+are left in which one exposure should have light enough to meet the threshold.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from heapq import nlargest, nsmallest
+from heapq import nlargest
 from math import ceil, fsum, inf, log, prod
+from operator import mul
 from typing import NamedTuple
 
 from ..card import Card, Json, parse_utc
@@ -18,9 +18,8 @@ from ..conditions.belief import normal_below
 from ..conditions.obstacles import Obstacles
 from ..sky import Sky
 from ..targets import Ledger, Target
-from .hours import OpenTime
-from .itinerary import EARLY_SECONDS, Booking, Itinerary
-from .market import Market, effort_of
+from .hours import BINS, OpenTime
+from .market import Market, Patch, effort_of
 from .schedule import Task, schedule
 from .windows import Window, Windows
 from .worth import PASS_AT, Stake
@@ -31,11 +30,9 @@ REQUEST_PATIENCE_HOURS = 10.0  # longer, since one missed target can cost the wh
 QUALITY_SPREAD = 0.22  # of the logarithm, over a season's slots
 MOON_SHARE = 0.9  # what the Moon leaves of the quality, on average
 LATER_COST = 1.0  # of meeting the threshold later, against the cost of an ordinary target with that need
+CROWDED_LOAD, LOAD_POWER = 1.5, 4.0  # at this load on its hours, a required target is given all its points
 URGENT_SHARE = 0.1  # of its points, for a required target to get a pointing of its own
-FEW_HOURS = 40.0  # with fewer good hours than this in its patch, a target's own windows are counted
-SCARCE_HOURS = 2.5  # with fewer than this for each night that is left too, it is scarce, and goes into the itinerary
-MOST_SCARCE = 150
-DUE_PENALTIES = 4.0  # the stake of a target whose booking is due, so that no other field outbids it
+FEW_HOURS = 15.0  # with fewer good hours than this in its patch, a target's own windows are counted
 SAMPLED_NIGHTS = 12  # of those that are left, for that count
 SPARE_TARGETS = 1  # a request's stakes go to this many more targets than it needs
 LEAST_CHANCE = 0.02  # that a request can be completed, for it to have stakes
@@ -56,7 +53,6 @@ class Prospect(NamedTuple):
 class Duties:
     def __init__(self, card: Card, targets: list[Target], ledger: Ledger, market: Market) -> None:
         self.end_utc = inf  # by when the next exposure should be over: an appointment, or a request's deadline
-        self.due: Booking | None = None  # the next exposure should be this one
         self._card, self._ledger, self._market = card, ledger, market
         self._windows = Windows(card)
         self._by_id = {target.target_id: target for target in targets}
@@ -66,18 +62,19 @@ class Duties:
         self._qualities: Sequence[float] = [1.0] * len(card.nights)
         self._required_stakes: dict[Target, Stake] = {}
         self._urgent: list[Target] = []
-        self._itinerary = Itinerary(card, self._windows, self.penalty)
-        self._passing_stakes: dict[Target, list[Stake]] = {}  # for one decision: of requests, and of a due booking
+        # Only these get appointments. Given sooner, they cut more good exposures short than they save targets.
+        self._last_chances: list[tuple[Target, Window]] = []
+        self._request_stakes: dict[Target, list[Stake]] = {}
 
     def stakes_of(self, target: Target) -> list[Stake]:
         required = self._required_stakes.get(target) if target.required else None
         stakes = [required] if required and self.is_missing(target) else []
-        return stakes + self._passing_stakes.get(target, [])
+        return stakes + self._request_stakes.get(target, [])
 
     def urgent(self) -> list[tuple[Target, Stake]]:
         """The duties that the search should look for, rather than wait to come across."""
         required = ((target, self._required_stakes[target]) for target in self._urgent if self.is_missing(target))
-        return [*required, *((target, stake) for target, stakes in self._passing_stakes.items() for stake in stakes)]
+        return [*required, *((target, stake) for target, stakes in self._request_stakes.items() for stake in stakes)]
 
     def weigh_required(
         self, now_utc: float, left: OpenTime, qualities: Sequence[float], obstacles: Obstacles
@@ -89,53 +86,40 @@ class Duties:
         missing = list(filter(self.is_missing, self._required))
         open_share = self._open_share(now_utc, card.end_utc, left)
         hours = {target: self._good_hours_of_patch(target, left) for target in missing}
+        dawn_utc, self._last_chances = card.nights[card.night_index(now_utc)].end_utc, []
         for target in (target for target in missing if hours[target] < FEW_HOURS):
-            hours[target] = open_share * self._prospect(target, threshold, now_utc, card.end_utc).good_hours
+            good_hours, _, windows = self._prospect(target, threshold, now_utc, card.end_utc)
+            hours[target] = open_share * good_hours
+            if windows and windows[-1].end_utc <= dawn_utc:
+                self._last_chances.append((target, windows[-1]))
+        patch_qualities = {patch: patch.quality(left) for patch in self._market.patches}
+        own_seconds: dict[Patch, float] = {}
+        for target in missing:
+            patch = patch_of[target.number]
+            seconds = threshold * target.need_seconds / patch_qualities[patch]
+            own_seconds[patch] = own_seconds.get(patch, 0.0) + min(1.0, hours[target]) * seconds
+        loads = _loads(own_seconds, left.seconds)
         stakes = self._required_stakes = {}
         for target in missing:
             patch = patch_of[target.number]
-            risk = _risk(hours[target], PATIENCE_HOURS)
+            risk = _risk(hours[target], PATIENCE_HOURS) + (loads[patch] / CROWDED_LOAD) ** LOAD_POWER
             cost = LATER_COST * patch.price * effort_of(threshold * target.need_seconds)
             stakes[target] = Stake(threshold, min(self.penalty, risk * self.penalty + cost))
         self._urgent = [each for each in missing if stakes[each].points > URGENT_SHARE * self.penalty]
-        most_hours = min(FEW_HOURS, SCARCE_HOURS * (len(card.nights) - card.night_index(now_utc)))
-        scarce = nsmallest(MOST_SCARCE, (each for each in missing if 0 < hours[each] < most_hours), hours.__getitem__)
-        self._itinerary.survey({each: threshold * each.need_seconds for each in scarce}, now_utc, qualities, obstacles)
         return missing
 
     def plan_next(
-        self,
-        now_utc: float,
-        quality: float,
-        requests: list[Json],
-        open_time_until: Callable[[float], OpenTime],
-        steps: float,
-    ) -> list[Target]:
-        """Set `end_utc` and `due`, at the site's present quality. Returns as `weigh_required` does."""
-        before, self._passing_stakes, self.end_utc, self.due = self._passing_stakes, {}, inf, None
-        is_request_due = self._schedule_requests(now_utc, quality, requests, open_time_until)
-        bookings = self._itinerary.tonight(now_utc, quality, self.is_missing, steps)
-        first = bookings[0] if bookings and not is_request_due else None
-        if first and first.is_due(now_utc) and now_utc + first.seconds <= self.end_utc:
-            self.due = bookings.pop(0)
-            for target in first.targets:
-                self._passing_stakes.setdefault(target, []).append(Stake(self.threshold, DUE_PENALTIES * self.penalty))
-        soonest_utc = now_utc + self._card.min_seconds
-        if later := next((each for each in bookings if each.start_utc > soonest_utc), None):
-            spare_seconds = 0.0 if self.due else EARLY_SECONDS / 2  # in case the sky gets worse meanwhile
-            self.end_utc = min(self.end_utc, ceil(max(later.start_utc - spare_seconds, soonest_utc)))
-        return [*before, *self._passing_stakes]
-
-    def _schedule_requests(
         self, now_utc: float, quality: float, requests: list[Json], open_time_until: Callable[[float], OpenTime]
-    ) -> bool:
-        """Give their targets stakes and appointments. Returns whether one is due."""
-        chances = []
+    ) -> list[Target]:
+        """Weigh the requests and set `end_utc`, at the site's present quality. Returns as `weigh_required` does."""
+        before, self._request_stakes, self.end_utc = self._request_stakes, {}, inf
+        chances = [(each, self._required_stakes[each], window) for each, window in self._last_chances]
+        chances = [each for each in chances if self.is_missing(each[0])]
         last_chances: dict[Target, Stake] = {}  # the rest of the reward, which puts a due target first
         for request in requests:
             deadline_utc, reward = parse_utc(request["deadline_utc"]), request["completion_reward"]
             for target, stake, windows in self._weigh_request(request, now_utc, quality, open_time_until):
-                self._passing_stakes.setdefault(target, []).append(stake)
+                self._request_stakes.setdefault(target, []).append(stake)
                 self.end_utc = min(self.end_utc, deadline_utc)
                 chances.append((target, stake, windows[0]))
                 if len(windows) == 1:
@@ -143,12 +127,13 @@ class Duties:
         soon = (each for each in chances if now_utc < each[2].end_utc < now_utc + SCHEDULE_SECONDS)
         tasks = filter(None, (self._task(*each, now_utc, quality) for each in soon))
         appointments = schedule(nlargest(MAX_TASKS, tasks, key=lambda task: task.points / task.seconds))
-        is_due = bool(appointments) and appointments[0].is_due(now_utc)
-        if is_due and (due := appointments.pop(0).task.target) in last_chances:
-            self._passing_stakes[due].append(last_chances[due])
+        if appointments and appointments[0].is_due(now_utc):
+            due = appointments.pop(0).task.target
+            if due in last_chances:
+                self._request_stakes[due].append(last_chances[due])
         if appointments:
             self.end_utc = min(self.end_utc, ceil(max(appointments[0].start_utc, now_utc + self._card.min_seconds)))
-        return is_due
+        return [*before, *self._request_stakes]
 
     def _weigh_request(
         self, request: Json, now_utc: float, quality: float, open_time_until: Callable[[float], OpenTime]
@@ -228,3 +213,12 @@ def _risk(good_hours: float, patience_hours: float) -> float:
 def _chance_of(expected: float, needed: float) -> float:
     """That the sky gives what is needed."""
     return normal_below(log(expected / needed) / QUALITY_SPREAD) if expected > 0 else 0.0
+
+
+def _loads(own_seconds: dict[Patch, float], open_seconds: list[float]) -> dict[Patch, float]:
+    """The share of each patch's hours that the required targets would fill, if each had an exposure of its own."""
+    supplies = {patch: fsum(map(mul, open_seconds, patch.clarities)) + 1.0 for patch in own_seconds}
+    shares = {patch: min(CROWDED_LOAD, own_seconds[patch] / supply) for patch, supply in supplies.items()}
+    by_bin = [fsum([share for patch, share in shares.items() if patch.clarities[index]]) for index in range(BINS)]
+    loaded = list(map(mul, open_seconds, by_bin))
+    return {patch: fsum(map(mul, loaded, patch.clarities)) / supply for patch, supply in supplies.items()}

@@ -1,4 +1,4 @@
-"""Tonight's requested targets, each put as late as the others allow.
+"""Tonight's scarce duties, each put as late as the others allow.
 
 The ranker is free to take any of them sooner. The schedule only tells it when the present exposure has to end, so that
 no long exposure runs through the only minutes in which a duty can be done.

@@ -9,7 +9,6 @@ from math import ceil, cos, degrees, radians
 
 from ..card import Card
 from ..exposure import Exposure
-from ..planning.itinerary import Booking
 from ..planning.planner import Planner
 from ..planning.reserves import Reserves
 from ..planning.worth import PASS_AT, Stake, Worth
@@ -42,12 +41,7 @@ class Search:
         self._zones = Zones(card, targets, reserves.market.patch_of, self._scanner.zone_side_rad)
 
     def candidates(
-        self,
-        view: View,
-        urgent: list[tuple[Target, Stake]],
-        steps: float,
-        planner: Planner | None = None,
-        due: Booking | None = None,
+        self, view: View, urgent: list[tuple[Target, Stake]], steps: float, planner: Planner | None = None
     ) -> list[Exposure]:
         """The best exposures that so many steps find, in order of priority. Ties go to the one found first."""
         self._scanner.forget(self._reserves.take_changed())
@@ -58,7 +52,6 @@ class Search:
         rough = (self._field_of(find, view, worth_of) for find in finds)
         fields = self._best(rough, ceil((1 - SCAN_SHARE) * steps / STEPS_PER_FIELD), self.choices)
         fields += [self._field_for(target, seconds, view, worth_of) for target, seconds in aims]
-        fields += self._booked_fields(due, view, worth_of) if due else []
         fields += self._planned_fields(planner, view) if planner else []
         for nudges, stretches in ROUNDS:
             for field in fields:
@@ -103,17 +96,6 @@ class Search:
         aim = alt_deg - aside_deg, az_deg - aside_deg / cos(radians(alt_deg - aside_deg))
         near = [each for each in self._zones.of(target).targets if not self._reserves.is_finished[each.number]]
         return Field(self._card, worth_of, view, aim, seconds, near)
-
-    def _booked_fields(self, due: Booking, view: View, worth_of: Callable[[int], Worth]) -> list[Field]:
-        """Aimed at the middle of its targets, and a little aside in case that puts one between two fibres."""
-        alts_deg, azs_deg = zip(*(view.sky.alt_az_deg(target.direction) for target in due.targets))
-        asides_deg = [(az_deg - azs_deg[0] + 180) % 360 - 180 for az_deg in azs_deg]
-        aim = (min(alts_deg) + max(alts_deg)) / 2, azs_deg[0] + (min(asides_deg) + max(asides_deg)) / 2
-        near = self._zones.near(view.sky.axes(*aim)[0])
-        near = [each for each in near if not self._reserves.is_finished[each.number]]
-        aside_deg = degrees(self._card.pitch_rad) / 3
-        aims = [aim, (aim[0] + aside_deg, aim[1] + aside_deg / cos(radians(aim[0] - aside_deg)))]
-        return [Field(self._card, worth_of, view, each, due.seconds, near) for each in aims]
 
     def _planned_fields(self, planner: Planner, view: View) -> list[Field]:
         offers = planner.offers(view.now_utc, view.useful_quality, view.longest, PLANNED_FIELDS)
