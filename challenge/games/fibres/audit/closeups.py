@@ -52,6 +52,10 @@ def _describe(event: Event) -> str:
 
 
 def _line(episode: FibreEpisode, decision_id: int, rows: Sequence[Row]) -> Json:
+    return {**decision_line(decision_id, rows), "reason": episode.remarks[rows[0].answer].reason}
+
+
+def decision_line(decision_id: int, rows: Sequence[Row]) -> Json:
     """One response. Its points are what it added to the best scores, or what a report earned."""
     row, exposure = rows[0], rows[0].exposure
     hits = exposure.hits if exposure else ()
@@ -68,7 +72,6 @@ def _line(episode: FibreEpisode, decision_id: int, rows: Sequence[Row]) -> Json:
         "hits": exposure and len(hits),
         "quality": round(fsum(hit.quality for hit in hits) / len(hits), 6) if hits else None,
         "points": round(row.verdict.score_delta if row.verdict else row.gain, 6),
-        "reason": episode.remarks[row.answer].reason,
     }
 
 

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from itertools import accumulate, groupby
-from math import fsum
 
 from ....formats.errors import KitError, quote
 from ....formats.files import Json
-from ....formats.timestamps import format_utc
 from ....world.nights import find_night
+from ..audit.closeups import decision_line
 from ..rules.exposure import Exposure
 from ..rules.survey import Row
 from .audit import night_facts
@@ -18,7 +17,9 @@ from .records import MISSED, Download
 def night_closeup(download: Download, name: str) -> Json:
     index = find_night(download.calendar.nights, name)
     rows = [row for row in download.rows if download.night_index(row.start_utc) == index]
-    lines = [_line(*each) for each in answers_of(download) if download.night_index(each[1][0].start_utc) == index]
+    lines = [
+        decision_line(*each) for each in answers_of(download) if download.night_index(each[1][0].start_utc) == index
+    ]
     return {**night_facts(download, index, rows), "decisions": lines}
 
 
@@ -26,26 +27,6 @@ def answers_of(download: Download) -> list[tuple[int, list[Row]]]:
     """Of each response, the decision_id of its first row, and its rows."""
     answers = [list(rows) for _, rows in groupby(download.rows, lambda row: row.answer)]
     return list(zip(accumulate(map(len, answers), initial=1), answers))
-
-
-def _line(decision_id: int, rows: list[Row]) -> Json:
-    """One response. Its points are what it added to the best scores, or what a report earned."""
-    row, exposure = rows[0], rows[0].exposure
-    hits = exposure.hits if exposure else ()
-    return {
-        "decision_id": decision_id,
-        "decision_sequence": row.answer + 1,
-        "start_utc": format_utc(row.start_utc),
-        "action": row.action,
-        "seconds": int(rows[-1].end_utc - row.start_utc),
-        "alt_deg": exposure and exposure.alt_deg,
-        "az_deg": exposure and exposure.az_deg,
-        "program": exposure and exposure.program,
-        "assigned": exposure and len(hits) + len(exposure.misses),
-        "hits": exposure and len(hits),
-        "quality": round(fsum(hit.quality for hit in hits) / len(hits), 6) if hits else None,
-        "points": round(row.verdict.score_delta if row.verdict else row.gain, 6),
-    }
 
 
 def target_closeup(download: Download, target_id: str) -> Json:
@@ -63,7 +44,7 @@ def target_closeup(download: Download, target_id: str) -> Json:
         "best_score": ledger.best_scores.get(index, 0.0),
         "best_factor": ledger.best_factors.get(index, 0.0),
         "assignments": [
-            {**_line(decision_id, [row]), **outcome}
+            {**decision_line(decision_id, [row]), **outcome}
             for decision_id, row in enumerate(download.rows, 1)
             if row.exposure and (outcome := _outcome(row.exposure, index, ledger.lost))
         ],
