@@ -128,7 +128,7 @@ class ExplainTest(unittest.TestCase):
         _, out = run(AGENT_DIR, *CHEAP, "--nights", "1", scenario=eventful().folder)
         row = [row for row in rows(out) if row["action"] == "observe"][2]
         done = kit("explain", out, "--decision", row["decision_id"])
-        self.assertRegex(done.stdout, r"gain +reserve +priority\n\* +1 +alt_deg=", done.stderr)
+        self.assertRegex(done.stdout, r"gain +bonus +reserve +priority\n\* +1 +alt_deg=", done.stderr)
         self.assertNotIn("differ", done.stdout + done.stderr)
         self.assertRegex(done.stdout, r"rank 1;.*\n +fibre +target id +missing score +price +cost +stake +surplus\n")
         words = ("explain", out, "--decision", row["decision_id"], "--candidate")

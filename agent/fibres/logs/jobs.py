@@ -170,7 +170,7 @@ def _start_utc(times: Times, time: Time, other: Time | None) -> float | None:
 
 def _if_it_rains(times: Times, spans: list[Span], is_sure: bool, kind: str) -> Iterator[Statement]:
     """A job at one time, which moves if a night has rain."""
-    rain_at = next(found.start() for found in v.RAIN.finditer(times.text))
+    rain_at = next((found.start() for found in v.RAIN.finditer(times.text)), 0)
     hours = [span for span in spans if span.start.clock_seconds is not None]
     days = [span for span in spans if span.start.is_day and not span.start.is_next_day and not span.is_new]
     if not hours and not days:

@@ -158,7 +158,7 @@ def tokens_in(text: str, today: int, tonight: int) -> Iterator[Token]:
 def _day(kind: str, found: re.Match[str], today: int, tonight: int) -> int | None:
     parts = [part for part in found.groups() if part]
     if kind == "today":
-        return today + next(days for pattern, days in DAYS_FROM_TODAY.items() if pattern.fullmatch(found[0]))
+        return today + _value_of(found, DAYS_FROM_TODAY)
     if kind.startswith("days"):
         return today + (1 if kind == "days1" else -1) * int(parts[0]) * UNIT_SECONDS[parts[1][0]] // DAY
     if kind == "weekday":
@@ -228,9 +228,15 @@ def _part_seconds(part: re.Match[str]) -> int:
     return round(count * UNIT_SECONDS[part[4][0]])
 
 
+def _value_of(found: re.Match[str], values: dict[re.Pattern[str], int]) -> int:
+    """By the pattern that was found. It is tried in its place, since it may look at the words around it."""
+    matches = ((pattern.match(found.string, found.start()), value) for pattern, value in values.items())
+    return next(value for match, value in matches if match and match.end() == found.end())
+
+
 def _zone_seconds(kind: str, found: re.Match[str]) -> int | None:
     if kind == "zone3":
-        return HOUR * next(hours for pattern, hours in ZONE_HOURS.items() if pattern.fullmatch(found[0]))
+        return HOUR * _value_of(found, ZONE_HOURS)
     if kind not in ("zone1", "zone2"):
         return 0 if kind == "local" else None
     minutes = 0 if kind == "zone2" else 30 if found[4] else int(found[3] or 0)
