@@ -20,7 +20,7 @@ from .times import Times
 
 # A semicolon between two hours only separates the items of a list.
 SENTENCE = re.compile(r".+?(?:[。!?]+|;(?! ?\d\d?[:点时])|(?<![\d分半整点]);|(?<!\bno)(?<![ap]\.m)\. (?!\d)|$)")
-HOUR = re.compile(r"\d[:点时]")
+NAMES_HOUR = re.compile(r"\d[:点时]")
 NEXT_LINE = " ; "
 MAX_JOINED_LINES = 3
 MAX_MENTION_CHARACTERS = 11  # a longer remark on the guide camera must also speak of work, to be sure of a job
@@ -233,7 +233,7 @@ def _announces_job(times: Times) -> bool:
 
 def _times_something_else(times: Times) -> bool:
     """As in "I leave at eleven, so ask Li about the guider"."""
-    clauses = [each for each in times.text.split(",") if HOUR.search(each) and not v.GUIDE_CAMERA.search(each)]
+    clauses = [each for each in times.text.split(",") if NAMES_HOUR.search(each) and not v.GUIDE_CAMERA.search(each)]
     return any(spare_characters(Times(each, times.calendar, times.issued_utc)) > 2 for each in clauses)
 
 
@@ -242,7 +242,7 @@ def _is_sure(text: str) -> bool:
     *asked, reply = text.split(NEXT_LINE)
     if asked and (is_change(reply) or asked[-1].endswith("?")):
         text = reply
-    elif (is_change(answer := text.rpartition("?")[2]) or HOUR.search(answer)) and not v.HEDGE.search(answer):
+    elif (is_change(answer := text.rpartition("?")[2]) or NAMES_HOUR.search(answer)) and not v.HEDGE.search(answer):
         text = answer
     return not any(
         v.HEDGE.search(each) and (re.search(r"\d|[晚夜]|night", each) or (len(each) < 24 and "?" not in each))

@@ -63,7 +63,7 @@ class Duties:
         self._required_stakes: dict[Target, Stake] = {}
         self._urgent: list[Target] = []
         # Only these get appointments. Given sooner, they cut more good exposures short than they save targets.
-        self._last_chances: list[tuple[Target, Window]] = []
+        self._last_windows: list[tuple[Target, Window]] = []
         self._request_stakes: dict[Target, list[Stake]] = {}
 
     def stakes_of(self, target: Target) -> list[Stake]:
@@ -86,12 +86,12 @@ class Duties:
         missing = list(filter(self.is_missing, self._required))
         open_share = self._open_share(now_utc, card.end_utc, left)
         hours = {target: self._good_hours_of_patch(target, left) for target in missing}
-        dawn_utc, self._last_chances = card.nights[card.night_index(now_utc)].end_utc, []
+        dawn_utc, self._last_windows = card.nights[card.night_index(now_utc)].end_utc, []
         for target in (target for target in missing if hours[target] < FEW_HOURS):
             good_hours, _, windows = self._prospect(target, threshold, now_utc, card.end_utc)
             hours[target] = open_share * good_hours
             if windows and windows[-1].end_utc <= dawn_utc:
-                self._last_chances.append((target, windows[-1]))
+                self._last_windows.append((target, windows[-1]))
         patch_qualities = {patch: patch.quality(left) for patch in self._market.patches}
         own_seconds: dict[Patch, float] = {}
         for target in missing:
@@ -113,7 +113,7 @@ class Duties:
     ) -> list[Target]:
         """Weigh the requests and set `end_utc`, at the site's present quality. Returns as `weigh_required` does."""
         before, self._request_stakes, self.end_utc = self._request_stakes, {}, inf
-        chances = [(each, self._required_stakes[each], window) for each, window in self._last_chances]
+        chances = [(each, self._required_stakes[each], window) for each, window in self._last_windows]
         chances = [each for each in chances if self.is_missing(each[0])]
         last_chances: dict[Target, Stake] = {}  # the rest of the reward, which puts a due target first
         for request in requests:
