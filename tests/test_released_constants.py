@@ -14,6 +14,8 @@ from tests.support import card, scratch
 FIBRES = """
     conditions.CLAIMED_FAULT_CHANCE duties.PATIENCE_HOURS exposure.VISIT_SECONDS faults.FREE_REPORT_COST
     faults.LEAST_CHANCE hours.WET_NIGHT_SHARE market.NEED_POWER market.THINNING market.USEFUL_SHARE
+    pace.LEAST_STEPS_TO_PLAN pace.STEPS_BESIDE_PLAN pace.PLAN_STEPS_PER_SKY_SECOND pace.PLAN_STEPS_PER_CARD
+    pace.STEPS_PER_TARGET duties.FEW_HOURS field.ROUNDS
     pace.MAX_STEPS_PER_DECISION pace.STEPS_PER_CARD pointing.ZOOMS quality.SLOTS_PER_FAULT reserves.COST_SCALE
     reserves.WEIGHT_POWER search.SCAN_SHARE sectors.LEAST_LIKELIHOOD strategy.CLOSURES_PER_EXPOSURE zones.LUCK
 """

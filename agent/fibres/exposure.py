@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .sky import Vector
 from .targets import Target
 
-VISIT_SECONDS = 80  # slewing is free, but each exposure uses up a good field, so a very short one is no bargain
+VISIT_SECONDS = 50  # slewing is free, but each exposure uses up a good field, so a very short one is no bargain
 
 
 def priority_of(surplus: float, seconds: float) -> float:

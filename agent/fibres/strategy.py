@@ -21,7 +21,6 @@ from .logs.facts import Fact
 from .pace import Pace
 from .planning.duties import Duties
 from .planning.market import Market
-from .planning.planner import Planner, suits
 from .planning.reserves import Reserves
 from .real_time import RealTime
 from .reporter import Reporter
@@ -53,10 +52,8 @@ class Strategy:
         self.market = Market(card, self.targets)
         self.duties = Duties(card, self.targets, self.ledger, self.market)
         self.reserves = Reserves(card, self.targets, self.ledger, self.market, self.duties)
-        self.search = Search(card, self.targets, self.reserves)
-        self.pace = Pace(card, len(self.targets), suits(card, self.reserves))
-        parts = card, self.targets, self.ledger, self.reserves, self.duties
-        self.planner = Planner(*parts) if self.pace.is_planning else None
+        self.search = Search(card, self.targets, self.ledger, self.reserves)
+        self.pace = Pace(card, len(self.targets))
         self.real_time = RealTime(card)
         self.targets_by_id = {target.target_id: target for target in self.targets}
         self._under_way: Exposure | None = None
@@ -76,10 +73,12 @@ class Strategy:
         pace.plan_search(now_utc, snapshot.wallclock, real_time.cpu_seconds)
         if pace.is_exhausted:
             return Wait(self.card.end_utc, "The CPU budget is used up.")
-        self.planner = self.planner if pace.is_planning else None
         self._revalue(snapshot)
+        self.search.auction.run(
+            pace.auction_steps, partial(self.conditions.open_time, now_utc, self.card.nights[-1].end_utc)
+        )
         view = self._view(now_utc)
-        candidates = self.search.candidates(view, self.duties.urgent(), pace.steps, self._improved_plan())
+        candidates = self.search.candidates(view, self.duties.urgent(), pace.steps)
         if not candidates and (pace.is_sky_spent or self.conditions.is_startled):
             candidates = self.search.lookouts(view)
         if not candidates:
@@ -119,8 +118,6 @@ class Strategy:
             reading, hits = read_scores(self.card, exposure, result, self.conditions.quality.outlook().quality)
             self.ledger.record(result["observe_index"], hits)
             self._note_scores([hit.target for hit in hits])
-            if self.planner:
-                self.planner.note_exposure(exposure.start_utc, exposure.seconds)
             self.pointing.learn(exposure, {hit["target_id"] for hit in result["hits"]})
         self.reporter.note_result(snapshot)
         self.conditions.update(snapshot, reading, facts)
@@ -129,19 +126,13 @@ class Strategy:
         for indices in snapshot.lost_windows:
             lost = self.ledger.lose(indices)
             self._note_scores(lost)
+            self.reserves.note_revived(lost)
             self.search.note_revived(lost)
             self._reprice_utc = snapshot.now_utc
 
     def _note_scores(self, targets: list[Target]) -> None:
         self.reserves.note_scores(targets)
-        if self.planner:
-            self.planner.note_scores(targets)
-
-    def _improved_plan(self) -> Planner | None:
-        """Give the standing plan its share of the steps. Returns it once it is ready for use."""
-        if self.planner:
-            self.planner.improve(self.pace.plan_steps, self.pace.warmth, self.pace.progress)
-        return self.planner if self.pace.warmth >= 1 else None
+        self.search.auction.note_scores(targets)
 
     def _revalue(self, snapshot: Snapshot) -> None:
         card, conditions, now_utc = self.card, self.conditions, snapshot.now_utc
@@ -151,8 +142,6 @@ class Strategy:
             self.reserves.reprice(left)
             qualities = conditions.season.qualities()
             self.reserves.note_stakes(self.duties.weigh_required(now_utc, left, qualities, conditions.obstacles))
-            if self.planner:
-                self.planner.set_open_time(left, conditions.obstacles)
             self._reprice_utc = card.nights[card.night_index(now_utc)].end_utc
             if card.night_index(now_utc) >= len(card.nights) - LAST_NIGHTS:
                 self._reprice_utc = min(self._reprice_utc, now_utc + LAST_NIGHTS_REPRICE_SECONDS)

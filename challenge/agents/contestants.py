@@ -14,7 +14,18 @@ from .finding import find_agent
 from .record import ENTRY_NAMES, Agent
 
 # Constants of our agent that the manual once offered to --set, each with what has become of it. Setting one only warns.
-RETIRED_CONSTANTS = {"hours.WET_NIGHT_SHARE": "forecasts of rain gained nothing, and are no longer used"}
+RETIRED_CONSTANTS = {
+    "hours.WET_NIGHT_SHARE": "forecasts of rain gained nothing, and are no longer used",
+    **dict.fromkeys(
+        (
+            "pace.LEAST_STEPS_TO_PLAN",
+            "pace.STEPS_BESIDE_PLAN",
+            "pace.PLAN_STEPS_PER_SKY_SECOND",
+            "pace.PLAN_STEPS_PER_CARD",
+        ),
+        "an auction has replaced the standing plan, and pace.AUCTION_RATIO sets its work",
+    ),
+}
 
 
 def find_contestant(name: object, settings: Mapping[str, object] | None = None, warn: Warn = ignore) -> Agent:

@@ -23,7 +23,7 @@ def search(name, work):
     rate = (strategy.search.pointings_searched - before) / (time.process_time() - started)
 
     near = agent.atlas.Atlas(strategy.targets, strategy.card.field_rad).near(best.centre)
-    lights = [200 * agent.search.scan.LANE_RATIO**lane for lane in range(agent.search.scan.LANES)]
+    lights = [200 * agent.search.raster.LANE_RATIO**lane for lane in range(agent.search.raster.LANES)]
     surpluses = {each: [strategy.reserves.worth(each.number).surplus(light, 1.2) for light in lights] for each in near}
     started = time.process_time()
     for step in range(PLAIN_POINTINGS):

@@ -2,11 +2,12 @@
 
 import dataclasses
 import unittest
+from math import inf
 from random import Random
 
 from challenge.world.sky import position
 from tests.fibres.cards import request
-from tests.fibres.ranker import agent, calm, planted, play, publication
+from tests.fibres.ranker import agent, calm, hours_of, planted, play, publication, strategy_at
 
 
 def rising_at(card, when_utc, dec_deg, flux, required=False):
@@ -96,3 +97,37 @@ class DutyTest(unittest.TestCase):
         late = [rising_at(card, card.end_utc - seconds, dec_deg, flux, True) for seconds, dec_deg, flux in rises]
         run = play(dataclasses.replace(card, targets=[*card.targets, *late]))
         self.assertEqual(run.report["counts"]["required_missing"], 0)
+
+
+class CrowdTest(unittest.TestCase):
+    def costs(self, *rises_seconds):
+        """Of like targets, far apart, that rise so long before the last dawn of three."""
+        card = calm(3)
+        late = [rising_at(card, card.end_utc - s, -60 + 6 * n, 1.0, True) for n, s in enumerate(rises_seconds)]
+        payload = publication(dataclasses.replace(card, targets=late))
+        ours = agent.card.Card(payload)
+        targets, left = (
+            agent.targets.read_targets(ours, payload["targets"]),
+            hours_of(ours, card.start_utc, card.end_utc),
+        )
+        crowd = agent.planning.crowding.Crowd(ours, card.start_utc, left, 1.0, agent.planning.windows.Windows(ours))
+        return list(crowd.later_costs(dict.fromkeys(targets, 300.0), 50.0).values())
+
+    def test_a_crowd_makes_the_last_minutes_dear_but_not_a_target_that_can_go_earlier(self):
+        [alone], (early, *crowded) = self.costs(1200), self.costs(9000, *[1200] * 8)
+        self.assertGreater(min(crowded), 10 * alone)
+        self.assertLess(early, alone)
+
+    def test_one_whose_window_is_too_short_on_a_usual_night_has_no_later_chance(self):
+        self.assertEqual(self.costs(200), [inf])
+
+    def test_the_crowd_raises_the_stakes(self):
+        def stake(count):
+            card = calm(8)
+            late = [rising_at(card, card.end_utc - 5400, -65 + 2 * n, 0.25, True) for n in range(count)]
+            strategy, _ = strategy_at(dataclasses.replace(card, targets=late), card.start_utc)
+            left = hours_of(strategy.card, card.start_utc, card.end_utc)
+            strategy.duties.weigh_required(card.start_utc, left, [1.0] * 8, strategy.conditions.obstacles)
+            return strategy.duties.stakes_of(strategy.targets[0])[0].points
+
+        self.assertGreater(stake(30), 1.5 * stake(1))

@@ -46,6 +46,31 @@ class LanesTest(unittest.TestCase):
 
 
 class GeometryTest(unittest.TestCase):
+    def test_a_zone_s_bins_are_those_of_altitude_and_azimuth(self):
+        card, random, counted = agent.card.Card(publication(calm())), Random(4), 0
+        targets, raster = (
+            agent.targets.read_targets(card, publication(calm())["targets"]),
+            agent.search.raster.Raster(card),
+        )
+        side, bin_deg = raster.grid.side, degrees(raster.zone_side_rad) / raster.pointings_per_zone**0.5
+        for _ in range(150):
+            centre, sky = random.choice(targets).direction, agent.sky.Horizon(card, random.uniform(-70, 90))
+            near = agent.atlas.Atlas(targets, 1.5 * side * radians(bin_deg)).near(centre)
+            alt_deg, az_deg = sky.alt_az_deg(centre)
+            bins = dict(zip(*raster.binned(raster.chart(centre, near), centre, sky)))
+            for target in near if 25 < alt_deg < 70 else ():
+                alt, az = sky.alt_az_deg(target.direction)
+                across = ((az - az_deg + 180) % 360 - 180) * cos(radians(alt_deg))
+                row, column = side / 2 + (alt - alt_deg) / bin_deg, side / 2 + across / bin_deg
+                margin = min(row, column, side - row, side - column, (alt - 30) / bin_deg)
+                if abs(margin) > 0.5:
+                    self.assertEqual(target.number in bins, margin > 0)
+                if margin > 0.5:
+                    found_row, found_column = divmod(bins[target.number], side)
+                    self.assertLess(max(abs(found_row + 0.5 - row), abs(found_column + 0.5 - column)), 0.9)
+                    counted += 1
+        self.assertGreater(counted, 1000)
+
     def test_each_target_is_placed_on_the_fibre_that_the_engine_gives_it(self):
         random, placed_count = Random(2), 0
         for fibres, area, gap in ((16, 0.4, 0.0), (1, 1.0, 0.0), (9, 0.7, 0.2), (100, 0.06, 0.02)):

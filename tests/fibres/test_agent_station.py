@@ -126,11 +126,11 @@ class UntoldTest(unittest.TestCase):
 class WindTest(unittest.TestCase):
     def test_it_is_avoided_whether_a_log_a_notice_or_zeros_tell_of_it(self):
         def seconds_inside(run, unwarned=0):
-            inside = (each for each in run.exposures if sector.covers(each.alt_deg, each.az_deg) and each.alt_deg < 85)
+            inside = (each for each in run.exposures if core.covers(each.alt_deg, each.az_deg) and each.alt_deg < 85)
             seconds = [each.end_utc - each.start_utc for each in inside if at(12) <= each.start_utc < at(28)]
             return sum(seconds[unwarned:])
 
-        sector = Sector(105, 165, 0, 90)
+        sector, core = Sector(105, 165, 0, 90), Sector(108, 161, 0, 90)  # a field on the edge is partly outside
         told = Fact("sector", at(12), at(28), from_az_deg=105, to_az_deg=165)
         silent = planted(calm(), events=[event("cold_wave", at(12), at(28), sector, force_close=True)])
         announced = planted(silent, notices=lambda slot: [("cold_snap", "SE")] * (12 <= slot < 28))

@@ -10,6 +10,7 @@ from math import inf
 
 from ..card import Card
 
+BLACK_SHARE = 0.025  # of a sound instrument's light. The thickest cloud lets through more, and a lamp test less
 TESTS_PER_SLOT = 0.02  # on a card that has any, until they have been counted
 PRIOR_SLOTS, PRIOR_TESTS = 60.0, 2.0  # what the guesses here count for
 TEST_GOES_ON = 0.6  # from one slot to the next
@@ -61,7 +62,8 @@ class Blackout:
     def see_black(self, start_utc: float, end_utc: float, seen_chance: float, fault_chance: float) -> None:
         """The chances are of a fault: just after the last reading with light, and now, if it were not black."""
         if not self.is_on:
-            self._first_utc = self._card.slot_end_utc(start_utc)
+            lit_seconds = BLACK_SHARE * (end_utc - start_utc)  # at most, which may lie in the slot before
+            self._first_utc = self._card.slot_end_utc(start_utc + lit_seconds)
             self._was_dim = min(seen_chance, fault_chance) > DIM_BEFORE
             if not self._was_dim and start_utc < self._lit_utc + DIM_SECONDS:
                 fault_chance *= SUDDEN_SHARE

@@ -9,7 +9,7 @@ from ..logs.facts import HILL, SECTOR, Fact
 from ..planning.hours import OpenTime, open_time
 from ..sky import Sky
 from ..snapshot import Bulletin, Snapshot
-from .blackout import Blackout
+from .blackout import BLACK_SHARE, Blackout
 from .dome import CLIMATE_SLOTS, Dome
 from .faults import NO_SUSPICION, Suspicion
 from .obstacles import Obstacles
@@ -29,7 +29,6 @@ CLAIMED_FAULT_CHANCE = 0.3  # that a fault begins at a time that the log gives o
 SURELY_SOUND = 0.05  # the chance of a fault below which a job is taken not to have happened
 LIKELY_COVERED = 0.4  # a reading under a sector tells of the sector, and would pass for a fault
 OPEN_SHARE = 0.8  # of the expected light: the dome was open throughout
-BLACK_SHARE = 0.025  # of a sound instrument's light. The thickest cloud lets through more, and a lamp test less
 LEAST_CUT_CHANCE, MAX_CUT_CHANCE = 0.001, 0.95  # any exposure may have been cut off, and any reading says a little
 STARTLING_RISE = 0.15  # of the chance of a fault or a lamp test, in one reading. A glimpse then tells whether it lasts
 GLIMPSE_SECONDS = 120  # an exposure that is just long enough to read the quality

@@ -2,7 +2,8 @@
 
 A duty is given only as much of its points as it risks by waiting, since a flat bonus would spoil good fields for
 targets that a later field will hold anyway. That share is its *stake*. The risk follows its *good hours*: those that
-are left in which one exposure should have light enough to meet the threshold.
+are left in which one exposure should have light enough to meet the threshold. Where required targets crowd
+the same hours, the stake also holds what a later turn will cost, from `crowding.py`.
 """
 
 from __future__ import annotations
@@ -10,7 +11,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from heapq import nlargest
 from math import ceil, fsum, inf, log, prod
-from operator import mul
 from typing import NamedTuple
 
 from ..card import Card, Json, parse_utc
@@ -18,8 +18,9 @@ from ..conditions.belief import normal_below
 from ..conditions.obstacles import Obstacles
 from ..sky import Sky
 from ..targets import Ledger, Target
-from .hours import BINS, OpenTime
-from .market import Market, Patch, effort_of
+from .crowding import Crowd
+from .hours import OpenTime
+from .market import Market, effort_of
 from .schedule import Task, schedule
 from .windows import Window, Windows
 from .worth import PASS_AT, Stake
@@ -30,8 +31,8 @@ REQUEST_PATIENCE_HOURS = 10.0  # longer, since one missed target can cost the wh
 QUALITY_SPREAD = 0.22  # of the logarithm, over a season's slots
 MOON_SHARE = 0.9  # what the Moon leaves of the quality, on average
 LATER_COST = 1.0  # of meeting the threshold later, against the cost of an ordinary target with that need
-CROWDED_LOAD, LOAD_POWER = 1.5, 4.0  # at this load on its hours, a required target is given all its points
 URGENT_SHARE = 0.1  # of its points, for a required target to get a pointing of its own
+SCARCE_HOURS = 40.0  # with fewer good hours than this, a required target competes with others for them
 FEW_HOURS = 15.0  # with fewer good hours than this in its patch, a target's own windows are counted
 SAMPLED_NIGHTS = 12  # of those that are left, for that count
 SPARE_TARGETS = 1  # a request's stakes go to this many more targets than it needs
@@ -92,19 +93,15 @@ class Duties:
             hours[target] = open_share * good_hours
             if windows and windows[-1].end_utc <= dawn_utc:
                 self._last_windows.append((target, windows[-1]))
-        patch_qualities = {patch: patch.quality(left) for patch in self._market.patches}
-        own_seconds: dict[Patch, float] = {}
-        for target in missing:
-            patch = patch_of[target.number]
-            seconds = threshold * target.need_seconds / patch_qualities[patch]
-            own_seconds[patch] = own_seconds.get(patch, 0.0) + min(1.0, hours[target]) * seconds
-        loads = _loads(own_seconds, left.seconds)
+        lights = {each: PASS_AT * threshold * each.need_seconds for each in missing if 0 < hours[each] < SCARCE_HOURS}
+        later = (
+            Crowd(card, now_utc, left, open_share, self._windows).later_costs(lights, self.penalty) if lights else {}
+        )
         stakes = self._required_stakes = {}
         for target in missing:
-            patch = patch_of[target.number]
-            risk = _risk(hours[target], PATIENCE_HOURS) + (loads[patch] / CROWDED_LOAD) ** LOAD_POWER
-            cost = LATER_COST * patch.price * effort_of(threshold * target.need_seconds)
-            stakes[target] = Stake(threshold, min(self.penalty, risk * self.penalty + cost))
+            cost = LATER_COST * patch_of[target.number].price * effort_of(threshold * target.need_seconds)
+            points = _risk(hours[target], PATIENCE_HOURS) * self.penalty + cost + later.get(target, 0.0)
+            stakes[target] = Stake(threshold, min(self.penalty, points))
         self._urgent = [each for each in missing if stakes[each].points > URGENT_SHARE * self.penalty]
         return missing
 
@@ -213,12 +210,3 @@ def _risk(good_hours: float, patience_hours: float) -> float:
 def _chance_of(expected: float, needed: float) -> float:
     """That the sky gives what is needed."""
     return normal_below(log(expected / needed) / QUALITY_SPREAD) if expected > 0 else 0.0
-
-
-def _loads(own_seconds: dict[Patch, float], open_seconds: list[float]) -> dict[Patch, float]:
-    """The share of each patch's hours that the required targets would fill, if each had an exposure of its own."""
-    supplies = {patch: fsum(map(mul, open_seconds, patch.clarities)) + 1.0 for patch in own_seconds}
-    shares = {patch: min(CROWDED_LOAD, own_seconds[patch] / supply) for patch, supply in supplies.items()}
-    by_bin = [fsum([share for patch, share in shares.items() if patch.clarities[index]]) for index in range(BINS)]
-    loaded = list(map(mul, open_seconds, by_bin))
-    return {patch: fsum(map(mul, loaded, patch.clarities)) / supply for patch, supply in supplies.items()}

@@ -66,6 +66,7 @@ class Patch:
         self.reach = max(angle_rad(self.centre, target.direction) for target in targets) + card.field_rad
         self.price = FIRST_PRICE  # in points for a unit of effort
         self.clarities = [0.0] * BINS
+        self.keen_clarities = [0.0] * BINS  # to the power of KEENNESS
         self._bids: dict[int, float] = {}
         self._thinning = 0.0
         self._log_demands: dict[int, float] = {}
@@ -77,6 +78,7 @@ class Patch:
             else 0.0
             for horizon in horizons
         ]
+        self.keen_clarities = [each**KEENNESS for each in self.clarities]
 
     def quality(self, left: OpenTime) -> float:
         """The site's, on average over the hours in which this patch is up."""
@@ -130,7 +132,7 @@ class Market:
         patches = self.patches
         efforts = [seconds * quality * self._fibres / EFFORT_SECONDS for seconds, quality in zip(*left)]
         # A pull is n_j c_jb^K, and a bid is p_j^K.
-        pulls = [[len(patch.targets) * each**KEENNESS for each in patch.clarities] for patch in patches]
+        pulls = [[len(patch.targets) * each for each in patch.keen_clarities] for patch in patches]
         pulls_by_bin = list(zip(*pulls))
         yields = [list(map(mul, pull, patch.clarities)) for pull, patch in zip(pulls, patches)]
         for _ in range(self._rounds):

@@ -1,13 +1,13 @@
 """Each target's top score and its cost, from the market's prices. `worth.py` makes a surplus of them.
 
-cost   = the patch's price x effort
+cost   = (the patch's price x effort)^(1 - BID_SHARE) x bid^BID_SHARE, once the auction has given a bid
 effort = (need in thousands of seconds)^NEED_POWER x weight^WEIGHT_POWER
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from math import fsum, log
+from math import exp, fsum, log
 
 from ..atlas import squares
 from ..card import Card
@@ -19,6 +19,9 @@ from .worth import Worth
 
 WEIGHT_POWER = 0.35  # a later chance may not come at all, which costs a valuable target more
 COST_SCALE = 1.1  # tuned; far above 1 leaves no reserve, and the ranker is a plain greedy
+BID_SHARE = 0.6  # the bids alone do worse, since the auction may cover a target with halves of two fields
+BID_SCALE = 0.8  # tuned
+BID_MEMORY_RATE = 0.45  # the weight of the latest round
 GOOD_NIGHT = 1.25  # a faint target can wait for a night this much better than usual
 REPRICE_RATIO = 0.03  # a smaller change of a price is not worth the time that it takes to pass on
 LEAST_GAP = 1e-4  # points; less is rounding
@@ -34,10 +37,12 @@ class Reserves:
         self._card, self._targets, self._ledger = card, targets, ledger
         self._best_multiplier = max(*card.multipliers, card.mismatch_multiplier)
         counts = sorted(map(len, squares(targets, SQUARE_FIELDS * card.field_rad).values()))
-        self.per_cell = counts[int(len(counts) * INNER_QUANTILE)] / SQUARE_FIELDS**2 / card.fibres  # targets
+        self._per_cell = counts[int(len(counts) * INNER_QUANTILE)] / SQUARE_FIELDS**2 / card.fibres  # targets
         self.tops = [0.0] * len(targets)
         self.costs = [1.0] * len(targets)
         self._efforts = [1.0] * len(targets)
+        self._mean_markups = [0.0] * len(targets)  # the logarithm of a bid over the market's cost
+        self._markups = [1.0] * len(targets)  # what that does to the cost, as last passed on
         self.preferences = [1.0] * len(targets)
         self._prices = dict.fromkeys(self.market.patches, 0.0)  # as last passed on
         self._observed = set(self.market.patches)  # since their demand was last counted
@@ -77,6 +82,26 @@ class Reserves:
         for target in targets:
             self._revalue(target.number)
 
+    def note_bids(self, bids: Sequence[float]) -> None:
+        """After a round of the auction."""
+        means, is_finished = self._mean_markups, self.is_finished
+        for number, bid in enumerate(bids):
+            if bid and not is_finished[number]:
+                means[number] += BID_MEMORY_RATE * (log(bid / self.market_cost(number)) - means[number])
+                markup = BID_SCALE * exp(BID_SHARE * means[number])
+                if abs(markup - self._markups[number]) > REPRICE_RATIO * markup:
+                    self._markups[number] = markup
+                    self._revalue(number)
+
+    def note_revived(self, targets: Iterable[Target]) -> None:
+        """Their bids were for what little they lacked."""
+        for target in targets:
+            self._mean_markups[target.number], self._markups[target.number] = 0.0, 1.0
+            self._revalue(target.number)
+
+    def market_cost(self, number: int) -> float:
+        return COST_SCALE * self._prices[self.market.patch_of[number]] * self._efforts[number]
+
     def set_preferences(self, preferences: Sequence[float]) -> None:
         for number, preference in enumerate(preferences):
             if preference != self.preferences[number]:
@@ -104,11 +129,11 @@ class Reserves:
                 self._efforts[number] = effort_of(min(need_seconds, most_light)) * weight**WEIGHT_POWER
                 wants.append((gap, self._efforts[number]))
                 unfinished += gap / top
-        patch.set_demand(wants, self.per_cell * unfinished / len(patch.targets))
+        patch.set_demand(wants, self._per_cell * unfinished / len(patch.targets))
 
     def _revalue(self, number: int) -> None:
         gap = self._targets[number].weight * self._best_multiplier - self._ledger.best_scores[number]
         self.is_finished[number] = gap < LEAST_GAP and not self._duties.stakes_of(self._targets[number])
-        self.costs[number] = COST_SCALE * self._prices[self.market.patch_of[number]] * self._efforts[number]
+        self.costs[number] = self.market_cost(number) * self._markups[number]
         self._worths[number] = None
         self._changed.append(number)

@@ -39,10 +39,8 @@ class Windows:
 
     def within(self, target: Target, start_utc: float, end_utc: float) -> list[Window]:
         """Its windows in a part of one night: two if it sets and rises again, and none too short for an exposure."""
-        if target not in self._arcs:
-            self._arcs[target] = self._arc(target)
-        rise_deg, set_deg = self._arcs[target]
-        hour_angle_deg = (sidereal_deg(self._card, start_utc) - _ra_deg(target) + 180) % 360 - 180
+        rise_deg, set_deg = self.arc_deg(target)
+        hour_angle_deg = (sidereal_deg(self._card, start_utc) - ra_deg_of(target) + 180) % 360 - 180
         windows = []
         for turn_deg in (0, 360):
             transit_utc = start_utc + (turn_deg - hour_angle_deg) * SECONDS_PER_DEG
@@ -52,6 +50,12 @@ class Windows:
                 windows.append(Window(from_utc, to_utc, transit_utc))
         return windows
 
+    def arc_deg(self, target: Target) -> tuple[float, float]:
+        """The hour angles at which it comes into view, and goes out of it."""
+        if target not in self._arcs:
+            self._arcs[target] = self._arc(target)
+        return self._arcs[target]
+
     def most_light(self, target: Target, window: Window) -> float:
         """Of the best exposure in a window, at a site quality of 1 and under that night's Moon."""
         seconds = min(self._card.max_seconds, window.seconds)
@@ -59,7 +63,6 @@ class Windows:
         return seconds * Sky(self._card, middle_utc).clarity(target.direction)
 
     def _arc(self, target: Target) -> tuple[float, float]:
-        """The hour angles at which it comes into view, and goes out of it."""
         (x, y, z), horizon = target.direction, self._horizon
         missing, swing = horizon.lowest_height - horizon.up[2] * z, horizon.north[2] * hypot(x, y)
         half_deg = 0.0 if missing >= swing else 180.0 if missing <= -swing else degrees(acos(missing / swing))
@@ -71,9 +74,9 @@ class Windows:
         return rise_deg, set_deg
 
     def _is_behind_hill(self, target: Target, hour_angle_deg: float) -> bool:
-        place = Horizon(self._card, _ra_deg(target) + hour_angle_deg).alt_az_deg(target.direction)
+        place = Horizon(self._card, ra_deg_of(target) + hour_angle_deg).alt_az_deg(target.direction)
         return self._obstacles.above_terrain_chance(place) < OPEN_ENOUGH
 
 
-def _ra_deg(target: Target) -> float:
+def ra_deg_of(target: Target) -> float:
     return degrees(atan2(target.direction[1], target.direction[0]))

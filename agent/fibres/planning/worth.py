@@ -36,12 +36,12 @@ class Stake(NamedTuple):
 
 
 class Worth:
-    __slots__ = "_best", "_cost", "_need", "_preference", "_regret_now", "_stakes", "_target", "_top", "_weight"
+    __slots__ = "_best", "_cost", "_need", "_preference", "_regret_now", "_stakes", "_top", "_weight"
 
     def __init__(
         self, target: Target, best: float, top: float, cost: float, stakes: Sequence[Stake], preference: float
     ) -> None:
-        self._target, self._need, self._weight = target, target.need_seconds, target.weight
+        self._need, self._weight = target.need_seconds, target.weight
         self._best, self._top, self._cost = best, top, cost
         self._stakes, self._preference = stakes, preference
         self._regret_now = regret_of(top - best, cost)
@@ -62,6 +62,35 @@ class Worth:
                 surplus /= 2
         return (surplus + self._stakes_met(share) if self._stakes else surplus) * self._preference
 
+    def surpluses(self, lights: Sequence[float], multiplier: float) -> list[float]:
+        """For a rough scan, so it spares itself the doubt about the light."""
+        if self._stakes or self._preference != 1:
+            return [self.surplus(light, multiplier) for light in lights]
+        full, need, best, top, cost, now = (
+            self._weight * multiplier,
+            self._need,
+            self._best,
+            self._top,
+            self._cost,
+            self._regret_now,
+        )
+        whole = now - regret_of(top - full, cost) if full > best else 0.0
+        return [
+            whole
+            if light >= need
+            else now - regret_of(top - score, cost)
+            if (score := full * light / need) > best
+            else 0.0
+            for light in lights
+        ]
+
+    def eased_share(self, light: float, multiplier: float) -> float:
+        """Of its regret, that the exposure would remove."""
+        score = max(self._best, self._weight * multiplier * min(1.0, light / self._need))
+        return (
+            min(1.0, 1 - regret_of(self._top - score, self._cost) / self._regret_now) if self._regret_now > 0 else 0.0
+        )
+
     def gain(self, light: float, multiplier: float) -> float:
         """What the exposure is expected to add to the target's best score."""
         share = light / self._need
@@ -74,30 +103,8 @@ class Worth:
         gain = self.gain(light, multiplier)
         return (gain + self._stakes_met(light / self._need)) * self._preference - gain
 
-    def beside(self, assured: float, cost_scale: float, stakes: Sequence[Stake], own_share: float) -> Worth:
-        """Its worth beside a plan that assures it of a score, blended with a share of this one."""
-        figures = assured, self._top, cost_scale * self._cost, [*self._stakes, *stakes], self._preference
-        return _Blend(self, Worth(self._target, *figures), own_share)
-
     def _stakes_met(self, share: float) -> float:
         met = 0.0
         for threshold, points in self._stakes:
             met += points * min(1.0, max(0.0, (share / threshold - PASS_FROM) / (PASS_AT - PASS_FROM)))
         return met
-
-
-class _Blend(Worth):
-    __slots__ = "_other", "_own", "_own_share"
-
-    def __init__(self, own: Worth, other: Worth, own_share: float) -> None:
-        self._own, self._other, self._own_share = own, other, own_share
-
-    def surplus(self, light: float, multiplier: float) -> float:
-        own, other = self._own.surplus(light, multiplier), self._other.surplus(light, multiplier)
-        return other + self._own_share * (own - other)
-
-    def gain(self, light: float, multiplier: float) -> float:
-        return self._own.gain(light, multiplier)
-
-    def bonus(self, light: float, multiplier: float) -> float:
-        return self._own.bonus(light, multiplier)

@@ -11,6 +11,7 @@ from ..exposure import Exposure, Placed, priority_of
 from ..planning.worth import Worth
 from ..sky import Sky
 from ..targets import Target
+from .company import Company
 from .view import View
 
 # Each round tries a square of nudges, in sides of the field, and then some stretches of the duration.
@@ -39,10 +40,8 @@ class Field:
         aim: tuple[float, float],
         seconds: float,
         near: list[Target],
-        reserve: float = 0.0,
     ) -> None:
-        """`reserve` is what the standing plan loses if this field is taken out of it."""
-        self._card, self._view, self._reserve = card, view, reserve
+        self._card, self._view = card, view
         self._aim = min(aim[0], HIGHEST_DEG), aim[1] % 360
         self._spots = project(card, view.sky, self._aim, near, REACH * card.grid_side)
         self._worths = [worth_of(target.number) for _, _, target in self._spots]
@@ -67,17 +66,17 @@ class Field:
             for up, row_keys in zip(ups, rows):
                 if (total := _total(zip(map(or_, row_keys, column_keys), surpluses))) > best:
                     best, self._right, self._up = total, right, up
-        self.priority = priority_of(best - self._reserve, self._seconds)
+        self.priority = priority_of(best, self._seconds)
 
         keys = _keys(card, spots, self._right, self._up)
         inside = [index for index in everything if keys[index] != OFF_GLASS]
         for stretch in stretches:
             if (seconds := self._view.allowed(self._seconds * stretch)) != self._seconds:
                 total = _total(sorted(zip([keys[index] for index in inside], self._surpluses(inside, seconds))))
-                if (priority := priority_of(total - self._reserve, seconds)) > self.priority:
+                if (priority := priority_of(total, seconds)) > self.priority:
                     self.priority, self._seconds = priority, seconds
 
-    def exposure(self) -> Exposure:
+    def exposure(self, company: Company) -> Exposure:
         """A nudge also turns the grid a little, so the targets are projected anew."""
         card, view, seconds, pitch_deg = self._card, self._view, self._seconds, degrees(self._card.pitch_rad)
         alt_deg = min(HIGHEST_DEG, self._aim[0] + self._up * pitch_deg)
@@ -89,7 +88,9 @@ class Field:
         gain = fsum(useful[each.target][1].gain(light, multiplier) for each in placed) * open_chance
         bonus = fsum(useful[each.target][1].bonus(light, multiplier) for each in placed) * open_chance
         total = fsum(useful[each.target][0] for each in placed)
-        surplus, shares = total - self._reserve, tuple(useful[each.target][0] / total for each in placed)
+        shares = tuple(useful[each.target][0] / total for each in placed)
+        eased = ((each.target.number, useful[each.target][1].eased_share(light, multiplier)) for each in placed)
+        surplus = total - company.spoiled_share(eased) * max(0.0, min(total, total - bonus))
         centre = view.sky.axes(*aim)[0]
         return Exposure(view.now_utc, seconds, *aim, centre, band, placed, gain, surplus, bonus, shares)
 

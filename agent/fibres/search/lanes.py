@@ -29,6 +29,7 @@ class LaneGrid:
             return self.pack([value] * lanes) * bins
 
         self._tops = int.from_bytes(repeated(1 << TOP_BIT, self.side**2), "little")
+        self._bin_tops = int.from_bytes(repeated(1 << TOP_BIT, 1), "little")
         self._rows = (1 << self._used_bins * self._bin_bits) - 1
         row = repeated(MAX_LANE, pointings) + repeated(0, self.side - pointings)
         self._pointings = int.from_bytes(row * pointings, "little")
@@ -44,8 +45,8 @@ class LaneGrid:
 
     def greater(self, one: bytes, other: bytes) -> bytes:
         """For two targets in one bin."""
-        bin_format = self._bin_format
-        return pack(bin_format, *map(max, unpack(bin_format, one), unpack(bin_format, other)))
+        greatest = _lane_max(int.from_bytes(one, "little"), int.from_bytes(other, "little"), self._bin_tops)
+        return greatest.to_bytes(len(one), "little")
 
     def field_sums(self, bins: list[bytes]) -> int:
         """Each field's sum, in the bin of its first corner. `bins` goes row by row."""

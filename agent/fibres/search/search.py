@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from heapq import nlargest
 from itertools import chain, islice
 from math import ceil, cos, degrees, radians
 
 from ..card import Card
 from ..exposure import Exposure
-from ..planning.planner import Planner
 from ..planning.reserves import Reserves
-from ..planning.worth import PASS_AT, Stake, Worth
+from ..planning.worth import PASS_AT, Stake
 from ..sky import Vector, dot
-from ..targets import Target
+from ..targets import Ledger, Target
+from .auction import Auction
 from .field import ROUNDS, Field, with_probes
+from .raster import Raster
 from .scan import Find, Scanner
 from .view import View
 from .zones import Zone, Zones
@@ -25,7 +26,7 @@ ROUND_CUT = 3  # one field in so many goes on to the next round
 CANDIDATES = 4  # each costs one more projection
 APART, FIRST_APART = 0.4, 0.55  # sides of a field between two distinct ones; more before nudging
 MAX_SEARCHED_FOR_CHOICE = 60  # fields, among which distinct ones are sought
-PLANNED_FIELDS = 12  # of the standing plan, that are fitted to the sky at each decision
+FINALISTS = 10  # fields that are projected exactly, and charged for the later fields that they spoil
 URGENT_AIMS = 3  # duties that get a pointing of their own at each decision
 MAX_EMPTY_ZONES = 400  # after so many, the sky that is up is taken to be finished
 LEAST_CHANCE, FAIR_CHANCE = 0.02, 0.5  # of an open view: for a zone to be scanned, and for the scan to stop at it
@@ -33,31 +34,29 @@ OBSERVED_SHARE = 0.85  # of its memory, for a zone that has just been observed
 
 
 class Search:
-    def __init__(self, card: Card, targets: list[Target], reserves: Reserves) -> None:
+    def __init__(self, card: Card, targets: list[Target], ledger: Ledger, reserves: Reserves) -> None:
         self.pointings_searched = 0  # each with every duration of the ladder
         self.choices = 1  # the distinct fields to look for, even when the steps are spent
         self._card, self._reserves = card, reserves
-        self._scanner = Scanner(card, reserves, len(targets))
-        self._zones = Zones(card, targets, reserves.market.patch_of, self._scanner.zone_side_rad)
+        self._raster = raster = Raster(card)
+        self._scanner = Scanner(card, raster, reserves, len(targets))
+        self._zones = Zones(card, targets, reserves.market.patch_of, raster.zone_side_rad)
+        self.auction = Auction(card, targets, ledger, reserves, raster, self._zones)
 
-    def candidates(
-        self, view: View, urgent: list[tuple[Target, Stake]], steps: float, planner: Planner | None = None
-    ) -> list[Exposure]:
+    def candidates(self, view: View, urgent: list[tuple[Target, Stake]], steps: float) -> list[Exposure]:
         """The best exposures that so many steps find, in order of priority. Ties go to the one found first."""
         self._scanner.forget(self._reserves.take_changed())
-        worth_of = planner.worth if planner else self._reserves.worth
         aims = self._urgent_aims(view, urgent)
         finds = self._scan(view, [self._zones.of(target) for target, _ in aims], SCAN_SHARE * steps)
         finds.sort(key=lambda find: -find.priority)
-        rough = (self._field_of(find, view, worth_of) for find in finds)
+        rough = (self._field_of(find, view) for find in finds)
         fields = self._best(rough, ceil((1 - SCAN_SHARE) * steps / STEPS_PER_FIELD), self.choices)
-        fields += [self._field_for(target, seconds, view, worth_of) for target, seconds in aims]
-        fields += self._planned_fields(planner, view) if planner else []
+        fields += [self._field_for(target, seconds, view) for target, seconds in aims]
         for nudges, stretches in ROUNDS:
             for field in fields:
                 field.improve(nudges, stretches)
             fields.sort(key=lambda field: -field.priority)
-            fields = self._best(iter(fields), max(CANDIDATES, len(fields) // ROUND_CUT), CANDIDATES)
+            fields = self._best(iter(fields), max(FINALISTS, len(fields) // ROUND_CUT), CANDIDATES)
         exposures = self._finished(fields)
         exposures.sort(key=lambda exposure: -exposure.priority)
         if exposures:
@@ -84,25 +83,19 @@ class Search:
         """These may have been finished, and are wanted again."""
         for target in targets:
             self._zones.of(target).forget()
+        self.auction.note_revived(targets)
 
-    def _field_of(self, find: Find, view: View, worth_of: Callable[[int], Worth]) -> Field:
-        aim = self._scanner.aim(find, view.sky)
-        return Field(self._card, worth_of, view, aim, find.seconds, find.zone.unfinished)
+    def _field_of(self, find: Find, view: View) -> Field:
+        aim = self._raster.aim(find.zone.centre, view.sky, find.sums, find.lane)
+        return Field(self._card, self._reserves.worth, view, aim, find.seconds, find.zone.unfinished)
 
-    def _field_for(self, target: Target, seconds: float, view: View, worth_of: Callable[[int], Worth]) -> Field:
+    def _field_for(self, target: Target, seconds: float, view: View) -> Field:
         """With an even grid the field's centre is a corner, so it is aimed half a cell aside."""
         alt_deg, az_deg = view.sky.alt_az_deg(target.direction)
         aside_deg = 0.0 if self._card.grid_side % 2 else degrees(self._card.pitch_rad) / 2
         aim = alt_deg - aside_deg, az_deg - aside_deg / cos(radians(alt_deg - aside_deg))
         near = [each for each in self._zones.of(target).targets if not self._reserves.is_finished[each.number]]
-        return Field(self._card, worth_of, view, aim, seconds, near)
-
-    def _planned_fields(self, planner: Planner, view: View) -> list[Field]:
-        offers = planner.offers(view.now_utc, view.useful_quality, view.longest, PLANNED_FIELDS)
-        return [
-            Field(self._card, planner.worth, view, view.sky.alt_az_deg(centre), seconds, near, reserve)
-            for centre, seconds, near, reserve in offers
-        ]
+        return Field(self._card, self._reserves.worth, view, aim, seconds, near)
 
     def _best(self, fields: Iterator[Field], count: int, distinct_count: int) -> list[Field]:
         """The first so many, and further ones that are needed to have so many distinct fields."""
@@ -120,9 +113,11 @@ class Search:
 
     def _finished(self, fields: list[Field]) -> list[Exposure]:
         """The best of each distinct field. The exact projection can change the order, so a few are finished first."""
-        first = sorted((field.exposure() for field in fields[:CANDIDATES]), key=lambda each: -each.priority)
+        company = self.auction.company
+        first = sorted((field.exposure(company) for field in fields[:FINALISTS]), key=lambda each: -each.priority)
         exposures: list[Exposure] = []
-        later = (field.exposure() for field in fields[CANDIDATES:] if self._is_apart(field.centre, exposures, APART))
+        others = (field for field in fields[FINALISTS:] if self._is_apart(field.centre, exposures, APART))
+        later = (field.exposure(company) for field in others)
         for exposure in chain(first, later):
             if exposure.surplus > 0 and self._is_apart(exposure.centre, exposures, APART):
                 exposures.append(exposure)
@@ -148,7 +143,7 @@ class Search:
                 wanted -= bool(found) and zone_view.open_chance > FAIR_CHANCE
                 if steps <= 0 and (wanted <= 0 or len(scanned) > MAX_EMPTY_ZONES):
                     break
-        self.pointings_searched += len(scanned) * self._scanner.pointings_per_zone
+        self.pointings_searched += len(scanned) * self._raster.pointings_per_zone
         return finds
 
     def _urgent_aims(self, view: View, urgent: list[tuple[Target, Stake]]) -> list[tuple[Target, float]]:

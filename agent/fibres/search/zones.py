@@ -13,35 +13,32 @@ from random import Random
 from ..atlas import Atlas, squares
 from ..card import Card
 from ..planning.market import Patch
-from ..sky import Sky, Vector
+from ..sky import Horizon, Sky, Vector
 from ..targets import Target
+from .raster import Binned, Chart, Raster
 
 MEMORY_RATE = 0.5  # the weight of the latest scan
-LUCK = 0.8  # how far a zone's next offer may be from its memory, as a share
+LUCK = 2.5  # how far a zone's next offer may be from its memory, as a share
 PRICE_POWER = 0.7  # offers follow a patch's price, though less than in proportion
 UNSEEN = 1e6  # the memory of a zone that was never scanned, so that it comes first
-PRUNE_EVERY_SCANS = 6  # pruning costs about a fifth of a scan
-
-Member = tuple[float, float, float, int]  # a direction and a target's number
+PRUNED_SHARE = 0.3  # of a chart's targets. Once so many are finished it is drawn anew, which costs as much as two scans
 
 
 class Zone:
-    def __init__(self, centre: Vector, patch: Patch, targets: list[Target], member_of: list[Member]) -> None:
+    def __init__(self, centre: Vector, patch: Patch, own: list[Target], targets: list[Target]) -> None:
         self.centre, self.patch = centre, patch
+        self.own_numbers = [target.number for target in own]  # of the targets in its square
         self.targets = targets  # all that a field centred in it can hold
-        self._member_of = member_of
         self.memories = [UNSEEN, UNSEEN]  # while a part of it is below the lowest altitude, and once it is higher
-        self.unfinished = targets  # and a few that have been finished since
-        self._members: list[Member] = []
-        self._scans = 0
+        self.unfinished = targets  # and some that have been finished since
+        self._chart: Chart | None = None
 
-    def members(self, is_finished: list[bool]) -> list[Member]:
-        """The unfinished targets, in the form that a scan reads fastest."""
-        if self._scans % PRUNE_EVERY_SCANS == 0:
+    def binned(self, raster: Raster, is_finished: list[bool], horizon: Horizon) -> Binned:
+        chart = self._chart
+        if not chart or sum(map(is_finished.__getitem__, chart.numbers)) > PRUNED_SHARE * len(chart.numbers):
             self.unfinished = [target for target in self.targets if not is_finished[target.number]]
-            self._members = [self._member_of[target.number] for target in self.unfinished]
-        self._scans += 1
-        return self._members
+            chart = self._chart = raster.chart(self.centre, self.unfinished)
+        return raster.binned(chart, self.centre, horizon)
 
     def remember(self, offer: float, is_high: bool) -> None:
         """`offer` is its best priority at a quality of 1."""
@@ -54,18 +51,19 @@ class Zone:
         self.memories = [memory if memory == UNSEEN else share * memory for memory in self.memories]
 
     def forget(self) -> None:
-        self.memories, self._scans, self.unfinished = [UNSEEN, UNSEEN], 0, self.targets
+        self.memories, self._chart, self.unfinished = [UNSEEN, UNSEEN], None, self.targets
 
 
 class Zones:
     def __init__(self, card: Card, targets: list[Target], patch_of: list[Patch], side_rad: float) -> None:
         atlas = Atlas(targets, (side_rad + card.field_rad) / sqrt(2))
         self.near = atlas.near
-        members = [(*target.direction, target.number) for target in targets]
+        self.all: list[Zone] = []
         self._zone_of: dict[int, Zone] = {}
         self._by_patch: dict[Patch, list[Zone]] = {}
         for centre, inside in squares(targets, side_rad).items():
-            zone = Zone(centre, patch_of[inside[0].number], atlas.near(centre), members)
+            zone = Zone(centre, patch_of[inside[0].number], inside, atlas.near(centre))
+            self.all.append(zone)
             self._zone_of.update((target.number, zone) for target in inside)
             self._by_patch.setdefault(zone.patch, []).append(zone)
         self._half_side = sin(min(1.0, side_rad / 2))
