@@ -15,6 +15,7 @@ from unittest import mock
 from challenge.formats.timestamps import format_utc, parse_utc
 from challenge.games.fibres.cards.troubles import read_logs
 from challenge.games.fibres.suites import suite_cases
+from challenge.games.seeds import in_round
 from tests.fibres.cards import card_of
 from tests.fibres.oracle import serving
 from tests.fibres.ranker import agent, play, publication
@@ -25,7 +26,8 @@ BUDGET_SECONDS, CAP_SECONDS = 900, 1800  # the platform's, of CPU and of real ti
 
 
 def serving_card(card, **manner):
-    return serving([(read_logs(card.folder), card.config["site"]["utc_offset_hours"])], **manner)
+    cards = [(read_logs(card.folder), card.config["site"]["utc_offset_hours"])]
+    return serving(cards, seed=card.config["name"], **manner)
 
 
 def total(card, steps, variables=None):
@@ -93,10 +95,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--confirm", action="store_true")
     parser.add_argument("--facts", action="store_true")
+    parser.add_argument("--rounds", type=int, nargs="+", default=[0], help="each is the suite again, with other seeds")
     parser.add_argument("--limit", type=int, metavar="CARDS")
     parser.add_argument("--steps", type=int, default=4000, help="pace.MAX_STEPS_PER_DECISION (%(default)s)")
     args = parser.parse_args()
-    plain, reworded = (suite_cases(name, args.confirm)[: args.limit] for name in ("fibre-station", "fibre-reworded"))
+    plain, reworded = (
+        [in_round(case, n) for n in args.rounds for case in suite_cases(name, args.confirm)][: args.limit]
+        for name in ("fibre-station", "fibre-reworded")
+    )
     with contextlib.redirect_stderr(io.StringIO()):  # the model's log
         if args.facts:
             compare_facts([card_of(case.recipe()) for case in reworded])

@@ -97,9 +97,9 @@ def _likeness(log, prompt):
     return sum(SequenceMatcher(None, *pair).ratio() for pair in shown)
 
 
-def answering(cards, *, truthful=True, failing_share=0.0, delay_seconds=0.0):
+def answering(cards, *, truthful=True, failing_share=0.0, delay_seconds=0.0, seed=1):
     """From a request's body to a whole HTTP response. `cards` are pairs of a card's logs and its site's offset."""
-    logs_by_time, rng = {}, Random(1)
+    logs_by_time, rng = {}, Random(seed)
     for logs, utc_offset_hours in cards:
         for log in logs:
             logs_by_time.setdefault(log["issued_at_utc"], []).append((log, utc_offset_hours))

@@ -161,22 +161,27 @@ class WithModel(unittest.TestCase):
         self.assertEqual([round(call.args[0]) for call in self.sleep.call_args_list], [0, 5, 10])
         self.assertIn('"timeout_seconds": 240', (self.folder / MODEL_LOG_FILE).read_text(encoding="utf-8"))
 
+    def test_one_log_s_failed_calls_are_not_taken_for_an_outage(self):
+        adviser = self.start(*[reply({}, 500)] * 20, [JOB_ANSWER])
+        held = [adviser.advise(snapshot(*[TICKET] * (not n), now_utc=DUSK_UTC + 60 * n)) for n in range(3)]
+        self.assertEqual([shorts(facts) for facts in held], [[], [], ["F 11-05 22:00"]])
+
     def test_a_log_that_failed_is_asked_about_again_before_it_matters(self):
-        adviser = self.start(*[reply({}, 500)] * 3, [JOB_ANSWER], LLM_MAX_RETRIES="0")
-        for seconds in (0, 60, 120, 2 * DAY):
+        adviser = self.start(*[reply({}, 500)] * 4, [JOB_ANSWER], LLM_MAX_RETRIES="0")
+        for seconds in (0, 60, 120, 180, 240, 2 * DAY):
             self.assertEqual(adviser.advise(snapshot(*[TICKET] * (not seconds), now_utc=DUSK_UTC + seconds)), ())
-        self.assertEqual(len(self.server.requests), 3)
+        self.assertEqual(len(self.server.requests), 4)
         self.assertIn("1 of 1 notes went unread", failure_warning(read_model_log(self.folder)))
         self.assertEqual(shorts(adviser.advise(snapshot(now_utc=DUSK_UTC + 3 * DAY))), ["F 11-05 22:00"])
         self.assertNotIn("unread", failure_warning(read_model_log(self.folder)))
 
     def test_an_outage_over_a_log_s_first_times_does_not_lose_its_last(self):
         lamps = "W3 | 11/2 那晚 | " + ", ".join(f"{hour}:00-{hour}:15" for hour in range(6))
-        adviser = self.start(*[reply({}, 500)] * 3, [{**JOB_ANSWER, "line": "2"}], LLM_MAX_RETRIES="0")
+        adviser = self.start(*[reply({}, 500)] * 4, [{**JOB_ANSWER, "line": "2"}], LLM_MAX_RETRIES="0")
         adviser.advise(snapshot(f"{lamps}\n{TICKET}"))
         for seconds in range(900, DAY, 900):
             adviser.advise(snapshot(now_utc=DUSK_UTC + seconds))
-        self.assertEqual(len(self.server.requests), 3)
+        self.assertEqual(len(self.server.requests), 4)
         self.assertEqual(shorts(adviser.advise(snapshot(now_utc=DUSK_UTC + 3 * DAY))), ["F 11-05 22:00"])
 
     def test_an_answer_that_raises_an_error_costs_only_its_own_log(self):

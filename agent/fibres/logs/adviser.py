@@ -18,10 +18,12 @@ from .notebook import Notebook
 from .second_reader import SecondReader
 
 # These suit a model that reasons first. The organisers' own example allows 240 s, and backs off from 5 to 60 s.
-MODEL_DEFAULTS = {"LLM_TIMEOUT_SECONDS": "240", "LLM_MAX_RETRIES": "4"}
+MODEL_DEFAULTS = {"LLM_TIMEOUT_SECONDS": "240", "LLM_MAX_RETRIES": "6"}
 BUSY_PAUSE_SECONDS = 5.0
 MAX_CALLS = 1000  # a year has about a hundred logs
-NIGHT_SECONDS = 12.0  # of real time, kept for each night that is left: about twice what a standing plan takes
+NIGHT_SECONDS = (
+    12.0  # of real time, kept for each night that is left: about twice what the ranker takes on a month card
+)
 MARGIN_SECONDS = 30.0  # kept besides, for the engine's last turns
 
 

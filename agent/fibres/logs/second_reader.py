@@ -21,9 +21,11 @@ from .questions import MAX_QUOTE_CHARACTERS, dispute_question, reading_question
 from .statements import Line, Said
 from .times import Times
 
-LEAD_SECONDS = 2 * HOUR  # a log that failed is asked about again so long before each time that it names
+# After so many questions fail in a row the server is taken to be down. That is 21 calls with the usual retries, which a
+# server that fails half of them gives once in two million. Until then a failed log is asked about at each decision.
+OUTAGE_TRIES = 3
+LEAD_SECONDS = 2 * HOUR  # in an outage, a log is asked about with one call so long before each time that it names
 GAP_SECONDS = 6 * HOUR  # but no more often than this, since one night's lamp tests alone name a dozen times
-OUTAGE_TRIES = 2  # after so many fail in a row, a call is not retried at once
 
 
 @dataclass
@@ -31,6 +33,7 @@ class Task:
     lines: Sequence[Line]
     to_read: Sequence[Line]
     due_utc: list[float]  # when to ask, in order
+    quick_tries: int = OUTAGE_TRIES  # that are left, at the next decisions
 
 
 class SecondReader:
@@ -44,9 +47,8 @@ class SecondReader:
         """`lines` are a whole log. A fault that has begun names no time ahead, so one late try is always made."""
         named = (Times(line.text, self._notebook.calendar, line.issued_utc) for line in to_read)
         starts_utc = {times.start_utc(each) - LEAD_SECONDS for times in named for each in times.all}
-        next_utc = to_read[0].issued_utc + 1
-        due_utc = [-inf, next_utc]
-        for when_utc in sorted({next_utc + GAP_SECONDS, *starts_utc}):
+        due_utc = [-inf, to_read[0].issued_utc + GAP_SECONDS]
+        for when_utc in sorted(starts_utc):
             if when_utc >= due_utc[-1] + GAP_SECONDS:
                 due_utc.append(when_utc)
         self._tasks.append(Task(lines, to_read, due_utc))
@@ -65,7 +67,9 @@ class SecondReader:
             for task in [each for each in self._tasks if each.due_utc[0] <= now_utc]:
                 later_utc, task.due_utc = [when_utc for when_utc in task.due_utc if when_utc > now_utc], []
                 if not self._read(task, deadline):
-                    task.due_utc = later_utc
+                    task.quick_tries -= 1
+                    is_soon = task.quick_tries > 0 and self._failures_in_a_row < OUTAGE_TRIES
+                    task.due_utc = [now_utc] * is_soon + later_utc
         finally:  # an answer that raised an error is not asked for again
             self._tasks = [task for task in self._tasks if task.due_utc]
 
