@@ -34,9 +34,8 @@ class Pace:
         self._affordable_seconds = 0.0  # the shortest exposure, when even the least search is too slow
         self.is_exhausted = False
         self._card = card
-        self._most_steps = min(
-            MAX_STEPS_PER_DECISION, STEPS_PER_TARGET * target_count * (1 + target_count / LARGE_SKY_TARGETS)
-        )
+        for_targets = STEPS_PER_TARGET * target_count * (1 + target_count / LARGE_SKY_TARGETS)
+        self._most_steps = min(MAX_STEPS_PER_DECISION, for_targets)
         self.sky_seconds = self.sky_seconds_left(card.nights[0].start_utc)
         self._least_steps_for_auction = min(AUCTION_STEPS, AUCTION_STEPS_PER_TARGET * target_count)
         self._exposure_seconds = USUAL_EXPOSURE_SECONDS
@@ -80,9 +79,8 @@ class Pace:
             return
         all_steps = self.steps * (1 + AUCTION_RATIO)
         if self._seconds_taken:
-            all_steps = min(
-                all_steps, self._afford(now_utc, min(left_seconds, max(LAST_SECONDS, usable_seconds)), last_seconds)
-            )
+            left_seconds = min(left_seconds, max(LAST_SECONDS, usable_seconds))
+            all_steps = min(all_steps, self._afford(now_utc, left_seconds, last_seconds))
         if all_steps < self._least_steps_for_auction * (1 + AUCTION_RATIO):
             self.steps = max(self.steps * LEAST_SHARE, min(self.steps, all_steps))
             return

@@ -74,9 +74,8 @@ class Strategy:
         if pace.is_exhausted:
             return Wait(self.card.end_utc, "The CPU budget is used up.")
         self._revalue(snapshot)
-        self.search.auction.run(
-            pace.auction_steps, partial(self.conditions.open_time, now_utc, self.card.nights[-1].end_utc)
-        )
+        time_left = partial(self.conditions.open_time, now_utc, self.card.nights[-1].end_utc)
+        self.search.auction.run(pace.auction_steps, time_left)
         view = self._view(now_utc)
         candidates = self.search.candidates(view, self.duties.urgent(), pace.steps)
         if not candidates and (pace.is_sky_spent or self.conditions.is_startled):

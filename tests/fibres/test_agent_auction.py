@@ -52,6 +52,10 @@ class BidTest(unittest.TestCase):
         ample, short = (geometric_mean(auctioned(calm(), share=share)[0].reserves.costs) for share in (1.0, 0.25))
         self.assertGreater(short, 1.3 * ample)
 
+    def test_the_bids_come_to_rest(self):
+        early, late = (geometric_mean(auctioned(calm(), rounds, 0.25)[0].reserves.costs) for rounds in (20, 40))
+        self.assertAlmostEqual(late / early, 1, delta=0.15)
+
     def test_half_of_a_group_is_charged_for_spoiling_the_other_half(self):
         company = auctioned(groups_and_loners())[0].search.auction.company
         whole, half = (

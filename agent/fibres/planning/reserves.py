@@ -1,7 +1,8 @@
-"""Each target's top score and its cost, from the market's prices. `worth.py` makes a surplus of them.
+"""Each target's top score and its cost, from the market and the auction. `worth.py` makes a surplus of them.
 
-cost   = (the patch's price x effort)^(1 - BID_SHARE) x bid^BID_SHARE, once the auction has given a bid
-effort = (need in thousands of seconds)^NEED_POWER x weight^WEIGHT_POWER
+market cost = COST_SCALE x the patch's price x effort
+effort      = (need in thousands of seconds)^NEED_POWER x weight^WEIGHT_POWER
+cost        = the market cost, or, once the auction has run, BID_SCALE x market cost^(1 - BID_SHARE) x bid^BID_SHARE
 """
 
 from __future__ import annotations
@@ -20,7 +21,7 @@ from .worth import Worth
 WEIGHT_POWER = 0.35  # a later chance may not come at all, which costs a valuable target more
 COST_SCALE = 1.1  # tuned; far above 1 leaves no reserve, and the ranker is a plain greedy
 BID_SHARE = 0.6  # the bids alone do worse, since the auction may cover a target with halves of two fields
-BID_SCALE = 0.8  # tuned
+BID_SCALE = 0.8  # tuned. Below 1, since the auction's smoother regret makes its bids high
 BID_MEMORY_RATE = 0.45  # the weight of the latest round
 GOOD_NIGHT = 1.25  # a faint target can wait for a night this much better than usual
 REPRICE_RATIO = 0.03  # a smaller change of a price is not worth the time that it takes to pass on

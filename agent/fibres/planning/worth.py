@@ -63,33 +63,21 @@ class Worth:
         return (surplus + self._stakes_met(share) if self._stakes else surplus) * self._preference
 
     def surpluses(self, lights: Sequence[float], multiplier: float) -> list[float]:
-        """For a rough scan, so it spares itself the doubt about the light."""
+        """For a rough scan, so with no doubt about the light. `lights` go from the greatest down."""
         if self._stakes or self._preference != 1:
             return [self.surplus(light, multiplier) for light in lights]
-        full, need, best, top, cost, now = (
-            self._weight * multiplier,
-            self._need,
-            self._best,
-            self._top,
-            self._cost,
-            self._regret_now,
-        )
+        full, top, cost, now = self._weight * multiplier, self._top, self._cost, self._regret_now
+        need, best = self._need, self._best
         whole = now - regret_of(top - full, cost) if full > best else 0.0
-        return [
-            whole
-            if light >= need
-            else now - regret_of(top - score, cost)
-            if (score := full * light / need) > best
-            else 0.0
-            for light in lights
-        ]
+        parts = [full * light / need for light in lights if light < need]
+        eased = [now - regret_of(top - score, cost) if score > best else 0.0 for score in parts]
+        return [whole] * (len(lights) - len(parts)) + eased
 
     def eased_share(self, light: float, multiplier: float) -> float:
         """Of its regret, that the exposure would remove."""
         score = max(self._best, self._weight * multiplier * min(1.0, light / self._need))
-        return (
-            min(1.0, 1 - regret_of(self._top - score, self._cost) / self._regret_now) if self._regret_now > 0 else 0.0
-        )
+        regret = regret_of(self._top - score, self._cost)
+        return min(1.0, 1 - regret / self._regret_now) if self._regret_now > 0 else 0.0
 
     def gain(self, light: float, multiplier: float) -> float:
         """What the exposure is expected to add to the target's best score."""

@@ -59,7 +59,7 @@ class Auction:
         self._card, self._ledger, self._reserves, self._raster, self._zones = card, ledger, reserves, raster, zones
         multiplier = FULL_SHARE * max(*card.multipliers, card.mismatch_multiplier)
         self._fulls = [target.weight * multiplier for target in targets]
-        self._rates = [full / target.need_seconds for full, target in zip(self._fulls, targets)]  # for a unit of light
+        self._slopes = [full / target.need_seconds for full, target in zip(self._fulls, targets)]  # of score by light
         self._bids = [0.0] * len(targets)  # 0 until the market's cost has been taken for the first
         self._values: list[list[float]] = [[] for _ in targets]  # for each lane; up to date where the lanes are packed
         self._regrets = [0.0] * len(targets)
@@ -196,12 +196,12 @@ class Auction:
         if (gap := top - best) <= LEAST_GAP or full <= best:
             self._values[number] = [0.0] * LANES
             return self._raster.grid.empty_bin
-        bid, rate = self._bids[number] or self._first_bid(number), self._rates[number]
+        bid, slope = self._bids[number] or self._first_bid(number), self._slopes[number]
         regret, liking, most = gap * bid / (gap + bid), self._reserves.preferences[number], min(top, full)
         whole = liking * (regret - (top - most) * bid / (top - most + bid))
         values = self._values[number] = [
             whole
-            if (score := rate * light) >= most
+            if (score := slope * light) >= most
             else liking * (regret - (top - score) * bid / (top - score + bid))
             if score > best
             else 0.0
