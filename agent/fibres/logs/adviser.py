@@ -21,9 +21,7 @@ from .second_reader import SecondReader
 MODEL_DEFAULTS = {"LLM_TIMEOUT_SECONDS": "240", "LLM_MAX_RETRIES": "6"}
 BUSY_PAUSE_SECONDS = 5.0
 MAX_CALLS = 1000  # a year has about a hundred logs
-NIGHT_SECONDS = (
-    12.0  # of real time, kept for each night that is left: about twice what the ranker takes on a month card
-)
+NIGHT_SECONDS = 12.0  # of real time, kept for each night that is left: about twice what a month card's night takes
 MARGIN_SECONDS = 30.0  # kept besides, for the engine's last turns
 
 

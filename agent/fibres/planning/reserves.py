@@ -36,7 +36,7 @@ class Reserves:
         self.market, self._duties = market, duties
         self.is_finished = [False] * len(targets)  # nothing more can be gained
         self._card, self._targets, self._ledger = card, targets, ledger
-        self._best_multiplier = max(*card.multipliers, card.mismatch_multiplier)
+        self.best_multiplier = max(*card.multipliers, card.mismatch_multiplier)
         counts = sorted(map(len, squares(targets, SQUARE_FIELDS * card.field_rad).values()))
         self._per_cell = counts[int(len(counts) * INNER_QUANTILE)] / SQUARE_FIELDS**2 / card.fibres  # targets
         self.tops = [0.0] * len(targets)
@@ -125,7 +125,7 @@ class Reserves:
         most_light = self._card.max_seconds * usual_quality * GOOD_NIGHT * max(LEAST_CLARITY, *patch.clarities)
         wants, unfinished = [], 1.0
         for number, _, _, need_seconds, weight, _ in patch.targets:
-            top = self.tops[number] = weight * self._best_multiplier * min(1.0, most_light / need_seconds)
+            top = self.tops[number] = weight * self.best_multiplier * min(1.0, most_light / need_seconds)
             if (gap := top - self._ledger.best_scores[number]) > LEAST_GAP:
                 self._efforts[number] = effort_of(min(need_seconds, most_light)) * weight**WEIGHT_POWER
                 wants.append((gap, self._efforts[number]))
@@ -133,7 +133,7 @@ class Reserves:
         patch.set_demand(wants, self._per_cell * unfinished / len(patch.targets))
 
     def _revalue(self, number: int) -> None:
-        gap = self._targets[number].weight * self._best_multiplier - self._ledger.best_scores[number]
+        gap = self._targets[number].weight * self.best_multiplier - self._ledger.best_scores[number]
         self.is_finished[number] = gap < LEAST_GAP and not self._duties.stakes_of(self._targets[number])
         self.costs[number] = self.market_cost(number) * self._markups[number]
         self._worths[number] = None

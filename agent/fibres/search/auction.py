@@ -57,7 +57,7 @@ class Auction:
         self.rounds = 0  # that are finished
         self.company = Company(len(targets))
         self._card, self._ledger, self._reserves, self._raster, self._zones = card, ledger, reserves, raster, zones
-        multiplier = FULL_SHARE * max(*card.multipliers, card.mismatch_multiplier)
+        multiplier = FULL_SHARE * reserves.best_multiplier
         self._fulls = [target.weight * multiplier for target in targets]
         self._slopes = [full / target.need_seconds for full, target in zip(self._fulls, targets)]  # of score by light
         self._bids = [0.0] * len(targets)  # 0 until the market's cost has been taken for the first
@@ -181,10 +181,8 @@ class Auction:
     def _lower_bids(self, taken: list[tuple[float, int]]) -> None:
         for value, number in taken:
             sold = min(1.0, value / self._regrets[number])
-            self._bids[number], self._packed[number] = (
-                max(LEAST_BID, self._bids[number] * exp(-self._rate * sold)),
-                None,
-            )
+            self._bids[number] = max(LEAST_BID, self._bids[number] * exp(-self._rate * sold))
+            self._packed[number] = None
 
     def _first_bid(self, number: int) -> float:
         self._bids[number] = max(LEAST_BID, self._reserves.market_cost(number))

@@ -23,7 +23,7 @@ from .zones import Zone, Zones
 SCAN_SHARE = 0.6  # of the steps; the rest refines
 STEPS_PER_FIELD = 1200.0  # what refining one costs
 ROUND_CUT = 3  # one field in so many goes on to the next round
-CANDIDATES = 4  # each costs one more projection
+CANDIDATES = 4  # that an entrant's function is offered
 APART, FIRST_APART = 0.4, 0.55  # sides of a field between two distinct ones; more before nudging
 MAX_SEARCHED_FOR_CHOICE = 60  # fields, among which distinct ones are sought
 FINALISTS = 10  # fields that are projected exactly, and charged for the later fields that they spoil
