@@ -124,10 +124,17 @@ class TerrainTest(unittest.TestCase):
         for _ in range(3):  # the low hill's top is known for sure, and then the high one blocks the view
             obstacles.see_light([(39.0, 225.0)] * 3, 1.0, is_shaded=False, dome_was_open=False)
             obstacles.see_light([(39.0, 245.0)] * 3, 1.0, is_shaded=False, dome_was_open=False)
-        for _ in range(2):
-            obstacles.see_dark((1.0, 0.0, 0.0), (45.0, 195.0), closed_chance=0.011, closes_often=False)
+        obstacles.see_dark((1.0, 0.0, 0.0), (45.0, 195.0), closed_chance=0.011)
+        obstacles.see_light([(70.0, 0.0)] * 3, 1.0, is_shaded=False, dome_was_open=True)
         self.assertGreater(obstacles.blocked_chance((44.0, 196.0)), 0.9)
         self.assertLess(obstacles.blocked_chance((44.0, 225.0)), 0.1)
+
+    def test_one_long_closure_beside_a_hill_does_not_widen_the_hill(self):
+        obstacles, beside = agent.conditions.obstacles.Obstacles(), (35.0, 145.0)
+        obstacles.hear([agent.snapshot.Notice("terrain_obstruction", "S")])
+        for _ in range(12):
+            obstacles.see_dark((1.0, 0.0, 0.0), beside, closed_chance=0.5)
+        self.assertLess(obstacles.blocked_chance(beside), 0.5)
 
     def test_readings_move_an_edge(self):
         sector = agent.conditions.sectors.announced_sector("terrain_obstruction", "E")
@@ -155,19 +162,3 @@ class StressTest(unittest.TestCase):
             self.assertAlmostEqual(run.strategy.ledger.best_scores[number], truth.best_scores.get(number, 0), places=5)
             self.assertLess(run.strategy.ledger.best_factors[number], truth.best_factors.get(number, 0) + 0.005)
         self.assertLessEqual(run.report["counts"]["required_missing"], 1)
-
-
-class OftenShutTest(unittest.TestCase):
-    def test_one_closure_beside_a_hill_does_not_widen_the_hill_for_good(self):
-        obstacles, beside = agent.conditions.obstacles.Obstacles(), (35.0, 145.0)
-        obstacles.hear([agent.snapshot.Notice("terrain_obstruction", "S")])
-        for _ in range(12):
-            obstacles.see_dark((1.0, 0.0, 0.0), beside, 0.5, closes_often=True)
-        self.assertLess(obstacles.blocked_chance(beside), 0.5)
-
-    def test_the_dome_is_found_to_close_often_only_where_it_does(self):
-        obstacles = agent.conditions.obstacles.Obstacles
-        for is_shut, closes_often in ((lambda slot: slot % 6 > 2, True), (lambda slot: 20 <= slot < 24, False)):
-            with mock.patch.object(obstacles, "see_dark", autospec=True, side_effect=obstacles.see_dark) as see_dark:
-                play(planted(calm(), lambda slot, is_shut=is_shut: None if is_shut(slot) else STEADY))
-            self.assertEqual(see_dark.call_args.args[-1], closes_often)

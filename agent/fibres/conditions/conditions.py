@@ -28,7 +28,6 @@ LONG_STOP_SECONDS = 4 * 3600  # a longer pause is no guide to how much of the la
 CLAIMED_FAULT_CHANCE = 0.3  # that a fault begins at a time that the log gives only vaguely
 SURELY_SOUND = 0.05  # the chance of a fault below which a job is taken not to have happened
 LIKELY_COVERED = 0.4  # a reading under a sector tells of the sector, and would pass for a fault
-OFTEN_CLOSES = 0.05  # in a slot: over four times as often as in the published climate
 OPEN_SHARE = 0.8  # of the expected light: the dome was open throughout
 LEAST_CUT_CHANCE, MAX_CUT_CHANCE = 0.001, 0.95  # any exposure may have been cut off, and any reading says a little
 STARTLING_RISE = 0.15  # of the chance of a fault or a lamp test, in one reading. A glimpse then tells whether it lasts
@@ -131,7 +130,7 @@ class Conditions:
             self._seen = self._seen_before
         if reading.is_dark:
             closed_chance = self.dome.see_dark(*span, self.obstacles.blocked_chance(middle))
-            self.obstacles.see_dark(exposure.centre, middle, closed_chance, self.dome.closing_chance > OFTEN_CLOSES)
+            self.obstacles.see_dark(exposure.centre, middle, closed_chance)
         elif is_black:
             self.blackout.see_black(*span, self._seen.chance, quality.fault_chance)
             self.dome.see_light(*span, 0.0)

@@ -129,14 +129,13 @@ class Obstacles:
         by_edge = (most - least) / (1 - least) if least < 1 else 1.0
         return 1 - (1 - by_cloud) * (1 - by_edge)
 
-    def see_dark(self, direction: Vector, place: Place, closed_chance: float, closes_often: bool) -> None:
-        """Under a dome that often closes, dark exposures in a row may all be one closure, so only the first counts."""
-        is_telling = not (closes_often and self._shunned)
+    def see_dark(self, direction: Vector, place: Place, closed_chance: float) -> None:
+        """Dark exposures in a row may all be one closure, so a sector is blamed only for the first."""
         self.is_puzzled = not self._shunned and self.blocked_chance(place) < UNEXPLAINED
+        if not self._shunned:
+            self._blame(place, 1 / closed_chance)
         self._shunned_chance = SHUNNED_CHANCE * (self._shunned_chance if self._is_shunned(direction) else 1.0)
         self._shunned, self._dark_place = direction, place
-        if is_telling:
-            self._blame(place, 1 / closed_chance)
 
     def see_light(self, places: Sequence[Place], share: float, is_shaded: bool, dome_was_open: bool) -> None:
         """`places` are an exposure's first, middle and last. `share` is of the light that an open view would give.

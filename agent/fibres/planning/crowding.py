@@ -23,7 +23,6 @@ from .windows import SECONDS_PER_DEG, Windows, ra_deg_of
 
 DEGREES = 360  # of the sky's turn, each with its own price
 FULL_PRICE, LOAD_POWER = 0.08, 3.0  # points a second: about one usual penalty for one usual exposure
-RELIABLE_SHARE, SHUT_POWER = 0.75, 4.0  # a dome that is open less than this may stay shut for nights, so count on less
 SLACK_NIGHTS = 0.3  # added to those on which a degree is open, so that its price stays finite
 OWN_LOAD = 0.5  # what a target adds to a degree's load, on average, while it moves in
 TURNS = 4  # for each target
@@ -48,8 +47,7 @@ class Crowd:
             QUALITY_SHARE * SECONDS_PER_DEG * left.qualities[int(degree / BIN_DEG)] if count else 0.0
             for degree, count in enumerate(nights)
         ]
-        sure_share = open_share * min(1.0, open_share / RELIABLE_SHARE) ** SHUT_POWER
-        self._rooms = [sure_share * count + SLACK_NIGHTS for count in nights]
+        self._rooms = [open_share * count + SLACK_NIGHTS for count in nights]
         self._loads, self._prices = [0.0] * DEGREES, [0.0] * DEGREES
         self._pencil(Option(0, DEGREES, OWN_LOAD), 1)
 
