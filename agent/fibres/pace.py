@@ -25,6 +25,7 @@ LEAST_SHARE = 0.02  # of the steps: about one zone
 BUDGET_SHARE = 0.9  # the rest is a margin
 OVERSPENT = 1.25  # a search that costs this much of its share shows that fewer steps save no more
 SPENT_SHARE = 0.03  # of the mean gain a second. Below it the sky is as good as finished, and haste gains nothing
+REPRICE_MARGIN = 4.0  # times the dearest decision so far. With less of the budget left, the old prices must do
 LAST_SECONDS = 0.5  # with less than this there is only time to wait for the survey's end
 
 
@@ -32,7 +33,8 @@ class Pace:
     def __init__(self, card: Card, target_count: int) -> None:
         self.steps = self.auction_steps = 0.0  # for this decision: of the search, and of the auction
         self._affordable_seconds = 0.0  # the shortest exposure, when even the least search is too slow
-        self.is_exhausted = False
+        self.is_exhausted, self.can_reprice = False, True
+        self._dearest_seconds = 0.0  # of any decision: on a huge card, one that sets the prices takes several
         self._card = card
         for_targets = STEPS_PER_TARGET * target_count * (1 + target_count / LARGE_SKY_TARGETS)
         self._most_steps = min(MAX_STEPS_PER_DECISION, for_targets)
@@ -70,6 +72,8 @@ class Pace:
             self._searches = kept * self._searches + 1
             self._steps_taken = kept * self._steps_taken + self.steps + self.auction_steps
             self._seconds_taken = kept * self._seconds_taken + last_seconds
+            self._dearest_seconds = max(self._dearest_seconds, last_seconds)
+        self.can_reprice = left_seconds > REPRICE_MARGIN * self._dearest_seconds
         # The first search is mostly setting up, so it is not counted.
         self._budget_left_seconds = left_seconds if self.steps and left_seconds < inf else None
         self.steps = min(self._most_steps, STEPS_PER_CARD * self._exposure_seconds / self.sky_seconds)

@@ -135,7 +135,7 @@ class Strategy:
 
     def _revalue(self, snapshot: Snapshot) -> None:
         card, conditions, now_utc = self.card, self.conditions, snapshot.now_utc
-        if now_utc >= self._reprice_utc:
+        if now_utc >= self._reprice_utc and self.pace.can_reprice:
             left = conditions.open_time(now_utc, card.nights[-1].end_utc)
             self.market.survey(conditions.obstacles)
             self.reserves.reprice(left)

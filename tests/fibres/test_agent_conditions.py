@@ -1,5 +1,6 @@
 """What the agent makes of planted weather, faults, terrain, offsets and data loss."""
 
+import dataclasses
 import unittest
 from math import inf, pi, sqrt
 from unittest import mock
@@ -135,6 +136,19 @@ class TerrainTest(unittest.TestCase):
         for _ in range(12):
             obstacles.see_dark((1.0, 0.0, 0.0), beside, closed_chance=0.5)
         self.assertLess(obstacles.blocked_chance(beside), 0.5)
+
+    def test_glimpses_end_the_doubt_where_all_that_is_up_is_behind_a_hill(self):
+        card, sector = calm(), Sector(80, 170, 0, 47)
+        hidden = [
+            each._replace(required=True, feature_flux=0.2)
+            for each in card.targets
+            if sector.covers(*card.sky.alt_az_deg(each.position, card.sky.sidereal_deg(card.start_utc + 3600)))
+        ]
+        hill = event("terrain_obstruction", card.start_utc, card.end_utc, sector)
+        card = planted(card, notices=lambda slot: [("terrain_obstruction", "SE")] * (slot == 0), events=[hill])
+        run = play(dataclasses.replace(card, targets=hidden))
+        dark = [each for each in run.exposures if not any(hit.score for hit in each.hits)]
+        self.assertLess(len(dark), 25)
 
     def test_readings_move_an_edge(self):
         sector = agent.conditions.sectors.announced_sector("terrain_obstruction", "E")

@@ -1,6 +1,7 @@
 """That the ranker's parts reach its decisions."""
 
 import unittest
+from unittest import mock
 
 from tests.fibres.ranker import STEADY, agent, calm, hours_of, planted, play, publication
 
@@ -15,6 +16,13 @@ class WiringTest(unittest.TestCase):
 
         play(calm(nights=3), steps=300, budget_left=note_prices)
         self.assertGreaterEqual(len(prices), 1 + 3)  # with those from before the first decision
+
+    def test_prices_that_are_dear_to_set_do_not_use_up_the_budget(self):
+        reserves = agent.planning.reserves.Reserves
+        with mock.patch.object(reserves, "reprice", autospec=True, side_effect=reserves.reprice) as reprice:
+            run = play(calm(nights=3), steps=300, budget_left=lambda _: 60.0 - 8 * reprice.call_count)
+        self.assertEqual(reprice.call_count, 4)
+        self.assertGreater(run.exposures[-1].end_utc, calm(nights=3).end_utc - 3600)
 
     def test_an_exposure_saves_more_where_fibre_time_is_dear(self):
         def surplus(open_share):

@@ -130,7 +130,7 @@ class Conditions:
             self._seen = self._seen_before
         if reading.is_dark:
             closed_chance = self.dome.see_dark(*span, self.obstacles.blocked_chance(middle))
-            self.obstacles.see_dark(exposure.centre, middle, closed_chance)
+            self.obstacles.see_dark(exposure.centre, middle, closed_chance, exposure.seconds == self._card.min_seconds)
         elif is_black:
             self.blackout.see_black(*span, self._seen.chance, quality.fault_chance)
             self.dome.see_light(*span, 0.0)

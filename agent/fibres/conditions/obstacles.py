@@ -129,10 +129,14 @@ class Obstacles:
         by_edge = (most - least) / (1 - least) if least < 1 else 1.0
         return 1 - (1 - by_cloud) * (1 - by_edge)
 
-    def see_dark(self, direction: Vector, place: Place, closed_chance: float) -> None:
-        """Dark exposures in a row may all be one closure, so a sector is blamed only for the first."""
-        self.is_puzzled = not self._shunned and self.blocked_chance(place) < UNEXPLAINED
-        if not self._shunned:
+    def see_dark(self, direction: Vector, place: Place, closed_chance: float, is_glimpse: bool = False) -> None:
+        """Dark exposures in a row may all be one closure, so a sector is blamed only for the first.
+
+        A glimpse also counts where a sector is the likelier cause, or the doubt that called for it would never end.
+        """
+        blocked_chance = self.blocked_chance(place)
+        self.is_puzzled = not self._shunned and blocked_chance < UNEXPLAINED
+        if not self._shunned or (is_glimpse and blocked_chance > closed_chance):
             self._blame(place, 1 / closed_chance)
         self._shunned_chance = SHUNNED_CHANCE * (self._shunned_chance if self._is_shunned(direction) else 1.0)
         self._shunned, self._dark_place = direction, place
